@@ -1,0 +1,9 @@
+"""Entry point for `streamlit run app.py`."""
+
+import streamlit as st
+
+from bnapp import paths, server
+
+app = st.App(
+    paths.SHELL, routes=server.routes(), middleware=server.middleware(), lifespan=server.announce
+)

@@ -1,0 +1,176 @@
+// Painting one node: a box with a bar per state, or a name with one stacked bar.
+
+const LIGHT = {
+  box: "#ffffff", header: "#e8eef7", border: "#94a3b8", text: "#16202e", faint: "#7b8794",
+  track: "#f1f4f9", bar: "#9cc3fb", mark: "#1e3a8a", arc: "#5b6b80", selected: "#2563eb",
+  observed: "#fbc760", weighted: "#7fdcc9", do: "#cdb4fb", error: "#dc2626", warning: "#b45309",
+  added: "#15803d", removed: "#dc2626", changed: "#d97706", stale: "#cfd6df",
+};
+const DARK = {
+  box: "#1a202b", header: "#2b3545", border: "#5c6b80", text: "#eef2f7", faint: "#93a0b2",
+  track: "#232b38", bar: "#2f62b5", mark: "#dbeafe", arc: "#9aa9bd", selected: "#7db1ff",
+  observed: "#96620c", weighted: "#147868", do: "#6d43c0", error: "#f87171", warning: "#fbbf24",
+  added: "#4ade80", removed: "#f87171", changed: "#fbbf24", stale: "#454f5e",
+};
+const STACKED = ["#3b82f6", "#f59e0b", "#10b981", "#ec4899", "#8b5cf6", "#64748b"];
+const TAGS = { observed: "seen", weighted: "soft", do: "do" };
+
+export function themeOf(element) {
+  const style = getComputedStyle(element);
+  const dark = Number(style.color.match(/[\d.]+/g)?.[1]) > 128;
+  return { ...(dark ? DARK : LIGHT), dark, font: style.fontFamily };
+}
+
+// Only what is impossible reads 0%, and only what is certain reads 100%.
+export function percent(p) {
+  if (p === 0 || p === 1) return `${100 * p}%`;
+  if (p < 0.00001) return "<0.001%";
+  if (p < 0.001) return `${Number((100 * p).toPrecision(1))}%`;
+  return p >= 0.9995 ? ">99.9%" : `${(100 * p).toFixed(1)}%`;
+}
+
+function rounded(context, x, y, width, height, radius, fill) {
+  context.beginPath();
+  context.roundRect(x, y, width, height, radius);
+  if (fill) {
+    context.fillStyle = fill;
+    context.fill();
+  }
+}
+
+// Text a little too long is condensed; the rest of a very long one is left to the tooltip.
+function write(context, text, x, y, room) {
+  let shown = text.slice(0, 80);
+  if (shown.length * 4 > room) {
+    while (shown.length > 1 && context.measureText(shown).width > 1.2 * room) shown = shown.slice(0, -1);
+  }
+  context.fillText(shown === text ? text : `${shown}…`, x, y, room);
+}
+
+function paintRow(context, box, look, index, top, theme, height) {
+  const left = box.x - box.w / 2 + 5;
+  const width = box.w - 10;
+  const value = look.values[index];
+  rounded(context, left, top + 1, width, height - 2, 3, theme.track);
+  if (look.shown[index] > 0) {
+    const colour = look.stale ? theme.stale : (theme[look.finding?.kind] ?? theme.bar);
+    rounded(context, left, top + 1, Math.max(1.5, width * look.shown[index]), height - 2, 3, colour);
+  }
+  if (look.before && Math.abs(look.before[index] - value) > 0.001) {
+    const x = left + width * look.before[index];
+    context.fillStyle = theme.mark;
+    context.beginPath();
+    for (const [edge, tip] of [[top + 1, top + 6], [top + height - 1, top + height - 6]]) {
+      context.moveTo(x - 3.5, edge);
+      context.lineTo(x + 3.5, edge);
+      context.lineTo(x, tip);
+    }
+    context.fill();
+  }
+  if (look.hoveredState === index) {
+    rounded(context, left, top + 1, width, height - 2, 3);
+    context.strokeStyle = theme.selected;
+    context.lineWidth = 1.2;
+    context.stroke();
+  }
+  if (!look.legible) return;
+  const weight = look.finding?.weights[index];
+  const soft = look.finding?.kind === "weighted";
+  const chosen = weight === 1 && !soft;
+  const middle = top + height / 2 + 1;
+  context.font = `${chosen ? 700 : 400} 14px ${theme.font}`;
+  context.fillStyle = (look.stale && !chosen) || weight === 0 ? theme.faint : theme.text;
+  context.textAlign = "left";
+  const label = box.states[index] + (soft && weight !== 0 && weight !== 1 ? ` ×${+weight.toPrecision(3)}` : "");
+  write(context, label, left + 4, middle, width - 56);
+  if (soft && weight === 0) {
+    context.fillRect(left + 3, middle - 1, Math.min(context.measureText(label).width, width - 56) + 2, 1.3);
+  }
+  context.textAlign = "right";
+  context.fillText((look.errors && weight === undefined ? "≈" : "") + percent(value), left + width - 3, middle, 48);
+}
+
+function paintTag(context, text, right, top, fill, ink, font) {
+  context.font = `700 11px ${font}`;
+  const width = context.measureText(text).width + 10;
+  rounded(context, right - width, top - 10, width, 15, 7, fill);
+  context.fillStyle = ink;
+  context.textAlign = "center";
+  context.fillText(text, right - width / 2, top - 2);
+}
+
+// `box` is where the node is on screen; `look` is all that varies with findings and the pointer.
+export function paintBox(context, box, look, theme, metrics) {
+  const left = box.x - box.w / 2;
+  const top = box.y - box.h / 2;
+  const kind = look.finding?.kind;
+  context.save();
+  context.textBaseline = "middle";
+  context.globalAlpha = look.ghost ? 0.55 : 1;
+  const header = look.compact ? box.h : metrics.header - 2;
+  rounded(context, left, top, box.w, box.h, 7, theme.box);
+  rounded(context, left, top, box.w, header, look.compact ? 7 : [7, 7, 0, 0], theme[kind] ?? theme.header);
+  if (look.shown && look.compact) {
+    let x = left + 5;
+    look.shown.forEach((share, index) => {
+      context.fillStyle = look.stale ? theme.stale : STACKED[index % STACKED.length];
+      context.fillRect(x, top + box.h - 7, share * (box.w - 10), 4);
+      x += share * (box.w - 10);
+    });
+  } else if (look.shown) {
+    box.states.forEach((_, index) =>
+      paintRow(context, box, look, index, top + metrics.header + index * metrics.row, theme, metrics.row),
+    );
+  }
+  if (look.legible) {
+    context.font = `600 ${look.shown ? 14.5 : 17}px ${theme.font}`;
+    context.fillStyle = theme.text;
+    context.textAlign = "center";
+    write(context, box.name, box.x, top + (look.shown ? 13 : box.h / 2 + 1), box.w - 12);
+  }
+  rounded(context, left, top, box.w, box.h, 7);
+  context.strokeStyle = look.alarmed ? theme.error : look.selected ? theme.selected : theme.border;
+  context.lineWidth = look.alarmed || look.selected ? 2.5 : 1;
+  context.stroke();
+  if (look.unfinished) {
+    paintTag(context, "unfinished table", left + box.w - 4, top, theme.warning, theme.box, theme.font);
+  } else if (kind && look.legible) {
+    paintTag(context, TAGS[kind], left + box.w - 4, top, theme.text, theme.box, theme.font);
+  }
+  context.restore();
+}
+
+export function paintArrow(context, from, to, colour, scale) {
+  const angle = Math.atan2(to.y - from.y, to.x - from.x);
+  const size = 12 / Math.min(1, scale);
+  context.save();
+  context.strokeStyle = context.fillStyle = colour;
+  context.lineWidth = size / 6;
+  context.setLineDash([size / 2, size / 3]);
+  context.beginPath();
+  context.moveTo(from.x, from.y);
+  context.lineTo(to.x, to.y);
+  context.stroke();
+  context.beginPath();
+  context.moveTo(to.x, to.y);
+  for (const side of [-0.45, 0.45]) {
+    context.lineTo(to.x - size * Math.cos(angle + side), to.y - size * Math.sin(angle + side));
+  }
+  context.fill();
+  context.restore();
+}
+
+export function paintHandle(context, { x, y, radius }, theme) {
+  context.save();
+  rounded(context, x - radius, y - radius, 2 * radius, 2 * radius, radius, theme.selected);
+  context.strokeStyle = theme.box;
+  context.lineWidth = radius / 4.5;
+  context.beginPath();
+  context.moveTo(x - radius / 2, y);
+  context.lineTo(x + radius / 2, y);
+  context.moveTo(x, y - radius / 2);
+  context.lineTo(x + radius / 2, y);
+  context.lineTo(x, y + radius / 2);
+  context.stroke();
+  context.restore();
+}

@@ -1,0 +1,72 @@
+// The browser's end of bnapp/bridge.py. Operations are numbered, travel one batch at a time and
+// are repeated until the server has handled them, so none is lost, doubled or reordered.
+
+const RETRY_MS = 1500;
+
+export function randomId() {
+  // crypto.randomUUID is missing over plain HTTP, which is how a class connects.
+  return [...crypto.getRandomValues(new Uint32Array(2))].map((n) => n.toString(36)).join("");
+}
+
+const sender = randomId();
+const channels = new Map();
+let waiting = [];
+let lastNumber = 0;
+let handled = 0;
+let inFlight = 0;
+let hello = null;
+let timer = null;
+let patience = RETRY_MS;
+
+function transmit(retrying = false) {
+  clearTimeout(timer);
+  inFlight = waiting.length ? lastNumber : 0;
+  if (!waiting.length && !hello) return;
+  // A fragment reruns quickly, but a restarted server knows only the shell.
+  const quick = channels.get("fragment");
+  const channel = quick?.isMounted() && !retrying && !hello ? quick : channels.get("shell");
+  channel?.trigger({ sender, operations: waiting, ...(hello && { hello }), nonce: randomId() });
+  patience = retrying ? Math.min(2 * patience, 4 * RETRY_MS) : RETRY_MS;
+  timer = setTimeout(() => transmit(true), hello ? 2 * patience : patience);
+}
+
+export function connect(place, channel) {
+  channels.set(place, channel);
+}
+
+export function greet(savedWork) {
+  const changed = hello !== savedWork;
+  hello = savedWork;
+  if (changed) transmit();
+}
+
+// Returns the operation's number, for `isPending`.
+export function send(name, parameters = {}) {
+  waiting.push([++lastNumber, name, parameters]);
+  if (!inFlight && !hello) transmit();
+  return lastNumber;
+}
+
+export function acknowledge(data) {
+  handled = Math.max(handled, data.handled[sender] ?? 0);
+  waiting = waiting.filter(([number]) => number > handled);
+  if (inFlight && inFlight <= handled) transmit();
+}
+
+// Whether `data` was made before the server had seen an operation.
+export function isPending(number, data) {
+  return number > Math.max(data.handled[sender] ?? 0, sender in data.handled ? 0 : handled);
+}
+
+export const isIdle = () => waiting.length === 0 && !hello;
+
+const parcels = new Map();
+
+// The body of a parcel (see bnapp/components.py), or null while it is being fetched again.
+export function unpack({ slot, version, body }) {
+  if (body !== undefined && parcels.get(slot)?.version !== version) parcels.set(slot, { version, body });
+  if (parcels.get(slot)?.version === version) return parcels.get(slot).body;
+  const asked = waiting.some(([, name, parameters]) => name === "resend" && parameters.slot === slot);
+  if (!asked) send("resend", { slot });
+  return null;
+}

@@ -1,0 +1,290 @@
+// The live canvas: it shows what the server sends, and turns gestures into operations.
+
+import { paintArrow } from "./boxes.js";
+import { acknowledge, isPending, send, unpack } from "./bridge.js";
+import { el, lasting } from "./dom.js";
+import { Gestures } from "./gestures.js";
+import { Scene, contains } from "./scene.js";
+import { Toolbar } from "./toolbar.js";
+
+const GLIDE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 450;
+
+// Zoom and the compact switch, per document. They outlast a visit to another page.
+const views = new Map();
+
+class Canvas {
+  largestFit = 1.5;
+  selected = null;
+  selectedEdge = null;
+  bars = new Map();
+  // Done here already, and kept until the server's data reflect them.
+  pending = { moves: new Map(), names: new Map(), selection: 0, arrangement: 0 };
+
+  constructor(parent) {
+    const surface = el("div.surface");
+    this.toolbar = new Toolbar(this);
+    this.empty = el("div.empty", { hidden: true }, "Double-click anywhere to add a node");
+    this.stage = el("div.stage", { tabIndex: 0, role: "application" }, surface, this.empty, this.toolbar.notices);
+    this.stage.ariaLabel = "The network. The Forms and Beliefs tabs offer the same without a mouse.";
+    this.root = parent.appendChild(el("div.canvas.live", { view: this }, this.toolbar.element, this.stage, this.toolbar.status));
+    this.scene = new Scene(surface, this);
+    this.gestures = new Gestures(surface, this.scene, this);
+    this.scene.network.on("afterDrawing", () => this.rememberView());
+    const onKey = (event) => (this.root.isConnected ? this.key(event) : removeEventListener("keydown", onKey));
+    addEventListener("keydown", onKey);
+  }
+
+  update(data) {
+    acknowledge(data);
+    const graph = unpack(data.graph);
+    if (!graph || !data.ready) return;
+    const { pending, scene } = this;
+    const opened = data.view !== this.data?.view;
+    this.data = data;
+    this.findings = new Map(data.findings.map((finding) => [finding.node, finding]));
+    this.cycle = data.notices.find(({ cycle }) => cycle.length)?.cycle ?? [];
+    if (!isPending(pending.selection, data)) this.selected = data.selected;
+    if (!graph.edges.some(({ id }) => id === this.selectedEdge?.id)) this.selectedEdge = null;
+    const movesBefore = pending.moves.size;
+    for (const list of [pending.moves, pending.names]) {
+      for (const [name, { number }] of list) if (!isPending(number, data)) list.delete(name);
+    }
+    if (opened) this.bars.clear();
+    this.takeBeliefs(graph, data.beliefs);
+    const remembered = opened ? views.get(data.view) : null;
+    if (graph !== scene.graph || opened || pending.moves.size !== movesBefore) {
+      this.show(graph, opened ? (remembered?.compact ?? data.compact) : scene.compact);
+      this.toolbar.listNames([...scene.boxes.keys()]);
+    }
+    if (remembered && !remembered.fitted) scene.moveTo(remembered);
+    else if (opened || (pending.arrangement && !isPending(pending.arrangement, data))) scene.fit();
+    else if (this.selected !== this.revealed) this.reveal(this.selected);
+    if (!isPending(pending.arrangement, data)) pending.arrangement = 0;
+    this.revealed = this.selected;
+    this.empty.hidden = graph.nodes.length > 0;
+    this.refresh();
+  }
+
+  show(graph, compact) {
+    const moves = [...this.pending.moves].map(([name, { position }]) => [name, position]);
+    this.scene.show(graph, compact, new Map(moves));
+  }
+
+  refresh() {
+    this.scene.restyleArcs();
+    this.toolbar.update(this.data, this);
+    this.scene.redraw();
+  }
+
+  rememberView() {
+    if (this.data) views.set(this.data.view, { ...this.scene.view, compact: this.scene.compact });
+  }
+
+  // Bars glide from where they are now; when any belief changes, all marks move up a step.
+  takeBeliefs(graph, beliefs) {
+    const entries = graph.nodes.map(({ box }, index) => {
+      const states = JSON.stringify(box.states);
+      const old = this.bars.get(box.name);
+      return { name: box.name, states, values: beliefs[index], old: old?.states === states ? old : null };
+    });
+    const differs = ({ old, values }) => old?.values.some((p, index) => Math.abs(p - values[index]) > 1e-12);
+    const changed = entries.some(differs);
+    this.bars = new Map(
+      entries.map(({ name, states, values, old }) => [
+        name,
+        changed
+          ? { states, values, before: old?.values, from: old ? this.shown(old) : values }
+          : { from: values, ...old, states, values },
+      ]),
+    );
+    if (changed) this.glideStart = performance.now();
+    this.hasMarks = [...this.bars.values()].some(({ before }) => before);
+  }
+
+  get glide() {
+    return Math.min(1, (performance.now() - (this.glideStart ?? -Infinity)) / GLIDE_MS);
+  }
+
+  shown({ from, values }) {
+    const eased = 1 - (1 - this.glide) ** 3;
+    return eased === 1 ? values : values.map((p, index) => from[index] + (p - from[index]) * eased);
+  }
+
+  lookOf({ name, index }) {
+    const { data, gestures } = this;
+    const bar = this.bars.get(name);
+    return {
+      values: bar.values, before: bar.before, shown: this.shown(bar),
+      errors: data.errors?.[index], stale: data.stale, finding: this.findings.get(name),
+      selected: name === this.selected || name === gestures.press?.over,
+      alarmed: data.clash.includes(name) || this.cycle.includes(name),
+      unfinished: data.unfinished.includes(name),
+      hoveredState: name === gestures.hovered ? gestures.hoveredState : -1,
+    };
+  }
+
+  toneOf({ parent, child }, id) {
+    if (id === this.selectedEdge?.id) return "selected";
+    if (this.cycle.some((name, index) => name === parent && this.cycle[index + 1] === child)) return "error";
+    return this.findings.get(child)?.kind === "do" ? "faint" : undefined;
+  }
+
+  paintOverlay(context) {
+    const { scene, cycle = [] } = this;
+    cycle.slice(1).forEach((child, index) => {
+      const [from, to] = [scene.boxes.get(cycle[index]), scene.boxes.get(child)];
+      const drawn = scene.graph.edges.some(({ arc }) => arc.parent === cycle[index] && arc.child === child);
+      if (!from || !to || from === to || drawn) return;
+      // The refused arc, between the boxes' rims and beside any arc that runs the other way.
+      const rim = (box, other) => {
+        const [dx, dy] = [other.x - box.x, other.y - box.y];
+        const share = 1 / Math.max(Math.abs(dx) / (box.w / 2), Math.abs(dy) / (box.h / 2));
+        return { x: box.x + dx * share + 12, y: box.y + dy * share + 8 };
+      };
+      paintArrow(context, rim(from, to), rim(to, from), scene.theme.error, scene.scale);
+    });
+    this.gestures?.paint(context);
+    if (this.glide < 1) scene.redraw();
+  }
+
+  describe(box, state) {
+    const { values, before } = this.bars.get(box.name);
+    const line = (index) => {
+      const error = this.data.errors ? ` ± ${this.data.errors[box.index][index].toPrecision(2)}` : "";
+      const was = before && before[index] !== values[index] ? `, was ${+before[index].toPrecision(4)}` : "";
+      return `${box.states[index]}: ${+values[index].toPrecision(6)}${error}${was}`;
+    };
+    if (state >= 0) return `${box.name} = ${line(state)}`;
+    const beliefs = this.scene.compact ? box.states.slice(0, 12).map((_, index) => line(index)) : [];
+    return [box.name, box.description.slice(0, 400), ...beliefs].filter(Boolean).join("\n");
+  }
+
+  takeFocus() {
+    this.stage.focus({ preventScroll: true });
+  }
+
+  key(event) {
+    const target = event.composedPath()[0];
+    if (event.key === "Escape") this.root.classList.remove("filling");
+    if (target.matches?.("input, textarea, select, [contenteditable]")) return;
+    const key = event.key.toLowerCase();
+    if ((event.ctrlKey || event.metaKey) && (key === "z" || key === "y")) {
+      send(key === "y" || event.shiftKey ? "redo" : "undo");
+    } else if (target !== this.stage) {
+      return;
+    } else if (key === "delete" || key === "backspace") {
+      this.removeSelected();
+    } else if ((key === "f2" || key === "enter") && this.scene.boxes.has(this.selected)) {
+      this.rename(this.selected, this.scene.locate(this.selected));
+    } else if (key === "escape") {
+      this.gestures.cancel();
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+
+  clickState(node, state) {
+    // A plain click on a forced state releases it, whichever mode is on.
+    const finding = this.findings.get(node);
+    const forced = finding?.kind === "do" && finding.weights[this.scene.boxes.get(node)?.states.indexOf(state)];
+    send(forced && this.toolbar.mode === "observe" ? "intervene" : this.toolbar.mode, { node, state });
+  }
+
+  select(node, edge = null) {
+    if (node !== this.selected) this.pending.selection = send("select", { node });
+    Object.assign(this, { selected: node, revealed: node, selectedEdge: edge ?? null });
+    this.refresh();
+  }
+
+  // Bring a node into view if it is outside it.
+  reveal(name) {
+    const box = this.scene.boxes.get(name);
+    const { position, scale } = this.scene.view;
+    const window = { ...position, w: this.stage.clientWidth / scale, h: this.stage.clientHeight / scale };
+    if (box && !contains(window, box)) this.scene.fitted ? this.scene.fit() : this.scene.moveTo({ position: box });
+  }
+
+  find(text) {
+    const wanted = text.trim().toLowerCase();
+    if (!wanted) return true;
+    const boxes = [...this.scene.boxes.values()];
+    const box =
+      this.scene.boxes.get(text) ??
+      boxes.find(({ name }) => name.toLowerCase() === wanted) ??
+      boxes.find(({ name }) => name.toLowerCase().includes(wanted));
+    if (!box) return false;
+    this.scene.moveTo({ position: { x: box.x, y: box.y }, scale: Math.max(this.scene.scale, 1) });
+    this.select(box.name);
+    return true;
+  }
+
+  position({ x, y }) {
+    return [Math.round(x), Math.round(y / this.scene.squeeze)];
+  }
+
+  addNode(point) {
+    let count = 1;
+    while (this.scene.boxes.has(`Node ${count}`) || this.pending.names.has(`Node ${count}`)) count += 1;
+    const name = `Node ${count}`;
+    const number = send("add_node", { name, position: this.position(point) });
+    this.pending.names.set(name, { number });
+    this.scene.fitted = false;
+    this.rename(name, this.scene.network.canvasToDOM({ x: point.x, y: point.y - (this.scene.compact ? 0 : 22) }));
+  }
+
+  rename(node, { x, y }) {
+    const input = el("input.rename", { value: node, ariaLabel: "Node name" });
+    Object.assign(input.style, { left: `${x}px`, top: `${y}px` });
+    input.onkeydown = (event) => {
+      if (event.key === "Escape") input.value = node;
+      if (event.key === "Enter" || event.key === "Escape") this.takeFocus();
+      event.stopPropagation();
+    };
+    input.onblur = () => {
+      if (input.value.trim() && input.value !== node) send("rename_node", { node, name: input.value });
+      input.onblur = null;
+      input.remove();
+    };
+    this.stage.append(input);
+    input.focus({ preventScroll: true });
+    input.select();
+  }
+
+  moveNode(box) {
+    const position = this.position(box);
+    this.pending.moves.set(box.name, { position, number: send("move", { node: box.name, position }) });
+    this.scene.fitted = false;
+  }
+
+  addArc(parent, child) {
+    send("add_arc", { parent, child });
+    this.select(child);
+  }
+
+  removeSelected() {
+    if (this.selectedEdge) {
+      send("remove_arc", { parent: this.selectedEdge.arc.parent, child: this.selectedEdge.arc.child });
+    } else if (this.selected) {
+      this.pending.selection = send("remove_node", { node: this.selected });
+    }
+    Object.assign(this, { selected: null, selectedEdge: null });
+    this.refresh();
+  }
+
+  arrange() {
+    this.pending.arrangement = send("arrange");
+  }
+
+  toggleCompact() {
+    const { scene } = this;
+    const { position, fitted } = scene.view;
+    const y = position.y / scene.squeeze;
+    this.show(scene.graph, !scene.compact);
+    if (fitted) scene.fit();
+    else scene.moveTo({ position: { x: position.x, y: y * scene.squeeze } });
+    this.refresh();
+  }
+}
+
+export default lasting(Canvas);

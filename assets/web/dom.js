@@ -1,0 +1,33 @@
+// Building elements. Text always goes in as text nodes, never as markup.
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(await (await fetch(new URL("components.css", import.meta.url))).text());
+
+export function el(tag, properties = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElement(name);
+  element.classList.add(...classes);
+  Object.assign(element, properties);
+  element.append(...children.flat().filter((child) => child || child === 0));
+  return element;
+}
+
+export function button(label, title, onclick, properties = {}) {
+  return el("button", { type: "button", title, onclick, ...properties }, label);
+}
+
+export function iconButton(symbol, title, onclick, properties = {}) {
+  return button(symbol, title, onclick, { ariaLabel: title, className: "icon", ...properties });
+}
+
+// Streamlit calls a component's function on every change of data. This keeps one view per mount.
+export function lasting(View) {
+  const views = new WeakMap();
+  return ({ parentElement, data }) => {
+    if (!views.has(parentElement)) {
+      parentElement.adoptedStyleSheets = [sheet];
+      views.set(parentElement, new View(parentElement));
+    }
+    views.get(parentElement).update(data);
+  };
+}

@@ -1,0 +1,138 @@
+// The panel beside the canvas: the selected node, or else the network itself.
+
+import { acknowledge, isPending, send } from "./bridge.js";
+import { button, el, iconButton, lasting } from "./dom.js";
+import { Section, field } from "./fields.js";
+import { Grid } from "./grid.js";
+
+const HOW_TO = [
+  ["Observe", "Click a state. Click it again to retract."],
+  ["Edit a node", "Click its name."],
+  ["Add a node", "Double-click the background."],
+  ["Draw an arc", "Drag a node, or its ➔ knob, onto another."],
+  ["Delete", "Select a node or an arc and press Delete."],
+];
+
+const fold = (title, ...content) => el("details", {}, el("summary", {}, title), ...content);
+
+class Editor {
+  // Rises when another node is shown, but not when this one is renamed.
+  identity = 0;
+  renaming = null;
+
+  constructor(parent) {
+    this.title = field("input.name", { ariaLabel: "Network name", placeholder: "Untitled" }, (name) => send("describe", { name }));
+    this.about = field("textarea", { ariaLabel: "Network description", placeholder: "What is this network about?" },
+      (description) => send("describe", { description }));
+    const steps = HOW_TO.flatMap(([what, how]) => [el("dt", {}, what), el("dd", {}, how)]);
+    this.overview = el("div.panel", {}, this.title, this.about, el("dl", {}, steps));
+
+    this.name = field("input.name", { ariaLabel: "Name" }, (name) => this.rename(name));
+    this.description = field("textarea", { ariaLabel: "Description", placeholder: "Description", rows: 1 },
+      (text) => this.send("describe_node", { text }));
+    this.states = new Section("div.states");
+    this.grid = new Grid(() => this.nodeName);
+    this.findings = new Section("div.findings");
+    this.parents = new Section("div.states");
+    this.parentsTitle = el("span");
+    this.parentsFold = fold(this.parentsTitle, this.parents.element);
+    this.raw = field("input", { ariaLabel: "Observed value" }, (text) => text.trim() && this.send("observe_value", { text }));
+    this.panel = el("div.panel", {},
+      this.name, this.description, this.raw, this.states.element, this.grid.element,
+      fold("Finding and likelihood", this.findings.element), this.parentsFold,
+    );
+    parent.append(el("div.editor", {}, this.overview, this.panel));
+  }
+
+  get nodeName() {
+    return this.renaming?.name ?? this.node.name;
+  }
+
+  send(operation, parameters) {
+    return send(operation, { node: this.nodeName, ...parameters });
+  }
+
+  rename(name) {
+    const number = this.send("rename_node", { name });
+    // A name that is taken will be refused, and later edits must not reach its owner.
+    if (name.trim() && !this.names.includes(name.trim())) this.renaming = { name: name.trim(), number };
+    return number;
+  }
+
+  update(data) {
+    acknowledge(data);
+    const { node } = data;
+    if (node?.name !== this.node?.name && node?.name !== this.renaming?.name) {
+      // What is half typed belongs to the node that is leaving.
+      this.panel.querySelector(":focus")?.blur();
+      this.identity += 1;
+      this.renaming = null;
+    }
+    if (this.renaming && !isPending(this.renaming.number, data)) this.renaming = null;
+    Object.assign(this, { node, names: data.names });
+    this.overview.hidden = Boolean(node);
+    this.panel.hidden = !node;
+    this.title.show(data.network.name, data);
+    this.about.show(data.network.description, data);
+    if (!node) return;
+    this.name.show(node.name, data);
+    this.description.show(node.description, data);
+    this.raw.hidden = !node.rawKind;
+    this.raw.placeholder = `Type a ${node.rawKind} to observe its bin`;
+    this.raw.show("", data);
+    this.states.shape([this.identity, node.states.length], () => this.buildStates(node));
+    this.stateFields.forEach((input, index) => input.show(node.states[index], data));
+    this.grid.update({ ...node, identity: this.identity }, data);
+    this.findings.shape([this.identity, node.states], () => this.buildFindings(node));
+    this.weights.forEach((input, index) => input.show(node.weights[index], data));
+    this.retract.disabled = !node.hasFinding;
+    const open = node.parents.filter(({ unconfirmed }) => unconfirmed).length;
+    this.parentsTitle.textContent = open ? `Parents (${open} to confirm)` : "Parents";
+    this.parentsFold.hidden = !node.parents.length;
+    this.parents.shape([this.identity, node.parents], () => this.buildParents(node));
+  }
+
+  buildStates({ states }) {
+    this.stateFields = states.map((_, index) =>
+      field("input", { ariaLabel: `State ${index + 1}` }, (name, state) => this.send("rename_state", { state, name })),
+    );
+    const lines = this.stateFields.map((input, index) => {
+      const act = (operation) => () => this.send(operation, { state: input.value.trim() });
+      return el("div.line", {}, input,
+        iconButton("↑", `Move state ${index + 1} up`, act("raise_state"), { disabled: index === 0 }),
+        iconButton("✕", `Remove state ${index + 1}`, act("remove_state"), { disabled: states.length === 1 }),
+      );
+    });
+    const add = button("Add a state", "", () => this.send("add_state"), { ariaLabel: "Add a state" });
+    return [el("div.line", {}, el("h4", {}, "States"), add), el("div.list", {}, lines)];
+  }
+
+  buildFindings({ states }) {
+    this.weights = states.map((state) =>
+      field("input", { ariaLabel: `Likelihood of ${state}`, inputMode: "decimal" }, (text) => this.send("weigh", { state, text })),
+    );
+    this.retract = button("Retract", "Remove this node's finding", () => this.send("retract"));
+    const lines = states.map((state, index) =>
+      el("div.line", {}, el("span.label", { title: state }, state), this.weights[index],
+        button("Observe", `Observe ${state}`, () => this.send("observe", { state })),
+        button("do()", `Force ${state}`, () => this.send("intervene", { state })),
+      ),
+    );
+    const help = "For uncertain evidence, type how likely it would be under each state. 0 rules a state out.";
+    return [el("small", {}, help), el("div.list", {}, lines), this.retract];
+  }
+
+  buildParents({ parents }) {
+    return parents.map(({ name: parent, unconfirmed }, index) => {
+      const act = (operation) => () => send(operation, { parent, child: this.nodeName });
+      return el("div.line", {}, el("span.label", { title: parent }, parent),
+        unconfirmed && button("Confirm", `${parent} does come first`, act("confirm_arc")),
+        button("Reverse", `Turn the arc from ${parent} round`, act("reverse_arc")),
+        iconButton("↑", `Move ${parent} up`, () => this.send("raise_parent", { parent }), { disabled: index === 0 }),
+        iconButton("✕", `Remove the arc from ${parent}`, act("remove_arc")),
+      );
+    });
+  }
+}
+
+export default lasting(Editor);

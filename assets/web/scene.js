@@ -1,0 +1,217 @@
+// A vis-network view of a graph: where things are, how arcs run, and pan and zoom.
+
+import { paintBox, themeOf } from "./boxes.js";
+
+await new Promise((resolve, reject) => {
+  const script = document.createElement("script");
+  Object.assign(script, { src: new URL("vis/vis-network.min.js", import.meta.url), onload: resolve, onerror: reject });
+  document.head.append(script);
+});
+
+const MOST_ARCS_TO_BEND = 400;
+const BENDS = [0.12, -0.12, 0.22, -0.22, 0.34, -0.34, 0.5, -0.5];
+
+export const contains = (box, { x, y }, margin = 0) =>
+  Math.abs(x - box.x) <= box.w / 2 + margin && Math.abs(y - box.y) <= box.h / 2 + margin;
+
+// The control point that vis-network gives a curved edge, for a roundness of |bend|.
+function controlPoint(from, to, bend) {
+  const [dx, dy, roundness] = [to.x - from.x, from.y - to.y, Math.abs(bend)];
+  const angle = Math.atan2(dy, dx) + ((bend * 0.5 + 0.5) * Math.PI);
+  const reach = (roundness * 0.5 + 0.5) * Math.hypot(dx, dy);
+  return { x: from.x + reach * Math.sin(angle), y: from.y + reach * Math.cos(angle) };
+}
+
+// The gentlest bend that passes behind the fewest boxes.
+function bestBend(from, to, boxes) {
+  const others = boxes.filter((box) => box !== from && box !== to);
+  let best = { bend: 0, hidden: Infinity };
+  for (const bend of [0, ...BENDS]) {
+    const via = controlPoint(from, to, bend);
+    let hidden = 0;
+    for (let t = 0.04; t < 1; t += 0.04) {
+      const along = (axis) => (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * via[axis] + t * t * to[axis];
+      const point = { x: along("x"), y: along("y") };
+      if (others.some((box) => contains(box, point, 6))) hidden += 1;
+    }
+    if (hidden === 0) return bend;
+    if (hidden + 8 * Math.abs(bend) < best.hidden) best = { bend, hidden: hidden + 8 * Math.abs(bend) };
+  }
+  return best.bend;
+}
+
+export class Scene {
+  // `owner` supplies lookOf(box), toneOf(arc) and paintOverlay(context).
+  constructor(container, owner) {
+    Object.assign(this, { container, owner, graph: null, compact: false, boxes: new Map() });
+    this.theme = themeOf(container);
+    this.nodes = new vis.DataSet();
+    this.edges = new vis.DataSet();
+    this.edgeLooks = new Map();
+    this.bends = new Map();
+    this.network = new vis.Network(container, { nodes: this.nodes, edges: this.edges }, { physics: false });
+    this.network.on("afterDrawing", (context) => owner.paintOverlay?.(context));
+    this.network.on("zoom", () => (this.fitted = false));
+    this.network.on("resize", () => setTimeout(() => this.fitted && this.fit()));
+    new ResizeObserver(() => container.offsetWidth && this.network.setSize()).observe(container);
+    document.fonts.ready.then(() => this.redraw());
+    // Streamlit does not tell a component that the theme has changed, or that it was removed.
+    const watch = setInterval(() => {
+      if (!container.isConnected) {
+        clearInterval(watch);
+        this.network.destroy();
+      } else if (themeOf(container).dark !== this.theme.dark) {
+        this.theme = themeOf(container);
+        this.restyleArcs();
+        this.redraw();
+      }
+    }, 400);
+  }
+
+  // `moved` holds positions that the server has not confirmed yet.
+  show(graph, compact, moved = new Map()) {
+    if (!this.graph) this.network.setOptions(graph.options);
+    Object.assign(this, { graph, compact, metrics: graph.metrics });
+    this.squeeze = compact ? graph.metrics.squeeze : 1;
+    this.boxes = new Map(
+      graph.nodes.map(({ id, box }, index) => {
+        const [x, y] = moved.get(box.name) ?? [box.x, box.y];
+        return [box.name, { ...box, id, index, x, y: y * this.squeeze, h: compact ? graph.metrics.compactHeight : box.h }];
+      }),
+    );
+    const ids = new Set([...graph.nodes, ...graph.edges].map(({ id }) => id));
+    for (const set of [this.edges, this.nodes]) set.remove(set.getIds().filter((id) => !ids.has(id)));
+    const changed = [...this.boxes.values()].filter(({ id, x, y, w, h }) => {
+      const old = this.nodes.get(id);
+      return !old || old.x !== x || old.y !== y || old.w !== w || old.h !== h;
+    });
+    this.nodes.update(
+      changed.map(({ id, name, x, y, w, h }) => ({ id, x, y, w, h, shape: "custom", ctxRenderer: this.renderer(name) })),
+    );
+    for (const box of this.boxes.values()) this.place(box);
+    const boxes = [...this.boxes.values()];
+    const bendOf = ({ parent, child }) =>
+      graph.edges.length > MOST_ARCS_TO_BEND ? 0 : bestBend(this.boxes.get(parent), this.boxes.get(child), boxes);
+    this.bends = new Map(graph.edges.map(({ id, arc }) => [id, bendOf(arc)]));
+    for (const id of this.edgeLooks.keys()) if (!ids.has(id)) this.edgeLooks.delete(id);
+    this.restyleArcs();
+    // vis-network learns a custom shape's size by drawing it, and needs that size to end the arcs.
+    if (changed.length) this.network.redraw();
+    this.redraw();
+  }
+
+  renderer(name) {
+    return ({ ctx }) => {
+      const box = this.boxes.get(name);
+      const paint = () => {
+        const look = { compact: this.compact, legible: this.scale > 0.18, ...this.owner.lookOf(box) };
+        paintBox(ctx, box, look, this.theme, this.metrics);
+      };
+      return { drawNode: () => box && paint(), nodeDimensions: { width: box?.w ?? 0, height: box?.h ?? 0 } };
+    };
+  }
+
+  place(box) {
+    Object.assign(this.network.body.nodes[box.id], { x: box.x, y: box.y });
+  }
+
+  restyleArcs() {
+    const updates = [];
+    for (const { id, from, to, arc } of this.graph?.edges ?? []) {
+      const tone = this.owner.toneOf?.(arc, id) ?? arc.tone;
+      const bend = this.bends.get(id);
+      const strong = tone && tone !== "faint";
+      const edge = {
+        id, from, to,
+        width: arc.weight ?? (strong ? 3.2 : 1.7),
+        dashes: arc.dashed ? [7, 5] : false,
+        color: { color: strong ? this.theme[tone] : this.theme.arc, opacity: tone === "faint" ? 0.22 : 1, inherit: false },
+        arrows: { to: { enabled: true, scaleFactor: strong || arc.weight > 3 ? 0.65 : 0.8 } },
+        smooth: { enabled: bend !== 0, type: bend > 0 ? "curvedCW" : "curvedCCW", roundness: Math.abs(bend) },
+      };
+      const signature = JSON.stringify(edge);
+      if (this.edgeLooks.get(id) !== signature) updates.push(edge);
+      this.edgeLooks.set(id, signature);
+    }
+    if (updates.length) this.edges.update(updates);
+  }
+
+  redraw() {
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = null;
+      if (this.container.isConnected) this.network.redraw();
+    });
+  }
+
+  get scale() {
+    return this.network.getScale();
+  }
+
+  get view() {
+    return { position: this.network.getViewPosition(), scale: this.scale, fitted: this.fitted };
+  }
+
+  moveTo({ position, scale = this.scale, fitted = false }) {
+    this.fitted = fitted;
+    this.network.moveTo({ position, scale, animation: false });
+  }
+
+  zoomBy(factor) {
+    this.moveTo({ ...this.view, scale: Math.min(4, Math.max(0.01, this.scale * factor)), fitted: false });
+  }
+
+  fit() {
+    const boxes = [...this.boxes.values()];
+    if (!boxes.length) return this.moveTo({ position: { x: 0, y: 0 }, scale: 1.1 });
+    const [[left, right], [top, bottom]] = [["x", "w"], ["y", "h"]].map(([axis, size]) => [
+      Math.min(...boxes.map((box) => box[axis] - box[size] / 2)),
+      Math.max(...boxes.map((box) => box[axis] + box[size] / 2)),
+    ]);
+    const { clientWidth, clientHeight } = this.container;
+    const scale = Math.min(this.owner.largestFit, (clientWidth - 30) / (right - left), (clientHeight - 36) / (bottom - top));
+    this.moveTo({ position: { x: (left + right) / 2, y: (top + bottom) / 2 }, scale: Math.max(scale, 0.005), fitted: true });
+  }
+
+  toStage({ clientX, clientY }) {
+    const { left, top } = this.container.getBoundingClientRect();
+    return { x: clientX - left, y: clientY - top };
+  }
+
+  toGraph(event) {
+    return this.network.DOMtoCanvas(this.toStage(event));
+  }
+
+  boxAt(point, except = null) {
+    return [...this.boxes.values()].findLast((box) => box.name !== except && contains(box, point));
+  }
+
+  // The index of the state under a point, or -1 on the header.
+  stateAt(box, point) {
+    const offset = point.y - (box.y - box.h / 2) - this.metrics.header;
+    return this.compact || offset < 0 ? -1 : Math.min(Math.floor(offset / this.metrics.row), box.states.length - 1);
+  }
+
+  // Where a node's header, or one of its states, is on the stage.
+  locate(name, state = -1) {
+    const box = this.boxes.get(name);
+    const offset = state < 0 ? this.metrics.header / 2 : this.metrics.header + (state + 0.5) * this.metrics.row;
+    return this.network.canvasToDOM({ x: box.x, y: box.y - box.h / 2 + offset });
+  }
+
+  edgeAt(event) {
+    const id = this.network.getEdgeAt(this.toStage(event));
+    return this.graph.edges.find((edge) => edge.id === id);
+  }
+
+  // Returns a function that drags the view along with the pointer.
+  beginPan(start) {
+    const { position, scale } = this.view;
+    return (event) =>
+      this.moveTo({
+        position: {
+          x: position.x - (event.clientX - start.clientX) / scale,
+          y: position.y - (event.clientY - start.clientY) / scale,
+        },
+      });
+  }
+}

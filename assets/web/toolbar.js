@@ -1,0 +1,78 @@
+// The controls above the live canvas, and the messages under it.
+
+import { send } from "./bridge.js";
+import { button, el, iconButton } from "./dom.js";
+
+const MODES = [
+  ["observe", "Observe", "A click on a state says that it was seen"],
+  ["rule_out", "Rule out", "A click on a state says that it is not the case"],
+  ["intervene", "do()", "A click on a state forces it, cutting the node off from its causes"],
+];
+
+export class Toolbar {
+  mode = "observe";
+
+  constructor(canvas) {
+    this.modes = MODES.map(([mode, label, title]) => button(label, title, () => this.setMode(mode), { value: mode }));
+    this.clear = button("Clear", "Retract all findings", () => send("clear_findings"));
+    this.undo = iconButton("↶", "Undo", () => send("undo"));
+    this.redo = iconButton("↷", "Redo", () => send("redo"));
+    this.remove = button("Delete", "Delete the selected node or arc", () => canvas.removeSelected());
+    this.compact = button("Compact", "Names only, for large networks", () => canvas.toggleCompact());
+    this.names = el("datalist", { id: "names" });
+    this.find = el("input.find", { type: "search", placeholder: "Find a node", ariaLabel: "Find a node" });
+    this.find.setAttribute("list", "names");
+    this.find.onchange = () => this.find.classList.toggle("faulty", !canvas.find(this.find.value));
+    this.element = el(
+      "div.toolbar", {},
+      el("div.group", { role: "group", ariaLabel: "What a click on a state does" }, this.modes),
+      this.clear, el("span.gap"),
+      el("div.group", {}, this.undo, this.redo), this.remove,
+      button("Arrange", "Lay the nodes out in layers", () => canvas.arrange()),
+      el("span.gap"), this.find, this.names, this.compact,
+      el("div.group", {},
+        iconButton("−", "Zoom out", () => canvas.scene.zoomBy(0.8)),
+        button("Fit", "Show the whole network", () => canvas.scene.fit()),
+        iconButton("+", "Zoom in", () => canvas.scene.zoomBy(1.25)),
+      ),
+      iconButton("⤢", "Fill the window", () => canvas.root.classList.toggle("filling")),
+    );
+    this.notices = el("div.notices", { ariaLive: "polite" });
+    this.hint = el("span.hint");
+    this.evidence = el("b.evidence");
+    this.legend = el("span.legend", {}, "▾ marks where a bar was");
+    this.status = el("div.status", {}, this.hint, this.legend, this.evidence);
+    this.setMode("observe");
+  }
+
+  setMode(mode) {
+    this.mode = mode;
+    for (const each of this.modes) each.ariaPressed = each.value === mode;
+  }
+
+  listNames(names) {
+    this.names.replaceChildren(...names.map((value) => el("option", { value })));
+  }
+
+  update(data, canvas) {
+    // Undo and Clear stay clickable, since there may be edits that the server has yet to report.
+    this.clear.classList.toggle("idle", !data.findings.length);
+    this.undo.classList.toggle("idle", !data.canUndo);
+    this.redo.classList.toggle("idle", !data.canRedo);
+    this.remove.disabled = !canvas.selected && !canvas.selectedEdge;
+    this.compact.ariaPressed = canvas.scene.compact;
+    const compactHint = "Select a node to enter a finding, or turn Compact off to click its states.";
+    this.hint.textContent = this.hint.title = canvas.scene.compact ? compactHint : data.hint;
+    this.legend.hidden = !canvas.hasMarks || canvas.scene.compact;
+    this.evidence.textContent = data.evidence;
+    const signature = JSON.stringify(data.notices);
+    if (signature === this.shownNotices) return;
+    this.shownNotices = signature;
+    this.notices.replaceChildren(
+      ...data.notices.map(({ text, level, closes }) =>
+        el(`div.notice.${level}`, { role: level === "error" ? "alert" : "status" },
+          el("span", {}, text), closes && iconButton("✕", "Dismiss", () => send("dismiss"))),
+      ),
+    );
+  }
+}

@@ -1,0 +1,28 @@
+import { el } from "./dom.js";
+
+// A note that follows the pointer after it has rested a moment.
+export class Tooltip {
+  constructor(stage) {
+    this.stage = stage;
+    this.element = stage.appendChild(el("div.tooltip", { hidden: true }));
+    for (const type of ["pointerleave", "pointerdown", "wheel"]) stage.addEventListener(type, () => this.show(null), true);
+  }
+
+  show(text, point) {
+    clearTimeout(this.timer);
+    this.element.hidden = true;
+    if (!text) return;
+    this.timer = setTimeout(() => {
+      Object.assign(this.element, { textContent: text, hidden: false });
+      const left = Math.min(point.x + 14, this.stage.clientWidth - this.element.offsetWidth - 4);
+      const below = point.y + 20 + this.element.offsetHeight < this.stage.clientHeight;
+      const top = below ? point.y + 20 : point.y - this.element.offsetHeight - 12;
+      Object.assign(this.element.style, { left: `${Math.max(left, 0)}px`, top: `${Math.max(top, 0)}px` });
+    }, 600);
+  }
+}
+
+export function describeArc({ parent, child, note, dashed }) {
+  const direction = dashed && !note ? "The data do not settle this arc's direction." : note;
+  return [`${parent} → ${child}`, direction].filter(Boolean).join("\n");
+}

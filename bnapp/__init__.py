@@ -1,0 +1,1 @@
+"""What the pages share: the workspace, the canvas, charts, jobs and the launcher."""

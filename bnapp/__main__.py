@@ -1,0 +1,3 @@
+from bnapp.launcher import main
+
+main()

@@ -1,0 +1,60 @@
+"""The server's end of assets/web/bridge.js: operations come in, work to be saved goes out.
+
+Streamlit drops a component's events when they come quickly. So the browser numbers its
+operations and repeats them until they are acknowledged, and repeats are skipped here.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import streamlit as st
+
+from bnapp import components, opening, operations, saves, session
+from bncore import BncoreError
+
+
+def mount(place: str) -> None:
+    """Mount last in the shell, and last in any fragment that changes the workspace."""
+    key, link, work = f"bridge-{place}", session.link(), session.workspace()
+    data = {
+        "place": place,
+        "session": link.id,
+        "serial": link.next_serial(),
+        "launch": opening.launch_digest(),
+        "record": None,
+    }
+    extra: dict[str, Any] = {}
+    if link.restored:
+        record, blobs = saves.snapshot(work)
+        extra["record"] = record
+        extra["blobs"] = {
+            digest: components.parcel(f"blob-{role}", digest, lambda text=text: text)  # type: ignore[misc]
+            for role, (digest, text) in blobs.items()
+        }
+    components.mount(
+        "keeper", key, data | extra, on_batch_change=lambda: receive(st.session_state[key].batch)
+    )
+
+
+def receive(batch: dict[str, Any] | None) -> None:
+    link, work = session.link(), session.workspace()
+    if not batch:
+        return
+    if "hello" in batch and not link.restored:
+        link.restored = True
+        opening.resume(work, **batch["hello"])
+    if not link.restored:
+        return  # The server has restarted. These are sent again after the saved work.
+    with work.acting():
+        for number, name, arguments in batch["operations"]:
+            if number <= link.handled.get(batch["sender"], 0):
+                continue
+            link.handled[batch["sender"]] = number
+            try:
+                if name == "resend":
+                    link.sent.pop(arguments["slot"], None)
+                else:
+                    operations.BY_NAME[name](work, **arguments)
+            except BncoreError as error:
+                work.refuse(error)

@@ -1,0 +1,156 @@
+"""What the canvas is given to draw. pyvis builds the graph; assets/web paints and animates it."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from pyvis.network import Network as VisNetwork
+
+from bnapp import components, layout, session
+from bnapp.workspace import Notice, Workspace
+from bncore import Beliefs, Network
+from bncore.errors import counted, quoted
+
+ArcStyles = Mapping[tuple[str, str], Mapping[str, Any]]
+"""For some arcs: `tone` (added, removed, changed or faint), `dashed`, `weight` and `note`."""
+
+_OPTIONS = {
+    "physics": False,
+    "layout": {"improvedLayout": False},
+    # Pointer gestures are ours, so that no quick click is taken for part of another gesture.
+    "interaction": {"dragNodes": False, "dragView": False, "selectable": False},
+    "edges": {"smooth": False, "arrowStrikethrough": False, "chosen": False},
+}
+_METRICS = {
+    "header": layout.HEADER_HEIGHT,
+    "row": layout.ROW_HEIGHT,
+    "compactHeight": layout.COMPACT_HEIGHT,
+    "squeeze": layout.COMPACT_SQUEEZE,
+}
+
+
+def _graph(network: Network, styles: ArcStyles) -> dict[str, Any]:
+    graph = VisNetwork(directed=True)
+    graph.options = _OPTIONS
+    for name in network.nodes:
+        node = network.node(name)
+        (x, y), (width, height) = node.position or (0, 0), layout.box_size(node)
+        box = {"name": name, "states": node.states, "description": node.description}
+        # The prefix keeps names such as "constructor" clear of vis-network's plain objects.
+        graph.add_node(
+            f"n:{name}", shape="custom", box=box | {"x": x, "y": y, "w": width, "h": height}
+        )
+    for parent, child in dict.fromkeys([*network.arcs, *styles]):
+        style = {"dashed": parent in network.node(child).unconfirmed}
+        arc = {"parent": parent, "child": child, **style, **styles.get((parent, child), {})}
+        graph.add_edge(f"n:{parent}", f"n:{child}", id=json.dumps([parent, child]), arc=arc)
+    nodes, edges, *_, options = graph.get_network_data()
+    return {"nodes": nodes, "edges": edges, "options": json.loads(options), "metrics": _METRICS}
+
+
+def picture(
+    key: str, network: Network, styles: ArcStyles | None = None, height: int = 420
+) -> None:
+    """A graph to look at: names and arcs, with pan and zoom. `network` has positions."""
+    styles = styles or {}
+    data = {
+        "graph": components.parcel(key, (network, styles), lambda: _graph(network, styles)),
+        "view": hash(tuple((name, network.node(name).position) for name in network.nodes)),
+        "height": height,
+    }
+    components.mount("picture", key, data)
+
+
+def live(work: Workspace) -> None:
+    """The editable canvas, with beliefs."""
+    document, outcome, network = work.document, work.outcome, work.network
+    beliefs = outcome.beliefs
+    findings = [
+        {"node": node, "kind": _kind(work, node), "weights": list(document.weights(node).values())}
+        for node in (*document.evidence, *document.do)
+    ]
+    data = {
+        "ready": session.link().restored,
+        "view": document.id,
+        "compact": len(network.nodes) > layout.COMPACT_FROM,
+        "graph": components.parcel("graph", network, lambda: _graph(network, {})),
+        "beliefs": [beliefs.array(node).tolist() for node in network.nodes],
+        "errors": beliefs.sampling
+        and [list(error.values()) for error in beliefs.sampling.standard_errors.values()],
+        "findings": findings,
+        "stale": bool(outcome.problem),
+        "clash": outcome.clash,
+        "unfinished": list(document.drafts),
+        "selected": work.selected,
+        "canUndo": bool(work.past),
+        "canRedo": bool(work.future),
+        "hint": document.hint,
+        "evidence": _evidence_line(work),
+        "notices": [asdict(notice) | {"closes": notice is work.notice} for notice in notices(work)],
+    }
+    components.mount("canvas", "canvas", data)
+
+
+def _kind(work: Workspace, node: str) -> str:
+    if node in work.document.do:
+        return "do"
+    return "observed" if isinstance(work.document.evidence[node], str) else "weighted"
+
+
+def notices(work: Workspace) -> list[Notice]:
+    """All that must be said about the beliefs on screen."""
+    outcome, drafts = work.outcome, work.document.drafts
+    found = [work.notice] if work.notice else []
+    if outcome.problem:
+        found.append(Notice(f"{outcome.problem} The last good beliefs are shown.", "error"))
+    if not outcome.beliefs.exact:
+        found.append(Notice(_sampling_note(outcome.beliefs), "warning"))
+    # An intervention's effect depends on which neighbours are the node's parents, and on no other
+    # arc's direction (Maathuis, Kalisch and Bühlmann 2009).
+    forced = work.document.do.keys()
+    if forced and (arcs := [a for a in work.network.unconfirmed_arcs if not forced.isdisjoint(a)]):
+        listed = ", ".join(" → ".join(arc) for arc in arcs)
+        text = (
+            f"This do() rests on directions that the data did not settle: {listed}. Select an "
+            "arc's target to confirm or reverse it. It also assumes no hidden common cause."
+        )
+        found.append(Notice(text, "warning"))
+    if drafts:
+        rows = counted(sum(map(len, drafts.values())), "unfinished row")
+        text = f"Not in use: {rows} of {quoted(drafts)}. Beliefs use the last numbers that summed to 1."
+        found.append(Notice(text, "warning"))
+    return found
+
+
+def _sampling_note(beliefs: Beliefs) -> str:
+    assert beliefs.sampling
+    sampling = beliefs.sampling
+    worst = max(max(errors.values()) for errors in sampling.standard_errors.values())
+    few = sampling.effective_samples < 100
+    return (
+        f"Approximate: this network is too dense for exact inference. Beliefs come from "
+        f"{sampling.samples:,} weighted samples, worth {sampling.effective_samples:,.0f} plain ones"
+        + (", which is too few to trust." if few else f"; standard error up to {worst:.1%}.")
+    )
+
+
+def _evidence_line(work: Workspace) -> str:
+    if work.outcome.problem:
+        return "P(evidence) = 0" if work.outcome.clash else ""
+    if not work.document.evidence:
+        return ""
+    beliefs = work.outcome.beliefs
+    given = " | do" if work.document.do else ""
+    return f"P(evidence{given}) {'=' if beliefs.exact else '≈'} {from_log(beliefs.log_evidence)}"
+
+
+def from_log(logarithm: float) -> str:
+    """A number to four digits, from its logarithm: it may be far too small for a float."""
+    if abs(logarithm) < 700:
+        return f"{math.exp(logarithm):.4g}".replace("e-0", "e-")
+    exponent = math.floor(logarithm / math.log(10))
+    return f"{10 ** (logarithm / math.log(10) - exponent):.4g}e{exponent}"

@@ -1,0 +1,65 @@
+"""The `bnapp` command."""
+
+from __future__ import annotations
+
+import os
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import bncore
+from bnapp import paths
+from bncore.formats import is_network_file
+
+FILE_VARIABLE = "BNAPP_FILE"
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def _check_address(host: str, port: int | None) -> None:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port or 0), family=family).close()
+    except OSError as error:
+        where = f"{host}, port {port}" if port else host
+        raise bncore.BncoreError(f"Cannot listen on {where}: {error.strerror}.") from error
+
+
+def launch(
+    file: Annotated[Path | None, typer.Argument(help="A network or a table to open.")] = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 8501.")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="0.0.0.0 lets anyone on your network use the app.")
+    ] = "127.0.0.1",
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a tab.")] = False,
+) -> None:
+    """Open the Bayesian-network workbench."""
+    try:
+        if file:
+            (bncore.read_network if is_network_file(file.name) else bncore.read_table)(file)
+            os.environ[FILE_VARIABLE] = str(file.resolve())
+        _check_address(host, port)
+    except bncore.BncoreError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(1) from None
+
+    from streamlit.web import cli
+
+    options = [f"--server.address={host}"]
+    if port:
+        options.append(f"--server.port={port}")
+    if no_browser:
+        options.append("--server.headless=true")
+    if host not in _LOOPBACK:
+        # A class reaches the machine by whatever name or address its network gives it.
+        options.append("--server.allowedHosts=*")
+    cli.main(["run", str(paths.SITE / "app.py"), *options], prog_name="bnapp")
+
+
+def main() -> None:
+    command = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    command.command()(launch)
+    command()

@@ -1,0 +1,185 @@
+"""Sizes and places of the boxes on the canvas. A position is a box's centre."""
+
+from __future__ import annotations
+
+import math
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+import numpy as np
+from fast_sugiyama import from_edges
+
+from bncore import Network, Node
+from bncore.model.network import Position
+from bncore.model.tables import Array
+
+HEADER_HEIGHT, ROW_HEIGHT, FOOT_HEIGHT = 26, 20, 4
+COMPACT_HEIGHT = 30
+COMPACT_SQUEEZE = 0.55
+"""The compact view draws the same positions with their heights scaled by this."""
+COMPACT_FROM = 80
+"""Networks with more nodes open in the compact view."""
+
+_MIN_WIDTH, _MAX_WIDTH = 124, 340
+_NEIGHBOUR_GAP, _LAYER_GAP, _CLEARANCE = 20, 46, 8
+_CANVAS_ASPECT = 1.6
+
+
+def _text_width(text: str) -> float:
+    return sum(
+        15 if unicodedata.east_asian_width(c) in "WF" else 9 if c.isupper() or c in "mw" else 7
+        for c in text[:80]
+    )
+
+
+@lru_cache(maxsize=2**14)
+def _box_size(name: str, states: tuple[str, ...]) -> tuple[float, float]:
+    width = max(_text_width(name) + 22, max(map(_text_width, states)) + 72, _MIN_WIDTH)
+    return min(width, _MAX_WIDTH), HEADER_HEIGHT + ROW_HEIGHT * len(states) + FOOT_HEIGHT
+
+
+def box_size(node: Node) -> tuple[float, float]:
+    return _box_size(node.name, node.states)
+
+
+def _sizes(network: Network) -> Array:
+    return np.array([box_size(network.node(name)) for name in network.nodes], float).reshape(-1, 2)
+
+
+def _positions(network: Network) -> Array:
+    places = [network.node(name).position or (math.nan, math.nan) for name in network.nodes]
+    return np.array(places, float).reshape(-1, 2)
+
+
+def _moved(network: Network, positions: Array) -> Network:
+    return network.move(dict(zip(network.nodes, positions.round().tolist(), strict=True)))
+
+
+def placed(network: Network) -> Network:
+    """The network with a position for every node, and no two boxes overlapping."""
+    positions, sizes = _positions(network), _sizes(network)
+    if np.isnan(positions).any():
+        return arranged(network)
+    spread = 1.0
+    for index in range(1, len(positions)):
+        distances = np.maximum(np.abs(positions[:index] - positions[index]), 1e-9)
+        spread = max(spread, ((sizes[:index] + sizes[index]) / 2 / distances).min(axis=1).max())
+    if spread == 1:
+        return network
+    # Other tools draw smaller nodes, so their layouts are kept, enlarged.
+    return _moved(network, positions * spread * 1.2) if spread < 3 else arranged(network)
+
+
+def make_room(network: Network, before: Network) -> Network:
+    """Push aside the boxes that a new or grown one would cover."""
+    names = network.nodes
+    pushing = [
+        index
+        for index, name in enumerate(names)
+        if name not in before or box_size(network.node(name)) != box_size(before.node(name))
+    ]
+    if not pushing:
+        return network
+    positions, sizes = _positions(network), _sizes(network)
+    settled, moved = set(pushing), {}
+    for index in pushing:
+        overlap = (sizes + sizes[index]) / 2 - np.abs(positions - positions[index])
+        for other in np.flatnonzero((overlap > 0).all(axis=1)).tolist():
+            if other not in settled:
+                axis = overlap[other].argmin()
+                away = 1 if positions[other, axis] >= positions[index, axis] else -1
+                positions[other, axis] += away * (overlap[other, axis] + _CLEARANCE)
+                moved[names[other]] = positions[other].tolist()
+                settled.add(other)
+                pushing.append(other)
+    return network.move(moved)
+
+
+def free_place(network: Network) -> Position:
+    """Room for a new box, under everything else."""
+    if not network.nodes:
+        return 0, 0
+    positions = _positions(network)
+    bottom = (positions[:, 1] + _sizes(network)[:, 1] / 2).max()
+    return round(positions[:, 0].mean()), round(bottom + _LAYER_GAP + 40)
+
+
+def arranged(network: Network) -> Network:
+    """A layered layout, downwards or rightwards, whichever shows the boxes larger."""
+    if not network.nodes:
+        return network
+    index = {name: number for number, name in enumerate(network.nodes)}
+    arcs = [(index[parent], index[child]) for parent, child in network.arcs]
+    sizes = _sizes(network)
+    layers = _layers(len(index), arcs)
+    window = np.array([_CANVAS_ASPECT, 1 / COMPACT_SQUEEZE if len(index) > COMPACT_FROM else 1])
+
+    def zoom(positions: Array) -> float:
+        extent = (positions + sizes / 2).max(axis=0) - (positions - sizes / 2).min(axis=0)
+        return min(float((window / extent).min()), 1 / 560)
+
+    options = []
+    widest = max(map(len, layers))
+    for folds in range(1, math.isqrt(widest) + 1):
+        # Plain layers from the top read best, so the others must do clearly better.
+        handicap = 1 if folds == 1 else 0.75
+        downwards = _stacked(layers, sizes, folds)
+        rightwards = _stacked(layers, sizes[:, ::-1], folds)[:, ::-1]
+        options += [(zoom(downwards) * handicap, downwards)]
+        options += [(zoom(rightwards) * handicap * 0.9, rightwards)]
+    return _moved(network, max(options, key=lambda option: option[0])[1])
+
+
+def _layers(count: int, arcs: list[tuple[int, int]]) -> list[dict[int, float]]:
+    """For each layer, its nodes' wished-for places along it, in units of one box."""
+    quick = len(arcs) > 1500
+    parts = from_edges(
+        arcs, vertex_spacing=1, ranking_type="up" if quick else None, transpose=not quick
+    ) if arcs else []
+    layers: dict[int, dict[int, float]] = {}
+    offset, connected = 0.0, {node for arc in arcs for node in arc}
+    for places, *_ in sorted(parts, key=lambda part: (-len(part[0]), min(part[0]))):
+        real = {int(node): place for node, place in places if node in connected}
+        levels = sorted({y for _, y in real.values()}, reverse=True)
+        left = min(x for x, _ in real.values())
+        for node, (x, y) in real.items():
+            layers.setdefault(levels.index(y), {})[node] = offset + x - left
+        offset += max(x for x, _ in real.values()) - left + 1
+    lone = [node for node in range(count) if node not in connected]
+    per_row = max(math.ceil(math.sqrt(len(lone) * 1.2)), *map(len, layers.values()), 1, 1)
+    rows = [layers[level] for level in sorted(layers)]
+    for start in range(0, len(lone), per_row):
+        rows.append({node: float(i) for i, node in enumerate(lone[start : start + per_row])})
+    return rows
+
+
+def _stacked(layers: Iterable[Mapping[int, float]], sizes: Array, folds: int) -> Array:
+    """Centres as (along, across) the layers. A long layer is dealt out into up to `folds` rows."""
+    layers = list(layers)
+    longest = math.ceil(max(map(len, layers)) / folds)
+    wished_span = max(max(layer.values()) for layer in layers) or 1
+    pitch = float(sizes[:, 0].mean()) + _NEIGHBOUR_GAP
+    scale = pitch * min(1.15, (longest + 0.5) / wished_span)
+    positions, depth = np.zeros_like(sizes), 0.0
+    for layer in layers:
+        nodes = sorted(layer, key=lambda node: (layer[node], node))
+        row_count = math.ceil(len(nodes) / longest)
+        for row in (nodes[start::row_count] for start in range(row_count)):
+            wished = np.array([layer[node] for node in row]) * scale
+            positions[row, 0] = _separated(wished, sizes[row, 0] + _NEIGHBOUR_GAP, wished_span * scale)
+            thickness = sizes[row, 1].max()
+            positions[row, 1] = depth + thickness / 2
+            depth += thickness + _NEIGHBOUR_GAP
+        depth += _LAYER_GAP - _NEIGHBOUR_GAP
+    return positions
+
+
+def _separated(wished: Array, lengths: Array, span: float) -> Array:
+    """Centres near the wished ones that keep their order, stay apart and keep within the span."""
+    packed = lengths.cumsum() - lengths / 2 - lengths[0] / 2
+    slack = wished - packed
+    # Both running extremes never decrease, so neither does their mean.
+    shift = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    room = span - packed[-1]
+    return packed + (shift.clip(0, room) if room > 0 else room / 2)  # type: ignore[no-any-return]

@@ -1,0 +1,69 @@
+"""The row above the canvas: examples, New, Open and Save."""
+
+from __future__ import annotations
+
+import re
+
+import streamlit as st
+
+from bnapp import components, examples, opening, session
+from bnapp.document import Document
+from bnapp.workspace import Workspace
+from bncore import Network
+from bncore.formats import native
+
+
+def _open_example(work: Workspace, name: str) -> None:
+    with work.acting():
+        work.open(examples.document(name))
+
+
+def _start_afresh(work: Workspace) -> None:
+    hint = "Double-click to add a node. Drag one node onto another to draw an arc."
+    with work.acting():
+        work.open(Document(Network(), hint=hint, disposable=True))
+
+
+def _open_upload(work: Workspace, key: str) -> None:
+    if upload := st.session_state[key]:
+        with work.acting():
+            opening.open_network(work, upload.getvalue(), upload.name)
+        # A fresh uploader lets the same file be opened again.
+        st.session_state["uploads"] += 1
+        st.session_state["open-menu"] = False
+
+
+def file_name(title: str, suffix: str) -> str:
+    return (re.sub(r"[^\w-]+", "-", title).strip("-").lower()[:80] or "network") + suffix
+
+
+def bar(work: Workspace) -> None:
+    if st.session_state.pop("close-open-menu", False):
+        st.session_state["open-menu"] = False
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="file-bar"):
+        st.button("New", icon=":material/add:", on_click=_start_afresh, args=(work,))
+        menu = st.popover("Open", icon=":material/folder_open:", key="open-menu", on_change="rerun")
+        if menu.open:
+            with menu:
+                key = f"network-file-{session.kept('uploads', int)}"
+                st.file_uploader(
+                    "A .bn.json or BIF file, plain or gzipped",
+                    key=key,
+                    max_upload_size=200,
+                    on_change=_open_upload,
+                    args=(work, key),
+                    width=420,
+                )
+                components.mount("recent", "recent", {"current": work.document.id})
+        st.download_button(
+            "Save",
+            lambda: native.dump(work.network),
+            file_name(work.document.title, ".bn.json"),
+            "application/json",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        st.space("stretch")
+        st.caption("Examples", width="content")
+        for name in examples.HINTS:
+            st.button(name, on_click=_open_example, args=(work, name))

@@ -1,0 +1,65 @@
+"""The tabs beside the canvas that only show things: beliefs as a table, and the formula."""
+
+from __future__ import annotations
+
+import math
+from html import escape
+
+import streamlit as st
+
+from bnapp import canvas, text
+from bnapp.workspace import Workspace
+from bncore import Network
+
+_MOST_FACTORS = 300
+
+
+def beliefs_table(work: Workspace) -> None:
+    if not work.network.nodes:
+        text.say("Add a node, and its beliefs appear here.")
+        return
+    for notice in canvas.notices(work):
+        if notice is not work.notice:
+            text.say(notice.text, notice.level)
+    bar = st.column_config.ProgressColumn("belief", min_value=0, max_value=1, format="%.4g")
+    frame = work.outcome.beliefs.to_frame()
+    height = min(520, 36 * (len(frame) + 1))
+    st.dataframe(frame, hide_index=True, height=height, column_config={"probability": bar})
+
+
+def _large(number: int) -> str:
+    if number < 10**12:
+        return f"{number:,}"
+    exponent = math.floor(math.log10(number))
+    return f"{number / 10**exponent:.1f} × 10<sup>{exponent}</sup>"
+
+
+def formula(network: Network) -> None:
+    if not network.nodes:
+        text.say("Add a node, and the graph's factorisation appears here.")
+        return
+
+    def names(nodes: list[str]) -> str:
+        return ", ".join(f"<var>{escape(node)}</var>" for node in nodes)
+
+    def factor(node: str) -> str:
+        parents, table = network.parents(node), network.cpt(node)
+        given = f" | {names(parents)}" if parents else ""
+        count = table.size - table.size // table.shape[-1]
+        return f"<span>P({names([node])}{given})</span><small>{count:,}</small>"
+
+    order = network.topological_order()
+    everything = names(order) if len(order) <= 6 else f"{names(order[:2])}, …, {names(order[-1:])}"
+    lines = [
+        f"<li><b>{'×' if place else '='}</b>{factor(node)}</li>"
+        for place, node in enumerate(order[:_MOST_FACTORS])
+    ]
+    if len(order) > _MOST_FACTORS:
+        lines.append(f"<li><b>×</b><span>{len(order) - _MOST_FACTORS:,} more factors</span></li>")
+    st.html(
+        '<div class="bn-counts">'
+        f"<p><strong>{_large(network.free_parameters)}</strong> free parameters in this network</p>"
+        f"<p><strong>{_large(network.joint_parameters)}</strong> in the full joint table</p></div>"
+        f'<div class="bn-formula"><p>P({everything})</p><ul>{"".join(lines)}</ul></div>'
+    )
+    text.small("Each node gives one factor. The number beside it counts its free parameters.")

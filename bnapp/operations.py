@@ -1,0 +1,242 @@
+"""Everything that a gesture or a form can do to the workspace. Scripts call these by name."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from bnapp import layout, table_edits
+from bnapp.workspace import Notice, TableView, Workspace
+from bncore import BncoreError, LimitError
+from bncore.model.tables import Array
+
+Operation = TypeVar("Operation", bound=Callable[..., None])
+BY_NAME: dict[str, Callable[..., None]] = {
+    "select": Workspace.select,
+    "undo": Workspace.undo,
+    "redo": Workspace.redo,
+}
+
+
+def operation(function: Operation) -> Operation:
+    BY_NAME[function.__name__] = function
+    return function
+
+
+@operation
+def dismiss(work: Workspace) -> None:
+    work.notice = None
+
+
+# Findings
+
+
+@operation
+def observe(work: Workspace, node: str, state: str) -> None:
+    """Observe a state, or retract it if it is observed already."""
+    work.network.node(node).state_index(state)
+    again = work.document.evidence.get(node) == state
+    work.commit(work.document.with_finding(node, None if again else state))
+
+
+@operation
+def intervene(work: Workspace, node: str, state: str) -> None:
+    work.network.node(node).state_index(state)
+    again = work.document.do.get(node) == state
+    work.commit(work.document.with_finding(node, None if again else state, force=True))
+
+
+@operation
+def rule_out(work: Workspace, node: str, state: str) -> None:
+    """Rule a state out, or let it back in."""
+    work.network.node(node).state_index(state)
+    finding = work.document.evidence.get(node)
+    weights = finding if isinstance(finding, dict) else dict.fromkeys(work.network.states(node), 1.0)
+    _set_weights(work, node, weights | {state: float(not weights[state])})
+
+
+@operation
+def weigh(work: Workspace, node: str, state: str, text: str) -> None:
+    """Set one state's likelihood."""
+    work.network.node(node).state_index(state)
+    weight = table_edits.parse_number(text)
+    if math.isnan(weight):
+        raise BncoreError(f"A likelihood is a number, zero or more; “{text}” is not.")
+    _set_weights(work, node, work.document.weights(node) | {state: weight})
+
+
+def _set_weights(work: Workspace, node: str, weights: dict[str, float]) -> None:
+    if not any(weights.values()):
+        raise BncoreError(f'At least one state of "{node}" must stay possible.')
+    work.commit(work.document.with_finding(node, weights))
+
+
+@operation
+def observe_value(work: Workspace, node: str, text: str) -> None:
+    """Observe the bin that a raw number or date falls in."""
+    coding = work.network.node(node).coding
+    state = coding and coding.state_of(text.strip().replace(",", "."))
+    if not state:
+        expected = "a date such as 2024-12-31" if coding and coding.dates else "a number"
+        raise BncoreError(f'"{node}" takes {expected}; “{text}” falls in none of its bins.')
+    work.commit(work.document.with_finding(node, state))
+
+
+@operation
+def retract(work: Workspace, node: str) -> None:
+    work.commit(work.document.with_finding(node, None))
+
+
+@operation
+def clear_findings(work: Workspace) -> None:
+    work.commit(replace(work.document, evidence={}, do={}))
+
+
+# Structure
+
+
+@operation
+def add_node(
+    work: Workspace, name: str, position: list[float] | None = None, states: Any = ("yes", "no")
+) -> None:
+    x, y = position or layout.free_place(work.network)
+    work.edit(work.network.add_node(name.strip(), states, position=(x, y)))
+    work.select(name.strip())
+
+
+def _prior(work: Workspace, node: str) -> Array | None:
+    """How to weigh a lost parent's states, so that its children's beliefs move little."""
+    try:
+        return work.solver.engine(work.network).query().array(node)
+    except LimitError:
+        return None
+
+
+@operation
+def remove_node(work: Workspace, node: str) -> None:
+    work.edit(work.network.remove_node(node, _prior(work, node)))
+
+
+@operation
+def rename_node(work: Workspace, node: str, name: str) -> None:
+    renamed = work.document.rename_node(node, name.strip())
+    if name.strip() != node:
+        selected = work.selected
+        work.commit(replace(renamed, network=layout.make_room(renamed.network, work.network)))
+        if selected == node:
+            work.select(name.strip())
+
+
+@operation
+def describe_node(work: Workspace, node: str, text: str) -> None:
+    work.edit(work.network.describe_node(node, text))
+
+
+@operation
+def describe(work: Workspace, name: str | None = None, description: str | None = None) -> None:
+    work.edit(work.network.describe(name, description))
+
+
+@operation
+def move(work: Workspace, node: str, position: list[float]) -> None:
+    work.edit(work.network.move({node: position}))
+
+
+@operation
+def arrange(work: Workspace) -> None:
+    work.edit(layout.arranged(work.network))
+
+
+@operation
+def add_arc(work: Workspace, parent: str, child: str) -> None:
+    work.edit(work.network.add_arc(parent, child))
+
+
+@operation
+def remove_arc(work: Workspace, parent: str, child: str) -> None:
+    work.edit(work.network.remove_arc(parent, child, _prior(work, parent)))
+
+
+@operation
+def confirm_arc(work: Workspace, parent: str, child: str) -> None:
+    work.edit(work.network.confirm_arc(parent, child))
+
+
+@operation
+def reverse_arc(work: Workspace, parent: str, child: str) -> None:
+    known = {*work.network.arcs, (child, parent)}
+    work.edit(work.network.reverse_arc(parent, child))
+    if added := [" → ".join(arc) for arc in work.network.arcs if arc not in known]:
+        work.notice = Notice(f"To keep every belief as it was, this added {', '.join(added)}.")
+
+
+def _raised(names: list[str], name: str) -> list[str]:
+    """The list with one name a place earlier."""
+    if name in names[1:]:
+        place = names.index(name)
+        names[place - 1 : place + 1] = name, names[place - 1]
+    return names
+
+
+@operation
+def raise_parent(work: Workspace, node: str, parent: str) -> None:
+    work.edit(work.network.reorder_parents(node, _raised(work.network.parents(node), parent)))
+
+
+# States
+
+
+@operation
+def add_state(work: Workspace, node: str) -> None:
+    states = work.network.states(node)
+    names = (f"state {number}" for number in range(len(states) + 1, 2 * len(states) + 2))
+    work.edit(work.network.add_state(node, next(name for name in names if name not in states)))
+
+
+@operation
+def remove_state(work: Workspace, node: str, state: str) -> None:
+    work.edit(work.network.remove_state(node, state))
+
+
+@operation
+def rename_state(work: Workspace, node: str, state: str, name: str) -> None:
+    if name.strip() != state:
+        renamed = work.document.rename_state(node, state, name.strip())
+        work.commit(replace(renamed, network=layout.make_room(renamed.network, work.network)))
+
+
+@operation
+def raise_state(work: Workspace, node: str, state: str) -> None:
+    work.edit(work.network.reorder_states(node, _raised(work.network.states(node), state)))
+
+
+# Tables
+
+
+@operation
+def view_rows(work: Workspace, page: int, only: list[list[str]]) -> None:
+    work.table_view = TableView(page, tuple((parent, state) for parent, state in only))
+
+
+@operation
+def type_cell(work: Workspace, node: str, row: int, column: int, text: str) -> None:
+    work.commit(table_edits.type_cells(work.document, node, [(row, column, text)]))
+
+
+@operation
+def paste(work: Workspace, node: str, row: int, column: int, text: str) -> None:
+    rows = table_edits.matching_rows(work.network, node, work.table_view.only)
+    work.commit(table_edits.paste(work.document, node, rows[rows >= row].tolist(), column, text))
+
+
+@operation
+def fill_rows(work: Workspace, node: str, action: str, row: int | None = None) -> None:
+    """Normalise, complement, make uniform or randomise one row, or all that the filter shows."""
+    rows = table_edits.matching_rows(work.network, node, work.table_view.only)
+    chosen = (rows if row is None else rows[rows == row]).tolist()
+    if action in ("normalise", "complement"):
+        work.commit(table_edits.repair(work.document, node, chosen, action))
+    else:
+        work.commit(table_edits.refill(work.document, node, chosen, action == "randomise"))

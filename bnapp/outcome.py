@@ -1,0 +1,75 @@
+"""The beliefs to show for a document, whatever state its findings are in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import bncore
+from bnapp.document import Document, Finding, without
+from bncore import Beliefs, Engine, ImpossibleEvidenceError, LimitError
+
+_SAMPLED_CELLS = 20_000_000
+_MOST_SAMPLES = 100_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    beliefs: Beliefs
+    problem: str = ""
+    """Why the beliefs are not those of the current findings."""
+    clash: tuple[str, ...] = ()
+
+
+class Solver:
+    """Remembers the engine and the last answer, so that a move or a rerun computes nothing."""
+
+    def __init__(self) -> None:
+        self._engine: Engine | None = None
+        self._question: tuple[object, ...] = ()
+        self._outcome: Outcome | None = None
+
+    def engine(self, network: bncore.Network) -> Engine:
+        current = self._engine
+        if current is None or not (
+            current.network is network or current.network.same_distribution(network)
+        ):
+            current = self._engine = Engine(network)
+        return current
+
+    def outcome(self, document: Document) -> Outcome:
+        engine = self.engine(document.network)
+        question = (engine, document.id, document.evidence, document.do)
+        if self._outcome is None or question != self._question:
+            try:
+                self._outcome = Outcome(_beliefs(engine, document.evidence, document.do))
+            except bncore.BncoreError as error:
+                clash = error.clash if isinstance(error, ImpossibleEvidenceError) else ()
+                self._outcome = Outcome(self._last_good(engine, document), str(error), tuple(clash))
+            self._question = question
+        return self._outcome
+
+    def _last_good(self, engine: Engine, document: Document) -> Beliefs:
+        if self._outcome and self._question[1] == document.id:
+            last = self._outcome.beliefs
+            if _states(last.network) == _states(document.network):
+                return last
+        # Nothing earlier fits this network, as after a refresh: set the newest findings aside.
+        evidence = document.evidence
+        while True:
+            try:
+                return _beliefs(engine, evidence, document.do)
+            except bncore.BncoreError as error:
+                suspects = error.clash if isinstance(error, ImpossibleEvidenceError) else evidence
+                evidence = without(evidence, [node for node in evidence if node in suspects][-1])
+
+
+def _states(network: bncore.Network) -> list[tuple[str, list[str]]]:
+    return [(node, network.states(node)) for node in network.nodes]
+
+
+def _beliefs(engine: Engine, evidence: dict[str, Finding], do: dict[str, str]) -> Beliefs:
+    try:
+        return engine.query(evidence, do)
+    except LimitError:
+        samples = min(_MOST_SAMPLES, _SAMPLED_CELLS // len(engine.network.nodes))
+        return bncore.approximate(engine.network, evidence, do=do, samples=samples, seed=0)

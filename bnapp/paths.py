@@ -1,0 +1,11 @@
+"""Where the pages and assets are, in a checkout or in an installed wheel."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+SITE = _PACKAGE / "_site" if (_PACKAGE / "_site").is_dir() else _PACKAGE.parent
+
+SHELL = _PACKAGE / "shell.py"
+PAGES = SITE / "pages"
+WEB = SITE / "assets" / "web"
+EXAMPLES = SITE / "assets" / "examples"

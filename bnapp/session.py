@@ -1,0 +1,48 @@
+"""What belongs to one browser tab. Nothing here is shared between users."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import streamlit as st
+
+from bnapp import examples
+from bnapp.workspace import Workspace
+
+Kept = TypeVar("Kept")
+
+
+@dataclass
+class Link:
+    """The state of the conversation with the tab's scripts."""
+
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    restored: bool = False
+    """Whether the browser has handed over its saved work. Until then nothing is saved."""
+    handled: dict[str, int] = field(default_factory=dict)
+    """For each sender, the number of its last operation that was applied."""
+    sent: dict[str, tuple[object, str]] = field(default_factory=dict)
+    serial: int = 0
+
+    def next_serial(self) -> str:
+        self.serial += 1
+        return f"{self.id}:{self.serial}"
+
+
+def kept(key: str, make: Callable[[], Kept]) -> Kept:
+    """A value that lasts as long as the tab, made on first use."""
+    if key not in st.session_state:
+        st.session_state[key] = make()
+    value: Kept = st.session_state[key]
+    return value
+
+
+def workspace() -> Workspace:
+    return kept("workspace", lambda: Workspace(examples.document(examples.FIRST)))
+
+
+def link() -> Link:
+    return kept("link", Link)

@@ -1,0 +1,17 @@
+"""The frame around every page: navigation, and the link to the browser's saved work."""
+
+import streamlit as st
+
+from bnapp import bridge, navigation, paths
+
+# An emoji or Material icon would be fetched from outside; an SVG is inlined.
+st.set_page_config(page_icon=str(paths.WEB / "icon.svg"), layout="wide")
+st.html(paths.WEB / "page.css")
+page = st.navigation(navigation.pages(), position="top")
+link = st.container(key="bridge")
+try:
+    with st.container(key="page"):
+        page.run()
+finally:
+    with link:
+        bridge.mount("shell")

@@ -1,0 +1,175 @@
+"""Typing into a probability table. A row enters the network only once it sums to 1."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnapp.document import Document, Draft, without
+from bncore import BncoreError, Network
+from bncore.errors import counted
+from bncore.model.tables import Array, normalised
+
+# Cells show six digits, so a row retyped from the screen can be off by about this much.
+_TOLERANCE = 3e-6
+_NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
+
+
+def parse_number(text: str) -> float:
+    """`0.3`, `0,3`, `30%`, `3e-1` or `3/10`. NaN for anything else, negatives included."""
+    cleaned = text.strip().lower().replace(",", ".").replace("−", "-")
+    if cleaned.endswith("%"):
+        cleaned = cleaned[:-1] + "/100"
+    parts = [part.strip() for part in cleaned.split("/")]
+    if len(parts) > 2 or not all(_NUMBER.fullmatch(part) for part in parts):
+        return math.nan
+    top, bottom = float(parts[0]), float(parts[-1]) if len(parts) == 2 else 1.0
+    return top / bottom if bottom and math.isfinite(top / bottom) else math.nan
+
+
+def format_number(value: float) -> str:
+    text = f"{value:.6g}"
+    return repr(float(value)) if text == "1" and value != 1 else text.replace("e-0", "e-")
+
+
+def rows_of(network: Network, node: str) -> Array:
+    return network.cpt(node).reshape(-1, len(network.states(node)))
+
+
+def matching_rows(network: Network, node: str, only: Iterable[tuple[str, str]]) -> NDArray[np.intp]:
+    """The rows in which the given parents have the given states."""
+    table, wanted = network.cpt(node), dict(only)
+    index = tuple(
+        states.index(wanted[parent]) if wanted.get(parent) in states else slice(None)
+        for parent, states in network.parent_states(node).items()
+    )
+    return np.ravel(np.arange(table.size // table.shape[-1]).reshape(table.shape[:-1])[index])
+
+
+def _values(row: Array, typed: dict[int, str]) -> Array:
+    values = row.copy()
+    for column, text in typed.items():
+        values[column] = parse_number(text)
+    return values
+
+
+def row_fault(row: Array, typed: dict[int, str]) -> str:
+    """Why a row with these typed cells is not a distribution; empty if it is one."""
+    for text in typed.values():
+        if math.isnan(parse_number(text)):
+            return f"“{text}” is not a number from 0 to 1" if text.strip() else "has an empty cell"
+    total = sum(_values(row, typed).tolist())
+    return "" if abs(total - 1) <= _TOLERANCE else f"sums to {format_number(total)}"
+
+
+def _with_rows(document: Document, node: str, rows: Array, draft: Draft) -> Document:
+    drafts = without(document.drafts, node) | ({node: draft} if draft else {})
+    network = document.network
+    if not np.array_equal(rows, rows_of(network, node)):
+        network = network.set_cpt(node, rows)
+    return replace(document, network=network, drafts=drafts, disposable=False)
+
+
+def type_cells(document: Document, node: str, cells: Iterable[tuple[int, int, str]]) -> Document:
+    rows = rows_of(document.network, node).copy()
+    draft = {row: dict(typed) for row, typed in document.drafts.get(node, {}).items()}
+    for row, column, text in cells:
+        if not (0 <= row < rows.shape[0] and 0 <= column < rows.shape[1]):
+            raise BncoreError(f'The table of "{node}" has changed shape. Type that cell again.')
+        draft.setdefault(row, {})[column] = text
+    for row in [row for row, typed in draft.items() if not row_fault(rows[row], typed)]:
+        rows[row] = _values(rows[row], draft.pop(row))
+    return _with_rows(document, node, rows, draft)
+
+
+def paste(document: Document, node: str, rows: Sequence[int], column: int, text: str) -> Document:
+    """Spread a block copied from a spreadsheet over `rows`, from `column` rightwards."""
+    block = [_cells(line) for line in text.splitlines() if line.strip()]
+    width = max(map(len, block), default=0)
+    room = len(document.network.states(node)) - column
+    if len(block) > len(rows) or width > room:
+        raise BncoreError(
+            f"The pasted block has {counted(len(block), 'row')} of {counted(width, 'cell')}; "
+            f"from here there is room for {counted(len(rows), 'row')} of {room}. "
+            "Copy the numbers alone, without their labels."
+        )
+    cells = [
+        (row, column + offset, cell)
+        for row, line in zip(rows, block, strict=False)
+        for offset, cell in enumerate(line)
+    ]
+    return type_cells(document, node, cells)
+
+
+def _cells(line: str) -> list[str]:
+    for separator in "\t;":
+        if separator in line:
+            return line.split(separator)
+    # A comma separates where it cannot be a decimal mark.
+    separators = r"[,\s]+" if "." in line else r",?\s+"
+    return re.split(separators, re.sub(r"\s+%", "%", line.strip()))
+
+
+def repair(document: Document, node: str, chosen: Iterable[int], action: str) -> Document:
+    """Make unfinished rows sum to 1, by "normalise" or by "complement"."""
+    rows = rows_of(document.network, node).copy()
+    draft = dict(document.drafts.get(node, {}))
+    unfinished = sorted(draft.keys() & set(chosen))
+    if not unfinished:
+        raise BncoreError(f"There is nothing to {action}: type into a row first.")
+    repaired, reason = 0, ""
+    for row in unfinished:
+        try:
+            rows[row] = (_normalised if action == "normalise" else _completed)(rows[row], draft[row])
+            del draft[row]
+            repaired += 1
+        except BncoreError as error:
+            reason = f"Cannot {action} row {row + 1}: {error}."
+    if not repaired:
+        raise BncoreError(reason)
+    return _with_rows(document, node, rows, draft)
+
+
+def _numbers(row: Array, typed: dict[int, str]) -> Array:
+    """The row with empty cells as 0."""
+    filled = {column: text if text.strip() else "0" for column, text in typed.items()}
+    values = _values(row, filled)
+    if np.isnan(values).any():
+        raise BncoreError(row_fault(row, filled))
+    return values
+
+
+def _normalised(row: Array, typed: dict[int, str]) -> Array:
+    values = _numbers(row, typed)
+    if not values.any():
+        raise BncoreError("all of it is zero")
+    return normalised(values / values.max())
+
+
+def _completed(row: Array, typed: dict[int, str]) -> Array:
+    """What is left of 1 goes to the empty cells, else the untouched ones, else the last."""
+    values = _numbers(row, typed)
+    empty = [column for column, text in typed.items() if not text.strip()]
+    free = empty or [column for column in range(len(row)) if column not in typed] or [len(row) - 1]
+    # Rounding removes binary noise, so that 1 − 0.7 is stored as 0.3.
+    rest = round(1 - sum(np.delete(values, free).tolist()), 15)
+    if rest < -_TOLERANCE:
+        raise BncoreError("the other cells already sum to more than 1")
+    values[free] = max(rest, 0) * normalised(values[free])
+    return values
+
+
+def refill(document: Document, node: str, chosen: Sequence[int], randomly: bool) -> Document:
+    """Make rows uniform, or draw them from a flat Dirichlet distribution."""
+    rows = rows_of(document.network, node).copy()
+    shape = len(chosen), rows.shape[1]
+    weights = np.random.default_rng().exponential(size=shape) if randomly else np.ones(shape)
+    rows[chosen] = normalised(weights)
+    gone = set(chosen)
+    draft = {row: typed for row, typed in document.drafts.get(node, {}).items() if row not in gone}
+    return _with_rows(document, node, rows, draft)

@@ -1,0 +1,34 @@
+"""Showing users' text. Streamlit's own labels and alerts would read it as Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+from bncore import BncoreError
+
+
+def say(text: str, level: Literal["info", "success", "warning", "error"] = "info") -> None:
+    role = "alert" if level == "error" else "status"
+    st.html(f'<div class="bn-notice {level}" role="{role}">{escape(text)}</div>')
+
+
+def heading(text: str, detail: str = "") -> None:
+    st.html(f'<h3 class="bn-heading">{escape(text)} <span>{escape(detail)}</span></h3>')
+
+
+def small(text: str) -> None:
+    st.html(f'<p class="bn-small">{escape(text)}</p>')
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Show a refusal in place of the rest of the block."""
+    try:
+        yield
+    except BncoreError as error:
+        say(str(error), "error")

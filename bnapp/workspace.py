@@ -1,0 +1,120 @@
+"""One user's work: the current document with its history, and the current table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+from bnapp import layout
+from bnapp.document import Document
+from bnapp.outcome import Outcome, Solver
+from bncore import BncoreError, CycleError, Network
+from bncore.errors import quoted
+
+if TYPE_CHECKING:
+    from bnapp.dataset import Dataset
+
+_UNDO_STEPS = 300
+_UNDO_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    level: Literal["info", "warning", "error"] = "info"
+    cycle: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TableView:
+    """The part of the selected node's table that is on screen."""
+
+    page: int = 0
+    only: tuple[tuple[str, str], ...] = ()
+    """(parent, state) pairs that rows must match."""
+
+
+class Workspace:
+    def __init__(self, document: Document) -> None:
+        self.dataset: Dataset | None = None
+        self.notice: Notice | None = None
+        self.solver = Solver()
+        self.start_from(document)
+
+    def start_from(self, document: Document) -> None:
+        self.document = document
+        self.past: list[Document] = []
+        self.future: list[Document] = []
+        self.select(None)
+
+    @property
+    def network(self) -> Network:
+        return self.document.network
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.solver.outcome(self.document)
+
+    @property
+    def selected(self) -> str | None:
+        return self._selected if self._selected in self.network else None
+
+    def select(self, node: str | None) -> None:
+        self._selected = node
+        self.table_view = TableView()
+
+    def commit(self, document: Document) -> None:
+        """Make one step that can be undone."""
+        if document == self.document:
+            return
+        self.past.append(self.document)
+        self.future.clear()
+        if document.network is not self.network:
+            # At worst each step holds its own copy of the largest table.
+            largest = max((self.network.cpt(node).size for node in self.network.nodes), default=1)
+            del self.past[: -min(_UNDO_STEPS, _UNDO_CELLS // largest)]
+        self.document = document
+
+    def edit(self, network: Network) -> None:
+        if network == self.network:
+            return
+        edited = self.document.with_network(layout.make_room(network, self.network))
+        if dropped := [n for n in self.document.drafts if n in network and n not in edited.drafts]:
+            self.notice = Notice(
+                f"The unfinished rows of {quoted(dropped)} no longer fit its table and were "
+                "cleared. Undo brings them back.",
+                "warning",
+            )
+        self.commit(edited)
+
+    def open(self, document: Document) -> None:
+        """Switch to another model; Undo returns to this one."""
+        self.commit(replace(document, network=layout.placed(document.network)))
+        self.select(None)
+
+    def undo(self) -> None:
+        if self.past:
+            self.future.append(self.document)
+            self.document = self.past.pop()
+
+    def redo(self) -> None:
+        if self.future:
+            self.past.append(self.document)
+            self.document = self.future.pop()
+
+    @contextmanager
+    def acting(self) -> Iterator[None]:
+        """Around one user action: a refusal becomes the notice, and a change clears the old one."""
+        document, notice = self.document, self.notice
+        try:
+            yield
+        except BncoreError as error:
+            self.refuse(error)
+        if self.document is not document and self.notice is notice:
+            self.notice = None
+
+    def refuse(self, error: BncoreError) -> None:
+        cycle = error.cycle if isinstance(error, CycleError) else ()
+        self.notice = Notice(str(error), "error", cycle)

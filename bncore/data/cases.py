@@ -1,0 +1,101 @@
+"""A table as integers, which is all that learning and prediction see."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bncore.errors import BncoreError
+from bncore.model.coding import Coding
+from bncore.model.tables import Array
+
+BLANK = -1
+Codes = NDArray[np.int16]
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    names: tuple[str, ...]
+    states: tuple[tuple[str, ...], ...]
+    codings: tuple[Coding | None, ...]
+    codes: Codes
+    """[column, row]: the index of a state, or BLANK."""
+    weights: Array | None = None
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(states) for states in self.states]
+
+    @property
+    def rows(self) -> int:
+        return int(self.codes.shape[1])
+
+    @property
+    def total(self) -> float:
+        return float(self.rows if self.weights is None else self.weights.sum())
+
+    @property
+    def has_blanks(self) -> bool:
+        return bool(self.codes.min(initial=0) == BLANK)
+
+    def row_weights(self) -> Array:
+        return np.ones(self.rows) if self.weights is None else self.weights
+
+    def take_rows(self, rows: NDArray[Any]) -> Cases:
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, codes=np.ascontiguousarray(self.codes[:, rows]), weights=weights)
+
+    def take_columns(self, names: Sequence[str]) -> Cases:
+        index = {name: place for place, name in enumerate(self.names)}
+        if unknown := [name for name in names if name not in index]:
+            raise BncoreError(f'"{unknown[0]}" is not among the columns in use.')
+        places = [index[name] for name in names]
+        return Cases(
+            tuple(names),
+            tuple(self.states[place] for place in places),
+            tuple(self.codings[place] for place in places),
+            self.codes if places == list(range(len(index))) else self.codes[places],
+            self.weights,
+        )
+
+    def merged(self) -> Cases:
+        """Equal rows as one weighted row, in an order that does not depend on the file's."""
+        rows = np.ascontiguousarray(self.codes.T)
+        keys = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+        weights = np.bincount(group, self.weights, len(first)).astype(np.float64)
+        return replace(self.take_rows(first[weights > 0]), weights=weights[weights > 0])
+
+
+def column_of(frame: pd.DataFrame, name: str) -> pd.Series:
+    if name not in frame.columns:
+        raise BncoreError(f'The table has no column "{name}".')
+    return frame[name]
+
+
+def weights_of(frame: pd.DataFrame, name: str | None) -> Array | None:
+    if name is None:
+        return None
+    column = column_of(frame, name)
+    weights = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
+        value = "a blank" if pd.isna(column.iloc[bad[0]]) else f'"{column.iloc[bad[0]]}"'
+        raise BncoreError(
+            f'The count column "{name}" has {value} in row {bad[0] + 1}. '
+            "A count is a number, zero or more."
+        )
+    if not weights.any():
+        raise BncoreError(f'Every count in "{name}" is zero.')
+    return weights
+
+
+def as_numbers(values: pd.Series) -> Array:
+    """A numeric or date column as floats, dates in seconds since 1970; NaN for a blank."""
+    if values.dtype.kind == "M":
+        return (pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
+    return values.to_numpy(np.float64, na_value=np.nan)

@@ -1,0 +1,217 @@
+"""What a column of text holds: numbers, dates or states. All work is on its distinct spellings."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from bncore.data.options import Reading
+from bncore.errors import quoted
+
+ALWAYS_BLANK = ("?", "nan", "#n/a", "<na>", "nat", "\\n")
+BLANK_AMONG_NUMBERS = (
+    *("na", "n/a", "n.a.", "null", "nil", "none", "missing", "unknown"),
+    *("-", "--", "–", "—", ".", "..", "#div/0!", "#value!", "#num!", "#ref!"),
+)
+_FEW_VALUES = 10
+
+_UNITS = r"^[$€£¥]\s?|[\s\x{a0}\x{202f}]?[%$€£]$"
+_NUMBER = {
+    ".": r"^[-+]?(([1-9]\d{0,2}([,'’ \x{a0}\x{202f}]\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
+    ",": r"^[-+]?(([1-9]\d{0,2}([.'’ \x{a0}\x{202f}]\d{3})+|\d+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
+}
+# Leading zeros and more digits than a float holds both mark a code, such as 007.
+_CODE = r"^0\d+$|^\d{16,}$"
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_PLAIN_DATES = (
+    *("%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+)
+_DAY_FIRST_DATES = ("%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y")
+_LADDERS = (
+    ("very low", "low", "medium", "normal", "average", "avg", "moderate", "high", "very high"),
+    ("none", "mild", "moderate", "severe"),
+    ("small", "medium", "large"),
+    ("never", "rarely", "sometimes", "often", "always"),
+    ("strongly disagree", "disagree", "neutral", "agree", "strongly agree"),
+)
+
+
+@dataclass
+class Typed:
+    values: pd.Series
+    blanks: dict[str, int] = field(default_factory=dict)
+    """The spellings, besides an empty cell, that were read as a blank, and how often."""
+    kept: list[str] = field(default_factory=list)
+    """Spellings that could mean a blank and were read as states."""
+    notes: list[str] = field(default_factory=list)
+    doubt: str = ""
+    """Why the column stayed text although it looks like numbers or dates."""
+
+
+def _all_match(texts: pa.Array, pattern: str) -> bool:
+    # The first few nearly always settle it, which spares long columns a full pass.
+    return all(
+        pc.all(pc.match_substring_regex(part, pattern)).as_py() is not False
+        for part in (texts[:50], texts[50:])
+    )
+
+
+class TextColumn:
+    def __init__(self, cells: pa.DictionaryArray) -> None:
+        self.codes = cells.indices.fill_null(len(cells.dictionary)).to_numpy()
+        spellings = pa.concat_arrays([cells.dictionary.cast(pa.string()), pa.array([""])])
+        self.spellings = pc.utf8_trim_whitespace(spellings)
+        self.counts = np.bincount(self.codes, minlength=len(spellings))
+
+    def _among(self, words: tuple[str, ...]) -> NDArray[np.bool_]:
+        lower = pa.array([word.strip().lower() for word in ("", *words)])
+        return np.array(pc.is_in(pc.utf8_lower(self.spellings), lower))
+
+    @cached_property
+    def _markers(self) -> NDArray[np.bool_]:
+        return self._among(ALWAYS_BLANK + BLANK_AMONG_NUMBERS)
+
+    def _bare(self, blank: NDArray[np.bool_]) -> tuple[pa.Array, pa.Array]:
+        """The spellings in use, and the same without units."""
+        used = self.spellings.filter(~blank & (self.counts > 0))
+        if _all_match(used, r"^[-+.,\deE]*$"):
+            return used, used
+        return used, pc.replace_substring(pc.replace_substring_regex(used, _UNITS, ""), "−", "-")
+
+    @cached_property
+    def decimal_marks(self) -> list[str]:
+        """The decimal marks under which every cell is a number."""
+        return self._marks(self._bare(self._markers)[1])
+
+    @staticmethod
+    def _marks(bare: pa.Array) -> list[str]:
+        marks = [mark for mark, pattern in _NUMBER.items() if _all_match(bare, pattern)]
+        is_code = marks and pc.any(pc.match_substring_regex(bare, _CODE)).as_py()
+        return marks if len(bare) and not is_code else []
+
+    def typed(self, reading: Reading, blanks: tuple[str, ...] | None = None) -> Typed:
+        """`blanks` are the spellings that mean a blank, if the user has said which."""
+        blank = self._markers if blanks is None else self._among(blanks)
+        used, bare = self._bare(blank)
+        marks = self.decimal_marks if blanks is None else self._marks(bare)
+        values, remark = _numbers(used, bare, marks, reading) if marks else _dates(used, reading)
+        if values is not None and blanks is None and marks and len(values) <= _FEW_VALUES:
+            # Beside a few whole numbers, "None" is an answer: None, 1, 2.
+            is_none = self._among(("none",)) & ~self._among(()) & (self.counts > 0)
+            values = None if is_none.any() and (values % 1 == 0).all() else values
+        if values is None:
+            result = self._states(self._among(ALWAYS_BLANK) if blanks is None else blank, reading)
+            result.doubt = remark
+            return result
+        by_code = np.full(len(blank), None if values.dtype.kind == "M" else np.nan, values.dtype)
+        by_code[~blank & (self.counts > 0)] = values
+        column = pd.Series(by_code[self.codes])
+        if marks and (np.abs(values) < 2**53).all() and (values % 1 == 0).all():
+            column = column.astype("Int64")
+        return Typed(column, self._found(blank), notes=[remark] if remark else [])
+
+    def _found(self, chosen: NDArray[np.bool_]) -> dict[str, int]:
+        found: dict[str, int] = {}
+        for code in np.flatnonzero(chosen & (self.counts > 0)):
+            if spelling := self.spellings[code].as_py():
+                found[spelling] = found.get(spelling, 0) + int(self.counts[code])
+        return found
+
+    def _states(self, blank: NDArray[np.bool_], reading: Reading) -> Typed:
+        # An apostrophe is how a spreadsheet, and our own export, keeps text from being a formula.
+        spellings = pc.replace_substring_regex(self.spellings, r"^'([-+=@])", r"\1")
+        keys = pc.replace_substring_regex(pc.utf8_normalize(spellings, "NFC"), r"[\s\x{a0}]+", " ")
+        keys = keys if reading.match_case else pc.utf8_lower(keys)
+        table = pd.DataFrame({"text": spellings.to_pandas(), "key": keys.to_pandas(), "n": self.counts})
+        table = table[~blank & (self.counts > 0)]
+        totals = table.groupby(["key", "text"], as_index=False).agg(n=("n", "sum"))
+        commonest = totals.sort_values(["n", "text"], ascending=[False, True]).drop_duplicates("key")
+        states = pd.Index(in_natural_order(commonest["text"].tolist()), dtype="str")
+        state_of_key = pd.Series(states.get_indexer(pd.Index(commonest["text"])), commonest["key"])
+        by_code = np.full(len(blank), -1, dtype=np.int32)
+        by_code[table.index] = state_of_key.reindex(table["key"]).to_numpy()
+        result = Typed(pd.Series(pd.Categorical.from_codes(by_code[self.codes], states)))
+        result.blanks, result.kept = self._found(blank), list(self._found(self._markers & ~blank))
+        if len(merged := totals["text"][~totals["text"].isin(states)]):
+            result.notes.append(f"{quoted(merged, 4)} joined a commoner spelling of the same word")
+        return result
+
+
+def _numbers(
+    used: pa.Array, bare: pa.Array, marks: list[str], reading: Reading
+) -> tuple[NDArray[np.float64] | None, str]:
+    mark, remark = marks[0], ""
+    if len(marks) > 1 and len(unclear := bare.filter(pc.match_substring_regex(bare, "[.,]"))):
+        example = unclear[0].as_py()
+        if not reading.decimal and "," in example and reading.separator not in (",", ";"):
+            return None, f'"{example}" could have a decimal or a thousands comma. Say which'
+        mark = reading.decimal or ("," if "," in example and reading.separator == ";" else ".")
+        if "," in example or mark == ",":
+            role = "decimal mark" if mark in example else "thousands separator"
+            remark = f'the mark in "{example}" was read as a {role}'
+    digits = bare
+    if mark == "," or not _all_match(bare, r"^[-.\deE]*$"):
+        digits = pc.replace_substring_regex(bare, rf"^\+|[^-+\deE{mark}]", "")
+    values = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+    if not np.isfinite(values).all():
+        return None, "it holds a number too large to use"
+    if bare is not used:
+        units = pc.unique(pc.replace_substring_regex(used, "[^%$€£¥]", "")).to_pylist()
+        if len(units := [unit for unit in units if unit]) > 1:
+            return None, f"it mixes the units {quoted(units)}"
+        remark = f'the sign "{units[0]}" was left off the numbers' if units else remark
+    return values, remark
+
+
+def _dates(used: pa.Array, reading: Reading) -> tuple[NDArray[np.datetime64] | None, str]:
+    if not len(used) or not _all_match(used, r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d|[A-Za-z]{3,9} \d+,? \d{4})"):
+        return None, ""
+    texts = used.to_pandas()
+
+    def parsed(*formats: str) -> NDArray[np.datetime64] | None:
+        for form in formats:
+            for time in ("",) if form == "ISO8601" else _TIMES:
+                try:
+                    pd.to_datetime(texts[:3], format=form + time, utc=True)
+                    moments = pd.to_datetime(texts, format=form + time, utc=True)
+                except ValueError:
+                    continue
+                return moments.dt.tz_localize(None).to_numpy("datetime64[us]")  # type: ignore[no-any-return]
+        return None
+
+    if (plain := parsed("ISO8601", *_PLAIN_DATES)) is not None:
+        return plain, ""
+    day_first = parsed(*_DAY_FIRST_DATES)
+    month_first = parsed(*(re.sub("%d(.)%m", r"%m\1%d", form) for form in _DAY_FIRST_DATES))
+    if day_first is None or month_first is None or (day_first == month_first).all():
+        return (month_first if day_first is None else day_first), ""
+    if reading.day_first is None:
+        example = texts[int((day_first != month_first).argmax())]
+        return None, f'"{example}" could have the day or the month first. Say which'
+    return (day_first if reading.day_first else month_first), ""
+
+
+def in_natural_order(states: list[str]) -> list[str]:
+    """Low before high, "<20" before "20-39" before "100+", and otherwise alphabetical."""
+    if len(states) > 2000:
+        return sorted(states)
+    for ladder in _LADDERS:
+        if all(state.lower() in ladder for state in states):
+            return sorted(states, key=lambda state: (ladder.index(state.lower()), state))
+
+    def key(state: str) -> tuple[object, ...]:
+        if bound := re.match(r"([<≤>≥]?)(=?)\s*[(\[]?(-?\d+\.?\d*)", state):
+            side = {"<": -1, "≤": -1, "": 0}.get(bound[1], 1)
+            return 0, float(bound[3]), side, state
+        parts = re.split(r"(\d{1,18})", state.casefold())
+        return 1, [int(part) if place % 2 else part for place, part in enumerate(parts)], state
+
+    return sorted(states, key=key)

@@ -1,0 +1,207 @@
+"""Deciding what each column becomes: states, bins, or nothing, always with the reason."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from bncore import limits
+from bncore.data import binning
+from bncore.data.cases import BLANK, Cases, Codes, as_numbers, column_of, weights_of
+from bncore.data.options import Column
+from bncore.data.reading import tidy
+from bncore.errors import BncoreError
+from bncore.model.coding import Coding, seconds
+from bncore.model.tables import Array
+
+Kind = Literal["categories", "numbers", "dates"]
+
+_NUMBERS_AS_STATES = 10
+_POOL_FROM_STATES = 30
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|row|index))$|[a-z]I[dD]$")
+
+
+@dataclass
+class Profile:
+    """What became of one column."""
+
+    name: str
+    kind: Kind
+    distinct: int
+    blanks: float
+    use: Literal["states", "bins", "omit"] = "omit"
+    reason: str = ""
+    states: tuple[str, ...] = ()
+    counts: list[float] = field(default_factory=list)
+    coding: Coding | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    cases: Cases
+    profiles: dict[str, Profile]
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        return {name: p.reason for name, p in self.profiles.items() if p.use == "omit"}
+
+
+def prepare(
+    table: pd.DataFrame, columns: Mapping[str, Column] | None = None, weights: str | None = None
+) -> Prepared:
+    """Turn a table into cases. `weights` names a column that counts how often each row occurs."""
+    tidied = tidy(table)
+    frame, choices = tidied.frame, dict(columns or {})
+    if not len(frame):
+        raise BncoreError("The table has no rows.")
+    limits.check(frame.shape[1], limits.NODES, "The table", "columns", "Leave some out.")
+    for name in choices:
+        column_of(frame, name)
+    row_weights = weights_of(frame, weights)
+    profiles: dict[str, Profile] = {}
+    codes = np.empty((frame.shape[1], len(frame)), dtype=np.int16)
+    used: list[Profile] = []
+    for name in frame.columns:
+        choice = Column(use="omit") if name == weights else choices.get(name, Column())
+        profile, column_codes = _column(name, frame[name], choice, row_weights)
+        profiles[name] = profile
+        if name == weights:
+            profile.reason = "it counts the rows"
+        if column_codes is not None:
+            codes[len(used)] = column_codes
+            used.append(profile)
+    names, states = tuple(p.name for p in used), tuple(p.states for p in used)
+    cases = Cases(names, states, tuple(p.coding for p in used), codes[: len(used)], row_weights)
+    return Prepared(cases, profiles)
+
+
+def _column(
+    name: str, values: pd.Series, choice: Column, weights: Array | None
+) -> tuple[Profile, Codes | None]:
+    kind: Kind
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        kind, codes, levels = "categories", values.array.codes, values.array.categories  # type: ignore[attr-defined]
+    else:
+        kind = "dates" if values.dtype.kind == "M" else "numbers"
+        numbers = as_numbers(values)
+        if np.isinf(numbers).any():
+            row = np.isinf(numbers).argmax() + 1
+            raise BncoreError(f'"{name}" is infinite in row {row}. Correct it or make it a blank.')
+        codes, levels = pd.factorize(numbers)
+        order = levels.argsort()
+        rank = np.full(len(order) + 1, BLANK)
+        rank[order] = np.arange(len(order))
+        codes, levels = rank[codes], levels[order]
+    tally = np.bincount(codes.astype(np.intp) + 1, weights, len(levels) + 1).astype(np.float64)
+    counts = tally[1:]
+    profile = Profile(name, kind, int(np.count_nonzero(counts)), float(tally[0]))
+
+    use = choice.use or ("bins" if choice.bins or choice.cuts else None)
+    if use == "omit" or not profile.distinct:
+        profile.reason = "you left it out" if profile.distinct else "every cell is blank"
+        return profile, None
+    if use is None and (reason := _reason_to_omit(profile, levels, counts, choice)):
+        profile.reason = reason
+        return profile, None
+    profile.use = use or ("states" if kind == "categories" or len(levels) <= _NUMBERS_AS_STATES else "bins")
+    if profile.use == "bins":
+        states, targets, coding = _binned(profile, levels, counts, choice)
+    else:
+        states, targets, coding = _as_states(profile, levels, counts, choice)
+    blank_target = BLANK
+    if choice.blank_is_state and profile.blanks:
+        blank_target = len(states)
+        states.append(_unused_name("missing", states))
+        coding = replace(coding, blank=states[-1])
+    limits.check(len(states), limits.STATES, f'"{name}"', "states", "Bin it, or pool rare states.")
+    lookup = np.append(targets, blank_target).astype(np.int16)
+    profile.states, profile.coding = tuple(states), None if coding == Coding() else coding
+    profile.counts = np.bincount(lookup + 1, np.roll(tally, -1), len(states) + 1)[1:].tolist()
+    unchanged = blank_target == BLANK and np.array_equal(targets, np.arange(len(targets)))
+    return profile, codes if unchanged else lookup[codes]
+
+
+def _reason_to_omit(profile: Profile, levels: Array | pd.Index, counts: Array, choice: Column) -> str:
+    distinct, filled = profile.distinct, counts.sum()
+    if len(levels) == 1 and not (choice.blank_is_state and profile.blanks):
+        return "it has the same value in every row" + (" that is not blank" * bool(profile.blanks))
+    unique = distinct == filled and distinct == np.count_nonzero(counts == 1)
+    if _ID_NAME.search(profile.name) and (distinct > 30 or (unique and distinct > 2)):
+        return "its name and values mark it as an identifier"
+    if profile.kind == "numbers":
+        whole = not (levels % 1).any() and levels[-1] - levels[0] < 1.5 * distinct
+        return "it numbers the rows, like an identifier" if unique and whole and distinct >= 8 else ""
+    if profile.kind == "dates" or not (
+        (unique and distinct >= 8) or (distinct > 20 and distinct > filled / 3)
+    ):
+        return ""
+    texts = pd.Series(levels[:2000]).astype("str")
+    strays = texts[pd.to_numeric(texts.str.replace(",", "."), errors="coerce").isna()]
+    if 0 < len(strays) < len(texts) / 10:
+        return f'it mixes numbers with text such as "{strays.iloc[0]}"; mark that as a blank to use it'
+    if unique:
+        return "every row has its own value, like an identifier or free text"
+    return f"it looks like free text or codes: {distinct:,} different values in {filled:,.0f} cells"
+
+
+def _unused_name(name: str, states: list[str]) -> str:
+    while name.casefold() in map(str.casefold, states):
+        name = f"({name})"
+    return name
+
+
+def _binned(
+    profile: Profile, levels: Array, counts: Array, choice: Column
+) -> tuple[list[str], np.ndarray, Coding]:
+    name, dates = profile.name, profile.kind == "dates"
+    if profile.kind == "categories":
+        raise BncoreError(f'"{name}" holds text, which cannot be binned.')
+    rows = counts.sum()
+    bins = (3 if rows < 500 else 4 if rows < 5000 else 5) if choice.bins is None else choice.bins
+    if not 2 <= bins <= limits.STATES:
+        raise BncoreError(f'"{name}" needs from 2 to {limits.STATES:,} bins.')
+    if choice.cuts:
+        try:
+            cuts = sorted({seconds(cut) if dates else float(cut) for cut in choice.cuts})
+        except ValueError:
+            cuts = [np.nan]
+        if not np.isfinite(cuts).all():
+            expected = "dates such as 2024-12-31" if dates else "numbers"
+            raise BncoreError(f'The cut points of "{name}" must be {expected}.')
+    elif choice.binning == "width":
+        cuts = binning.width_cuts(levels, bins, dates)
+    else:
+        cuts = binning.quantile_cuts(levels, counts, bins, dates)
+    states = binning.labels(cuts, not (levels % 1).any(), dates)
+    return states, np.searchsorted(cuts, levels, "right"), Coding(tuple(cuts), tuple(states), dates)
+
+
+def level_names(levels: Array | pd.Index, dates: bool = False) -> list[str]:
+    """State names for a column's values. A whole number has no ".0"."""
+    if dates:
+        return list(map(binning.date_text, levels))
+    values = levels.tolist()
+    return [binning.number_text(v) if isinstance(v, float) else str(v) for v in values]
+
+
+def _as_states(
+    profile: Profile, levels: Array | pd.Index, counts: Array, choice: Column
+) -> tuple[list[str], np.ndarray, Coding]:
+    names = level_names(levels, profile.kind == "dates")
+    rare = counts < (choice.pool_below or 0) * counts.sum()
+    if choice.pool_below is None and choice.use is None and len(names) > _POOL_FROM_STATES:
+        rare = counts < counts.sum() / max(100, 4 * min(len(names), 100))
+        rare[np.argsort(-counts, kind="stable")[100:]] = True
+    if rare.sum() < 2:
+        return names, np.arange(len(names)), Coding()
+    states = [name for name, pooled in zip(names, rare, strict=True) if not pooled]
+    pooled = tuple(name for name, is_rare in zip(names, rare, strict=True) if is_rare)
+    pool = _unused_name("other", states)
+    profile.reason = f'{len(pooled):,} rare values are pooled as "{pool}"'
+    targets = np.where(rare, len(states), np.cumsum(~rare) - 1)
+    return [*states, pool], targets, Coding(pooled=pooled, pool=pool)

@@ -1,0 +1,179 @@
+"""From a file's bytes to a grid of text cells, with title rows set aside."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import itertools
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+import pandas as pd
+import pyarrow as pa
+
+from bncore import files, limits
+from bncore.data.options import Reading
+from bncore.errors import BncoreError, quoted
+
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+_SAMPLE_BYTES, _SAMPLE_ROWS = 2**20, 120
+_CHUNK_CELLS = 2_000_000
+
+
+@dataclass
+class Grid:
+    columns: list[pa.DictionaryArray]
+    reading: Reading
+    """The options as they were settled."""
+    titles: list[str]
+    sheets: list[str] = field(default_factory=list)
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _title_rows(rows: Sequence[Sequence[str]]) -> int:
+    """How many rows at the top are too sparse to be the header or data."""
+    counts = [count for count in map(_filled, rows) if count]
+    if not counts:
+        return 0
+    fullest = sorted(counts)[len(counts) * 3 // 4]
+    usual_length = Counter(len(row) for row in rows if _filled(row)).most_common(1)[0][0]
+
+    def is_title(index: int) -> bool:
+        row = rows[index]
+        if _filled(row) == 0 or row[0].startswith("# ") or len(row) < usual_length - 1:
+            return True
+        # A header may lack the name of an index column, but a title stands at the left.
+        if _filled(row) == 1 and fullest > 1:
+            return bool(row[0].strip()) or fullest > 2
+        return _filled(row) <= fullest / 2
+
+    return next((index for index in range(len(rows)) if not is_title(index)), 0)
+
+
+def _titles(rows: Sequence[Sequence[str]]) -> list[str]:
+    return [" ".join(cell.strip() for cell in row if cell.strip()) for row in rows if _filled(row)]
+
+
+def _check_width(width: int) -> None:
+    limits.check(width, limits.NODES, "The table", "columns", "Leave some out.")
+
+
+def _rows(sample: str, separator: str, count: int) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+    return list(itertools.islice(reader, count))
+
+
+def _separator(sample: str) -> str:
+    """The separator that splits most rows into the same number of cells, more than one."""
+    if declared := re.match(r'"?sep=(.)"?\s*$', sample.split("\n", 1)[0], re.IGNORECASE):
+        return declared[1]
+
+    def merit(separator: str) -> tuple[float, bool, int]:
+        lengths = [len(row) for row in _rows(sample, separator, _SAMPLE_ROWS) if _filled(row)]
+        width, agreeing = Counter(lengths or [1]).most_common(1)[0]
+        # Commas and spaces also occur inside cells, so the others win a tie.
+        if separator == " ":
+            return (0.55 if width > 1 and agreeing == len(lengths) > 2 else 0), False, width
+        share = agreeing / len(lengths) if width > 1 else 0
+        return share, separator != "," and width > 1, width
+
+    best = max(SEPARATORS, key=merit)
+    return best if merit(best)[0] else ","
+
+
+def from_text(content: bytes, name: str, reading: Reading) -> Grid:
+    encoding = files.encoding_of(content, name, reading.encoding)
+    sample = codecs.getincrementaldecoder(encoding)().decode(content[:_SAMPLE_BYTES])
+    if len(reading.separator or ",") != 1 or reading.separator in ('"', "\n", "\r"):
+        raise BncoreError("The separator must be one character, such as a comma.")
+    try:
+        separator = reading.separator or _separator(sample)
+        rows = _rows(sample, separator, _SAMPLE_ROWS + (reading.skip_rows or 0))
+    except csv.Error as error:
+        raise BncoreError(f'"{name}" is not a table: {error}. A quote may be left open.') from None
+    skip = _title_rows(rows) if reading.skip_rows is None else reading.skip_rows
+    body = [row for row in rows[skip:] if _filled(row)]
+    if not body:
+        raise BncoreError(f'"{name}" has no rows.')
+    width = max(map(len, body))
+    _check_width(width)
+
+    parts: list[list[pa.DictionaryArray]] = [[] for _ in range(width)]
+    stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline=None)
+    for _ in itertools.islice(csv.reader(stream, delimiter=separator, skipinitialspace=True), skip):
+        pass
+    try:
+        chunks = pd.read_csv(
+            stream,
+            sep=separator,
+            header=None,
+            names=range(width),
+            dtype=object,
+            na_filter=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+            chunksize=max(1, _CHUNK_CELLS // width),
+        )
+        for chunk in chunks:
+            for column, part in enumerate(parts):
+                part.append(pa.array(chunk[column].to_numpy(), pa.string()).dictionary_encode())
+    except pd.errors.ParserError as error:
+        raise BncoreError(f'"{name}": {_parser_fault(str(error), skip)}') from None
+    columns = [pa.chunked_array(parts.pop(0)).combine_chunks() for _ in range(width)]
+    settled = replace(reading, separator=separator, encoding=encoding, skip_rows=skip)
+    return Grid(columns, settled, _titles(rows[:skip]))
+
+
+def _parser_fault(message: str, skipped: int) -> str:
+    if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", message):
+        return too_many_cells(int(found[2]) + skipped, int(found[3]), int(found[1]))
+    if found := re.search(r"EOF inside string starting at row (\d+)", message):
+        return f"row {int(found[1]) + skipped + 1} opens a quote that is never closed."
+    return message
+
+
+def too_many_cells(row: int, cells: int, expected: int) -> str:
+    return (
+        f"row {row} has {cells} cells where the others have {expected}. "
+        "Put quotes round any cell that holds the separator."
+    )
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return value.isoformat() if isinstance(value, datetime) else str(value)
+
+
+def from_workbook(content: bytes, name: str, reading: Reading) -> Grid:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if content.startswith(b"PK"):
+            size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+            files.check_size(size, name, limits.DATA_FILE_BYTES)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if reading.sheet is not None and reading.sheet not in book.sheet_names:
+            raise BncoreError(f'"{name}" has no sheet "{reading.sheet}": {quoted(book.sheet_names)}.')
+        # A first sheet that holds only notes is passed over.
+        sheets = map(book.get_sheet_by_name, [reading.sheet] if reading.sheet else book.sheet_names)
+        sheet = max(sheets, key=lambda each: (each.height > 1) + (each.width > 1))
+        _check_width(sheet.width)
+        rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=True)]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise BncoreError(f'"{name}" cannot be read as a workbook: {error}.') from None
+    skip = _title_rows(rows[:_SAMPLE_ROWS]) if reading.skip_rows is None else reading.skip_rows
+    if not rows[skip:]:
+        raise BncoreError(f'The sheet "{sheet.name}" of "{name}" has no rows.')
+    columns = [pa.array(cells).dictionary_encode() for cells in zip(*rows[skip:], strict=True)]
+    settled = replace(reading, sheet=sheet.name, skip_rows=skip)
+    return Grid(columns, settled, _titles(rows[:skip]), book.sheet_names)

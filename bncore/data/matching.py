@@ -1,0 +1,116 @@
+"""Lining a table up with an existing network: columns with nodes, and values with states."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from bncore.data.cases import BLANK, Cases, as_numbers, weights_of
+from bncore.data.cells import TextColumn
+from bncore.data.columns import level_names
+from bncore.data.options import Reading
+from bncore.data.reading import tidy
+from bncore.errors import BncoreError, quoted
+from bncore.model.network import Network, Node
+
+_UNKNOWN = -2
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    cases: Cases
+    """One column per node, in the network's order. Unknown values are blanks here."""
+    absent: list[str]
+    """Nodes with no column."""
+    strangers: dict[int, str]
+    """For each row with a value that is no state: what is wrong with it."""
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.split()).casefold()
+
+
+def match(net: Network, table: pd.DataFrame, weights: str | None = None) -> Matched:
+    if not isinstance(table, pd.DataFrame):
+        tidy(table)
+    named = {str(name): place for place, name in reversed(list(enumerate(table.columns)))}
+    loosely = {_folded(name): place for name, place in named.items() if name not in net}
+    codes = np.full((len(net.nodes), len(table)), BLANK, dtype=np.int16)
+    absent, strangers = [], {}
+    for number, node in enumerate(map(net.node, net.nodes)):
+        place = named.get(node.name, loosely.get(_folded(node.name)))
+        if place is None:
+            absent.append(node.name)
+            continue
+        values = table.iloc[:, place]
+        codes[number] = _states(node, values)
+        rows = np.flatnonzero(codes[number] == _UNKNOWN)
+        for row, value in zip(rows.tolist(), values.iloc[rows], strict=True):
+            problem = f'Row {row + 1}: "{value}" is not a state of "{node.name}" ({quoted(node.states, 6)}).'
+            strangers.setdefault(row, problem)
+        codes[number, rows] = BLANK
+    if len(absent) == len(net.nodes):
+        raise BncoreError(
+            f"No column is named after a node. The columns are {quoted(named, 5)}; "
+            f"the nodes are {quoted(net.nodes, 5) or 'none'}."
+        )
+    nodes = list(map(net.node, net.nodes))
+    states, codings = tuple(n.states for n in nodes), tuple(n.coding for n in nodes)
+    cases = Cases(tuple(net.nodes), states, codings, codes, weights_of(table, weights))
+    return Matched(cases, absent, strangers)
+
+
+def _typed(texts: list[str], blanks: tuple[str, ...] | None) -> pd.Series:
+    column = TextColumn(pa.array(texts, pa.string()).dictionary_encode())
+    return column.typed(Reading(separator=","), blanks).values
+
+
+def _states(node: Node, values: pd.Series) -> NDArray[np.int16]:
+    """A value is a state as it is spelled, or else by case, by number, by its bin or its pool."""
+    index = {state: number for number, state in enumerate(node.states)}
+    blank = index[node.coding.blank] if node.coding and node.coding.blank else BLANK
+    if values.dtype.kind in "iufM":
+        numbers = as_numbers(values)
+        found = _by_number(node, numbers, values.dtype.kind == "M")
+        return np.where(np.isnan(numbers), blank, found).astype(np.int16)
+
+    codes, levels = pd.factorize(values)
+    texts = level_names(pd.Index(levels).astype(object))
+    loosely = {_folded(state): number for state, number in reversed(index.items())}
+    if node.coding and node.coding.pool:
+        loosely = dict.fromkeys(map(_folded, node.coding.pooled), index[node.coding.pool]) | loosely
+    lookup = np.array([*(index.get(t, loosely.get(_folded(t), _UNKNOWN)) for t in texts), blank])
+    left = np.flatnonzero(lookup == _UNKNOWN)
+    numbers = pd.to_numeric(pd.Series([texts[i] for i in left], dtype="str"), errors="coerce").to_numpy(float)
+    lookup[left] = np.where(np.isnan(numbers), _UNKNOWN, _by_number(node, numbers, False))
+    if len(left := np.flatnonzero(lookup == _UNKNOWN)):
+        # Among numbers "NA" is a blank, so the node's own kind decides how the rest is read.
+        numeric = (node.coding and node.coding.bins) or _typed(list(node.states), ()).dtype.kind != "O"
+        probe = ["0.5"] if numeric and not (node.coding and node.coding.dates) else []
+        typed = _typed([texts[i] for i in left] + probe, None).iloc[: len(left)]
+        if typed.dtype.kind != "O":
+            lookup[left] = _by_number(node, as_numbers(typed), typed.dtype.kind == "M")
+        lookup[left[typed.isna().to_numpy()]] = blank
+    return lookup.astype(np.int16)[codes]  # type: ignore[no-any-return]
+
+
+def _by_number(node: Node, numbers: NDArray[np.float64], dates: bool) -> NDArray[np.intp]:
+    coding, index = node.coding, {state: number for number, state in enumerate(node.states)}
+    if coding and coding.bins and coding.dates == dates:
+        of_bin = np.array([index.get(state or "", _UNKNOWN) for state in coding.bins])
+        return of_bin[np.searchsorted(coding.cuts, numbers, "right")]
+    if coding and coding.pool:
+        index = dict.fromkeys(coding.pooled, index[coding.pool]) | index
+    spelled = _typed(list(index), None)
+    known = (
+        as_numbers(spelled)
+        if spelled.dtype.kind != "O"
+        else pd.to_numeric(pd.Series(list(index)), errors="coerce").to_numpy(float)
+    )
+    targets = pd.Series(list(index.values()), known)
+    targets = targets[targets.index.notna() & ~targets.index.duplicated()]
+    return np.append(targets.to_numpy(np.intp), _UNKNOWN)[targets.index.get_indexer(pd.Index(numbers))]

@@ -1,0 +1,38 @@
+"""What a user may say about a table. Anything left unsaid is worked out from the table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file."""
+
+    separator: str | None = None
+    encoding: str | None = None
+    skip_rows: int | None = None
+    """Rows above the header, or above the data if there is no header."""
+    header: bool | None = None
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    match_case: bool = False
+    """Keep spellings apart that differ only in case, as the genotypes Aa and AA."""
+    blanks: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For some columns, exactly which spellings mean a blank, besides an empty cell."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """How to turn one column into states."""
+
+    use: Literal["states", "bins", "omit"] | None = None
+    bins: int | None = None
+    binning: Literal["quantile", "width"] = "quantile"
+    cuts: tuple[float | str, ...] = ()
+    """Cut points, in place of `bins` and `binning`; dates as ISO text."""
+    pool_below: float | None = None
+    """States with a smaller share of the rows are pooled into one."""
+    blank_is_state: bool = False

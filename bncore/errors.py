@@ -1,0 +1,61 @@
+"""What goes wrong through a user's input. Each message names the cause and a way out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+
+class BncoreError(ValueError):
+    """The base of every error that a user can cause."""
+
+
+class UnknownNameError(BncoreError, KeyError):
+    """No such node or state. Also a KeyError, so `in` and `get` work on results."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class LimitError(BncoreError):
+    """The job is past one of the limits in `bncore.limits`."""
+
+
+class CycleError(BncoreError):
+    """Arcs that would run in a circle; `cycle` starts and ends at the same node."""
+
+    def __init__(self, cycle: Sequence[str]) -> None:
+        super().__init__(cycle)
+        self.cycle = tuple(cycle)
+
+    def __str__(self) -> str:
+        path = " → ".join(self.cycle)
+        return f"These arcs would form a cycle: {path}. Remove or turn round one of them."
+
+
+class ImpossibleEvidenceError(BncoreError):
+    """Findings of probability zero. `clash` maps a minimal set of them to their wording."""
+
+    def __init__(self, clash: dict[str, str]) -> None:
+        super().__init__(clash)
+        self.clash = clash
+
+    def __str__(self) -> str:
+        findings = "; ".join(self.clash.values())
+        if len(self.clash) == 1:
+            return f"This finding is impossible in this network: {findings}. Retract it."
+        return f"These findings are impossible together: {findings}. Retract any one of them."
+
+
+class BncoreWarning(UserWarning):
+    """Input was usable, but something in it was changed or left out."""
+
+
+def quoted(names: Iterable[str], most: int = 8) -> str:
+    """Names for a message, cut short when there are many."""
+    listed = list(names)
+    shown = ", ".join(f'"{name}"' for name in listed[:most])
+    return shown if len(listed) <= most else f"{shown} and {len(listed) - most:,} more"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -1,0 +1,74 @@
+"""Bytes in and out: size limits, gzip, text encodings and atomic writes."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import os
+import secrets
+import zlib
+from pathlib import Path
+
+from bncore.errors import BncoreError, LimitError
+
+PathLike = str | os.PathLike[str]
+
+# With a free choice, the detector misreads short Western European files.
+USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+
+
+def check_size(size: int, name: str, limit: int) -> None:
+    if size > limit:
+        raise LimitError(f'"{name}" holds more than the limit of {limit // 10**6:,} MB.')
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    file = Path(path)
+    try:
+        check_size(file.stat().st_size, file.name, limit)
+        return file.read_bytes()
+    except OSError as error:
+        raise BncoreError(f'Cannot read "{file}": {error.strerror}.') from error
+
+
+def unpack(content: bytes, name: str, limit: int) -> bytes:
+    """The content, decompressed if it is gzip."""
+    check_size(len(content), name, limit)
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        with gzip.open(io.BytesIO(content)) as stream:
+            # Measuring first means that a compression bomb is never held in memory.
+            stream.seek(limit + 1)
+            check_size(stream.tell(), name, limit)
+            stream.rewind()
+            return stream.read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise BncoreError(f'"{name}" is a damaged gzip file ({error}).') from error
+
+
+def encoding_of(content: bytes, name: str, encoding: str | None = None) -> str:
+    """A codec that reads the content: the one named, or else one of the usual ones."""
+    from charset_normalizer import from_bytes
+
+    # The threshold is off: runs of symbols and digits are normal here, and no sign of a misreading.
+    candidates = [encoding] if encoding else USUAL_ENCODINGS
+    match = from_bytes(content, cp_isolation=candidates, threshold=1e9).best()
+    if match is None or "\0" in str(match):
+        expected = encoding or "UTF-8, UTF-16 or Windows-1252"
+        raise BncoreError(f'"{name}" is not text in {expected}. Save it as UTF-8 text.')
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
+    """Replace the file in one step, so that a failure leaves the old one whole."""
+    file = Path(path).resolve()
+    scratch = file.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        scratch.write_bytes(gzip.compress(content) if file.suffix.lower() == ".gz" else content)
+        if file.exists():
+            scratch.chmod(file.stat().st_mode)
+        scratch.replace(file)
+    except OSError as error:
+        scratch.unlink(missing_ok=True)
+        raise BncoreError(f'Cannot write "{path}": {error.strerror}.') from error

@@ -1,0 +1,213 @@
+"""The Bayesian Interchange Format, as JavaBayes, bnlearn and aGrUM write it."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from bncore import limits
+from bncore.errors import BncoreError, quoted
+from bncore.formats.assembly import Opened, assemble
+from bncore.model import tables
+from bncore.model.network import Node, Position, checked_names
+from bncore.model.tables import Array
+
+# A list of names or of numbers is one token: token by token, large files would crawl.
+_GRAMMAR = r"""
+start: (network | variable | probability)*
+network: "network"i [TITLE] "{" PROPERTY* "}" ";"?
+variable: "variable"i NAME "{" (type | PROPERTY)* "}" ";"?
+type: "type"i "discrete"i "[" COUNT "]" STATES ";"?
+probability: "probability"i FAMILY "{" (ROW | TABLE | DEFAULT | PROPERTY)* "}" ";"?
+
+TITLE: /"[^"]*"|[^\s{}"][^{}"\n]*/
+NAME: /"[^"]*"|[^\s{}"]+/
+COUNT: /\d{1,9}/
+STATES: /\{(?:"[^"]*"|[^{}"]++)*+\}/
+FAMILY: /\((?:"[^"]*"|[^()"]++)*+\)/
+ROW: /\((?:"[^"]*"|[^()"]++)*+\)[^;(){}]*+;/
+TABLE: /table\b[^;(){}]*+;/i
+DEFAULT: /default\b[^;(){}]*+;/i
+PROPERTY: /property\b(?:"[^"]*"|[^;"]++)*+;/i
+%ignore /\s+/
+"""
+_STRING_OR_COMMENT = re.compile(r'"[^"]*"|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_NAME = re.compile(r'"([^"]*)"|([^\s,|"]+)')
+_POSITION = re.compile(r"position\s*=\s*\(\s*(-?\d+\.?\d*)\s*,\s*(-?\d+\.?\d*)\s*\)")
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr")
+
+
+@dataclass
+class _Variable:
+    states: tuple[str, ...]
+    position: Position | None = None
+    properties: list[str] = field(default_factory=list)
+
+
+def parse(text: str) -> Opened:
+    blocks: dict[str, list[list[Token]]] = {"network": [], "variable": [], "probability": []}
+    for block in _syntax_tree(text).children:
+        blocks[block.data].append(block.children)  # type: ignore[union-attr, arg-type]
+    if not blocks["variable"] and not blocks["network"]:
+        raise BncoreError("This file declares no network and no variable, so it is not BIF.")
+    limits.check(len(blocks["variable"]), limits.NODES, "The network", "nodes", "Split it.")
+
+    variables: dict[str, _Variable] = {}
+    for name, *body in blocks["variable"]:
+        if name.strip('"') in variables:
+            raise _fault(name, f"the variable {quoted(_names(name))} is declared twice")
+        variables[name.strip('"')] = _variable(name, body)
+
+    nodes: dict[str, Node] = {}
+    for family, *body in blocks["probability"]:
+        node = _node(family, body, variables)
+        if node.name in nodes:
+            raise _fault(family, f'"{node.name}" has a second probability block')
+        nodes[node.name] = node
+    if lacking := [name for name in variables if name not in nodes]:
+        raise BncoreError(f"The file has no probability block for {quoted(lacking)}.")
+
+    title, *properties = blocks["network"][0] if blocks["network"] else [None]
+    name_given = (title or "").strip().strip('"')
+    return assemble(
+        [nodes[name] for name in variables],
+        "" if name_given.lower() == "unknown" else name_given,
+        "\n".join(_property(token) for token in properties if token),
+    )
+
+
+def _syntax_tree(text: str) -> Tree[Token]:
+    def blank_comment(match: re.Match[str]) -> str:
+        return match[0] if match[0][0] == '"' else " " + "\n" * match[0].count("\n")
+
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "/" in text:
+        text = _STRING_OR_COMMENT.sub(blank_comment, text)
+    try:
+        return _parser().parse(text)
+    except UnexpectedInput as error:
+        if getattr(getattr(error, "token", None), "type", None) == "$END":
+            raise BncoreError("The BIF file ends in the middle of a block.") from None
+        found = text[error.pos_in_stream :][:40].split("\n")[0]
+        raise BncoreError(
+            f'Line {error.line}: this is not valid BIF at "{found}". '
+            "Look there for a missing semicolon, bracket or quote."
+        ) from None
+
+
+def _fault(token: Token, problem: str) -> BncoreError:
+    return BncoreError(f"Line {token.line}: {problem}.")
+
+
+def _names(text: str) -> list[str]:
+    return [in_quotes or bare for in_quotes, bare in _NAME.findall(text)]
+
+
+def _state_names(text: str, expected: int) -> list[str]:
+    """Commas and spaces both separate, unless the count shows that names contain spaces."""
+    by_comma = text.split(",")
+    if len(by_comma) == expected and '"' not in text:
+        return [name.strip() for name in by_comma]
+    return _names(text)
+
+
+def _property(token: str) -> str:
+    return token[len("property") : -1].strip().strip('"')
+
+
+def _variable(name: Token, body: list[Token]) -> _Variable:
+    label = name.strip('"')
+    types = [part for part in body if isinstance(part, Tree)]
+    if len(types) != 1:
+        raise _fault(name, f'"{label}" needs exactly one "type discrete" line')
+    count, listed = types[0].children
+    states = checked_names(_state_names(listed[1:-1], int(count)), f'states of "{label}"')
+    if len(states) != int(count) or not states:
+        raise _fault(listed, f'"{label}" declares {count} states and lists {len(states)}')
+    variable = _Variable(states)
+    for part in body:
+        if isinstance(part, Tree):
+            continue
+        if position := _POSITION.search(part):
+            variable.position = float(position[1]), float(position[2])
+        else:
+            variable.properties.append(_property(part))
+    return variable
+
+
+def _node(family: Token, body: list[Token], variables: dict[str, _Variable]) -> Node:
+    names = _names(family[1:-1])
+    if not names:
+        raise _fault(family, "the probability block names no variable")
+    if unknown := [name for name in names if name not in variables]:
+        raise _fault(family, f"{quoted(unknown)} is not a declared variable")
+    name, *parents = names
+    checked_names(parents, f'parents of "{name}"')
+    own = variables[name]
+    given = {parent: variables[parent].states for parent in parents}
+    table = _table(name, len(own.states), given, family, body)
+    return Node(name, own.states, tuple(parents), table, "\n".join(own.properties), own.position)
+
+
+def _table(
+    name: str, width: int, given: tables.ParentStates, family: Token, body: list[Token]
+) -> Array:
+    """One row per parent combination, from labelled rows over a `table` over a `default`."""
+    shape = [len(states) for states in given.values()]
+    tables.check_shape(name, [*shape, width])
+    rows = np.empty((math.prod(shape), width))
+    filled = np.zeros(len(rows), dtype=bool)
+    for kind in ("DEFAULT", "TABLE"):
+        entries = [token for token in body if token.type == kind]
+        if len(entries) > 1:
+            raise _fault(entries[1], f'"{name}" has a second "{kind.lower()}" line')
+        for token in entries:
+            count = rows.size if kind == "TABLE" else width
+            # In a `table`, the node's own state varies slowest and the last parent fastest.
+            rows[:] = np.reshape(_numbers(name, token, token[len(kind) :], count), (width, -1)).T
+            filled[:] = True
+
+    indices = [{state: i for i, state in enumerate(states)} for states in given.values()]
+    labelled: dict[int, list[float]] = {}
+    for token in body:
+        if token.type != "ROW":
+            continue
+        head, _, tail = token[1:].rpartition(")")
+        labels = _state_names(head, len(shape))
+        row = 0
+        try:
+            for label, index in zip(labels, indices, strict=True):
+                row = row * len(index) + index[label]
+        except (KeyError, ValueError):
+            problem = f'({head}) is not a combination of states of the parents of "{name}"'
+            raise _fault(token, problem) from None
+        if row in labelled:
+            raise _fault(token, f'"{name}" has a second row for ({head})')
+        labelled[row] = _numbers(name, token, tail, width)
+    if labelled:
+        rows[list(labelled)] = list(labelled.values())
+        filled[list(labelled)] = True
+    if not filled.all():
+        missing = tables.row_name(name, given, int(filled.argmin()))
+        raise BncoreError(f"Line {family.line}: {missing} is missing.")
+    return rows
+
+
+def _numbers(name: str, token: Token, text: str, count: int) -> list[float]:
+    try:
+        numbers = list(map(float, text[:-1].replace(",", " ").split()))
+    except ValueError as error:
+        word = str(error).rpartition(": ")[2][:40]
+        raise _fault(token, f'the table of "{name}" holds {word}, which is not a number') from None
+    if len(numbers) != count:
+        raise _fault(token, f'"{name}" needs {count:,} numbers here and has {len(numbers):,}')
+    return numbers

@@ -1,0 +1,1 @@
+"""Algorithms on graphs alone; no probabilities."""

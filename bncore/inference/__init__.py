@@ -1,0 +1,1 @@
+"""Beliefs from a network and findings."""

@@ -1,0 +1,141 @@
+"""Findings, checked once and turned from names into integers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from bncore.errors import BncoreError, ImpossibleEvidenceError, quoted
+from bncore.model.network import Network, Node
+from bncore.model.tables import Array
+
+Finding = str | float | date | AbstractSet[str] | Mapping[str, float] | Sequence[float]
+"""A state or raw value; a set of states that remain possible; or a likelihood for every state."""
+Evidence = Mapping[str, Finding]
+
+
+@dataclass
+class Findings:
+    states: dict[int, int] = field(default_factory=dict)
+    """Variables with one state left, whether observed or set by do()."""
+    forced: set[int] = field(default_factory=set)
+    """Those set by do(), which no longer listen to their parents."""
+    likelihoods: dict[int, Array] = field(default_factory=dict)
+    """Scaled so that the largest is 1."""
+    log_scale: float = 0.0
+
+    def only(self, variables: Collection[int]) -> Findings:
+        kept = set(variables)
+        return Findings(
+            {variable: state for variable, state in self.states.items() if variable in kept},
+            self.forced & kept,
+            {variable: row for variable, row in self.likelihoods.items() if variable in kept},
+        )
+
+
+def encode_findings(
+    net: Network, index: Mapping[str, int], evidence: Evidence | None, do: Evidence | None
+) -> Findings:
+    findings = Findings()
+    for name, finding in _items(evidence):
+        node = net.node(name)
+        if isinstance(finding, str) or not isinstance(finding, Collection):
+            findings.states[index[name]] = state_of(node, finding)
+        else:
+            weights = _likelihood(node, finding)
+            findings.log_scale += math.log(weights.max())
+            findings.likelihoods[index[name]] = weights / weights.max()
+    for name, finding in _items(do):
+        node = net.node(name)
+        state, variable = state_of(node, finding), index[name]
+        weight = findings.likelihoods.get(variable)
+        if findings.states.get(variable, state) != state or not (weight is None or weight[state]):
+            seen = describe(node, variable, findings)
+            raise ImpossibleEvidenceError({name: f"{seen} with do({name} = {finding})"})
+        if weight is not None:
+            findings.log_scale += math.log(findings.likelihoods.pop(variable)[state])
+        findings.states[variable] = state
+        findings.forced.add(variable)
+    return findings
+
+
+def _items(findings: Any) -> Collection[tuple[str, Any]]:
+    if findings is None:
+        return ()
+    if not hasattr(findings, "items"):
+        raise BncoreError('Give findings as a mapping from node to state, like {"Rain": "yes"}.')
+    return list(findings.items())
+
+
+def state_of(node: Node, value: object) -> int:
+    """The state that a value stands for: 1.0 means a state called "1", and 37.5 its bin."""
+    if isinstance(value, float) and value.is_integer() and str(value) not in node.states:
+        value = int(value)
+    if node.coding and str(value) not in node.states:
+        value = node.coding.state_of(value) or value
+    return node.state_index(str(value))
+
+
+def _likelihood(node: Node, finding: Collection[Any]) -> Array:
+    if isinstance(finding, AbstractSet):
+        possible = {state_of(node, state) for state in finding}
+        finding = [float(state in possible) for state in range(len(node.states))]
+    elif isinstance(finding, Mapping):
+        given = {state_of(node, state): weight for state, weight in finding.items()}
+        finding = [given[state] for state in sorted(given)]
+    try:
+        weights = np.array(finding, dtype=np.float64)
+    except (TypeError, ValueError):
+        weights = np.empty(0)
+    if weights.shape != (len(node.states),) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise BncoreError(
+            f'A likelihood for "{node.name}" needs one number, zero or more, for each of '
+            f"{quoted(node.states)}. To allow several states equally, give a set of them."
+        )
+    if not weights.any():
+        raise ImpossibleEvidenceError({node.name: f"every state of {node.name} is ruled out"})
+    return weights
+
+
+def describe(node: Node, variable: int, findings: Findings) -> str:
+    if variable in findings.states:
+        setting = f"{node.name} = {node.states[findings.states[variable]]}"
+        return f"do({setting})" if variable in findings.forced else setting
+    weights = zip(node.states, findings.likelihoods[variable], strict=True)
+    return f"{node.name} is not {' or '.join(state for state, weight in weights if not weight)}"
+
+
+def minimal_clash(findings: Findings, possible: Callable[[Findings], bool]) -> list[int]:
+    """Variables whose findings are impossible together, though possible without any one.
+
+    Each round finds by bisection the shortest prefix that clashes; its last member is needed.
+    Retracting a do() can make things less possible, so those are tried singly afterwards.
+    """
+    candidates = sorted((findings.states.keys() | findings.likelihoods.keys()) - findings.forced)
+    forced = sorted(findings.forced)
+    clash: list[int] = []
+    while candidates and possible(findings.only(forced + clash)):
+        low, high = 1, len(candidates)
+        while low < high:
+            middle = (low + high) // 2
+            if possible(findings.only(forced + clash + candidates[:middle])):
+                low = middle + 1
+            else:
+                high = middle
+        clash.append(candidates[low - 1])
+        del candidates[low - 1 :]
+    clash += forced
+    shrinking = bool(forced)
+    while shrinking:
+        shrinking = False
+        for variable in list(clash):
+            if not possible(findings.only(set(clash) - {variable})):
+                clash.remove(variable)
+                shrinking = True
+    return sorted(clash)

@@ -1,0 +1,139 @@
+"""Tests of whether two columns are independent given some others."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc
+
+from bncore import limits
+from bncore.data.cases import BLANK, Cases
+from bncore.errors import BncoreError
+from bncore.learning.counts import Counter
+from bncore.learning.scores import n_log_n
+from bncore.learning.watch import Watch
+from bncore.model.tables import Array
+
+
+def _strata(counter: Counter, one: int, other: int, given: Sequence[int]) -> Array:
+    """Counts [stratum, one, other], for the configurations of `given` that occur."""
+    shape = counter.sizes[one], counter.sizes[other]
+    cells = math.prod(counter.sizes[column] for column in given) * math.prod(shape)
+    if cells <= max(4 * counter.rows, 10_000) or not given:
+        table = counter.table([*given, one, other]).reshape(-1, *shape)
+        return table[table.any(axis=(1, 2))]  # type: ignore[no-any-return]
+    labels, count = counter.labels(given)
+    advice = "Use fewer states or conditions."
+    limits.check(count * math.prod(shape), 5 * limits.TABLE_CELLS, "The test", "cells", advice)
+    cell = (labels * shape[0] + counter.codes[one]) * shape[1] + counter.codes[other]
+    return np.bincount(cell, counter.weights, count * math.prod(shape)).reshape(-1, *shape) * 1.0
+
+
+def _g_statistic(strata: Array) -> float:
+    joint, whole = n_log_n(strata).sum(), n_log_n(strata.sum(axis=(1, 2))).sum()
+    margins = n_log_n(strata.sum(axis=1)).sum() + n_log_n(strata.sum(axis=2)).sum()
+    statistic = 2 * float(joint + whole - margins)
+    return statistic if statistic > 1e-12 * abs(whole) else 0.0
+
+
+def g_test(counter: Counter, one: int, other: int, given: Sequence[int] = ()) -> tuple[float, float]:
+    """The likelihood-ratio statistic and its p-value. Only states that occur add freedom."""
+    strata = _strata(counter, one, other, given)
+    rows, columns = (np.count_nonzero(strata.sum(axis=axis), axis=1) for axis in (1, 2))
+    freedom, statistic = int(((rows - 1) * (columns - 1)).sum()), _g_statistic(strata)
+    return statistic, float(chdtrc(freedom, statistic)) if freedom else 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class PermutationTest:
+    statistic: str
+    """What was measured, in words."""
+    observed: float
+    null: Array
+    """The same measure on each shuffle."""
+    band: tuple[float, float]
+    """Where 95% of the shuffles fall."""
+    p_value: float
+    rows: float
+    """The rows with no blank in the columns concerned."""
+
+
+def permutation_test(
+    cases: Cases,
+    parent: str,
+    child: str,
+    given: Sequence[str] = (),
+    shuffles: int = 2000,
+    seed: int = 0,
+    watch: Watch | None = None,
+) -> PermutationTest:
+    """Shuffle the child among rows that agree on `given`, and see how much dependence luck gives.
+
+    A shuffled table with fixed margins is drawn directly, so the cost does not grow with the rows.
+    """
+    from scipy.stats import random_table
+
+    watch = watch or Watch()
+    if len({parent, child, *given}) < len(given) + 2 or shuffles < 1:
+        raise BncoreError("A test needs two different columns, other conditions, and some shuffles.")
+    chosen = cases.take_columns([parent, child, *given])
+    chosen = chosen.take_rows((chosen.codes != BLANK).all(axis=0))
+    if not chosen.total:
+        raise BncoreError(f'No row has "{parent}", "{child}" and the conditions all filled in.')
+    if (chosen.row_weights() % 1).any():
+        raise BncoreError("Rows can be shuffled only if their counts are whole numbers.")
+    strata = _strata(Counter(chosen), 0, 1, range(2, len(given) + 2))
+    random = np.random.default_rng(seed)
+
+    def shuffled(table: Array) -> Array:
+        margins = [totals[totals > 0].astype(int) for totals in (table.sum(axis=1), table.sum(axis=0))]
+        if min(map(len, margins)) == 1:
+            return table[None]
+        return random_table(*margins).rvs(shuffles, random_state=random)  # type: ignore[no-any-return]
+
+    if not given and strata.shape[1:] == (2, 2) and strata.sum(1).all() and strata.sum(2).all():
+        tables = np.concatenate([strata, shuffled(strata[0])])
+        shares = tables[:, :, 0] / tables.sum(axis=2)
+        observed, null = float(shares[0, 0] - shares[0, 1]), shares[1:, 0] - shares[1:, 1]
+        event, (first, second) = f"{child} = {chosen.states[1][0]}", chosen.states[0]
+        name = f"P({event} | {parent} = {first}) − P({event} | {parent} = {second})"
+        low, high = np.quantile(null, [0.025, 0.975])
+    else:
+        # Shuffling keeps the margins, so only the cells' own term of the statistic changes.
+        change = np.zeros(shuffles)
+        for number, table in enumerate(strata):
+            watch.check()
+            watch.report(number / len(strata), "Shuffling")
+            change += n_log_n(shuffled(table)).sum(axis=(1, 2)) - n_log_n(table).sum()
+        observed = _g_statistic(strata) / 2 / chosen.total
+        null = np.maximum(observed + change / chosen.total, 0)
+        name = ("Conditional mutual" if given else "Mutual") + " information (nats)"
+        low, high = 0.0, np.quantile(null, 0.95)
+    p_value = (1 + np.count_nonzero(np.abs(null) >= abs(observed) - 1e-12)) / (shuffles + 1)
+    return PermutationTest(name, observed, null, (float(low), float(high)), float(p_value), chosen.total)
+
+
+def informative_blanks(cases: Cases, significance: float = 0.001) -> dict[str, list[str]]:
+    """For each column whose blanks depend on other columns, those columns, strongest first."""
+    found = {}
+    gappy = np.flatnonzero(cases.codes.min(axis=1, initial=0) == BLANK)
+    flags = (cases.codes[gappy] == BLANK).astype(np.int16)
+    count, extra = len(cases.names), len(gappy)
+    counter = Counter(
+        Cases(
+            cases.names + ("",) * extra,
+            cases.states + (("present", "blank"),) * extra,
+            cases.codings + (None,) * extra,
+            np.concatenate([cases.codes, flags]),
+            cases.weights,
+        )
+    )
+    for flag, column in enumerate(gappy, count):
+        tests = [(*g_test(counter, flag, other), other) for other in range(count) if other != column]
+        related = sorted((p, -g, other) for g, p, other in tests if p < significance / count)
+        if related:
+            found[cases.names[column]] = [cases.names[other] for *_, other in related]
+    return found

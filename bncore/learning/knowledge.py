@@ -1,0 +1,95 @@
+"""What the user knows before looking at the data."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bncore import limits
+from bncore.data.cases import Cases
+from bncore.errors import BncoreError, quoted
+from bncore.graph.dag import topological_order
+from bncore.learning.scores import members
+from bncore.model import tables
+
+Arc = tuple[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Constraints:
+    allowed: NDArray[np.bool_]
+    """[parent, child]."""
+    required: list[int]
+    """Each column's set of required parents."""
+    most_parents: int
+
+    def settled(self, arcs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The arcs that the user's knowledge does not let point the other way."""
+        return [(parent, child) for parent, child in arcs if not self.allowed[child, parent]]
+
+
+def _number(cases: Cases, name: str, role: str) -> int:
+    if name not in cases.names:
+        raise BncoreError(
+            f'{role} names "{name}", which is not among the columns in use: {quoted(cases.names)}.'
+        )
+    return cases.names.index(name)
+
+
+def parent_sets(cases: Cases, arcs: Iterable[Arc], role: str) -> list[int]:
+    """Arcs as a set of parents per column."""
+    parents = [0] * len(cases.names)
+    for arc in arcs:
+        if isinstance(arc, str) or len(arc) != 2:
+            raise BncoreError(f'{role} must be a pair such as ("Age", "Income"), not {arc!r}.')
+        parents[_number(cases, arc[1], role)] |= 1 << _number(cases, arc[0], role)
+    return parents
+
+
+def check_graph(cases: Cases, parents: Sequence[int]) -> None:
+    names, sizes = cases.names, cases.sizes
+    topological_order({n: [names[p] for p in members(own)] for n, own in zip(names, parents, strict=True)})
+    for child, own in enumerate(parents):
+        tables.check_shape(names[child], [sizes[column] for column in (*members(own), child)])
+
+
+def constraints(
+    cases: Cases,
+    required: Iterable[Arc] = (),
+    forbidden: Iterable[Arc] = (),
+    tiers: Sequence[Sequence[str]] = (),
+    max_parents: int | None = None,
+) -> Constraints:
+    names = cases.names
+    if max_parents is not None and not (isinstance(max_parents, int) and max_parents >= 0):
+        raise BncoreError("The limit on parents must be a whole number, zero or more.")
+    most = min(limits.PARENTS, limits.PARENTS if max_parents is None else max_parents)
+    allowed = ~np.eye(len(names), dtype=bool)
+    for child, own in enumerate(parent_sets(cases, forbidden, "A forbidden arc")):
+        allowed[members(own), child] = False
+    levels = [
+        [_number(cases, name, "A tier") for name in ([tier] if isinstance(tier, str) else tier)]
+        for tier in tiers
+    ]
+    for earlier, later in itertools.combinations(levels, 2):
+        if twice := set(earlier) & set(later):
+            raise BncoreError(f'"{names[min(twice)]}" is in two tiers. Keep it in one.')
+        allowed[np.ix_(later, earlier)] = False
+
+    needed = parent_sets(cases, required, "A required arc")
+    check_graph(cases, needed)
+    for child, own in enumerate(map(members, needed)):
+        if len(own) > most:
+            raise BncoreError(f'"{names[child]}" has {len(own)} required parents; the limit is {most}.')
+        for parent in own:
+            if not allowed[parent, child]:
+                raise BncoreError(
+                    f"The arc {names[parent]} → {names[child]} is required, but it is also "
+                    "forbidden or runs against the tiers."
+                )
+        allowed[child, own] = False
+    return Constraints(allowed, needed, most)

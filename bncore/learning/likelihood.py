@@ -1,0 +1,118 @@
+"""Climbing the likelihood of rows with blanks: EM, or gradient ascent on the same expectations."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bncore.data.cases import BLANK, Cases
+from bncore.inference.algebra import LOG_SUM
+from bncore.inference.batch import Batch
+from bncore.inference.subnetworks import Structure
+from bncore.learning.counts import Counter
+from bncore.learning.watch import Watch
+from bncore.model.tables import Array, normalised
+
+Tables = list[Array]
+SETTLED = 1e-4
+
+
+class Expectations:
+    """Family counts and the log-likelihood of some cases, under any tables of one structure."""
+
+    def __init__(self, structure: Structure, cases: Cases) -> None:
+        gappy = (cases.codes == BLANK).any(axis=0)
+        complete = Counter(cases.take_rows(~gappy) if gappy.any() else cases)
+        self.certain = [complete.table(family) for family in structure.families]
+        self.gappy = cases.take_rows(gappy).merged() if gappy.any() else None
+        self.batch = Batch(structure, self.gappy.codes) if self.gappy else None
+
+    def __call__(self, tables: Sequence[Array]) -> tuple[Tables, float]:
+        if not (self.batch and self.gappy):
+            return self.certain, weighted_logs(self.certain, tables)
+        expected, log_rows = self.batch.expected_counts(tables, self.gappy.row_weights())
+        counts = [known + guessed for known, guessed in zip(self.certain, expected, strict=True)]
+        return counts, weighted_logs(self.certain, tables) + float(log_rows @ self.gappy.row_weights())
+
+
+def weighted_logs(weights: Sequence[Array], tables: Sequence[Array]) -> float:
+    """Σ weight · ln probability, where a weight of 0 cancels anything."""
+    pairs = zip(weights, tables, strict=True)
+    return math.fsum(float(w[w > 0] @ LOG_SUM.lift(table[w > 0])) for w, table in pairs)
+
+
+@dataclass
+class Ascent:
+    """One climb from one start."""
+
+    tables: Tables
+    counts: Tables = field(default_factory=list)
+    trace: list[float] = field(default_factory=list)
+    """The log-likelihood at the start and after each iteration."""
+    converged: bool = False
+
+
+Update = Callable[[Tables], Tables]
+
+
+def expectation_maximisation(
+    expect: Expectations, update: Update, start: Tables, most_iterations: int, watch: Watch
+) -> Ascent:
+    ascent = Ascent(start)
+    while True:
+        ascent.counts, log_likelihood = expect(ascent.tables)
+        ascent.trace.append(log_likelihood)
+        if ascent.converged or len(ascent.trace) > most_iterations or watch.stopped:
+            return ascent
+        tables = update(ascent.counts)
+        change = max(np.abs(new - old).max() for new, old in zip(tables, ascent.tables, strict=True))
+        ascent.tables, ascent.converged = tables, bool(change < SETTLED)
+        watch.report(math.log(max(change, SETTLED)) / math.log(SETTLED), "Filling in blanks by EM")
+
+
+def gradient_ascent(
+    expect: Expectations, priors: Tables, start: Tables, most_iterations: int, watch: Watch
+) -> Ascent:
+    """L-BFGS on each row's logits. The gradient is the expected counts less their fitted share."""
+    from scipy.optimize import minimize
+
+    splits = np.cumsum([table.size for table in start])[:-1]
+    first_counts, first_likelihood = expect(start)
+    # Scaling each row by its share of the data lets rare rows move as fast as common ones.
+    scales = np.concatenate(
+        [
+            np.broadcast_to((c + p).sum(axis=-1, keepdims=True) + 1, c.shape).ravel() ** -0.5
+            for c, p in zip(first_counts, priors, strict=True)
+        ]
+    )
+    ascent, latest = Ascent(start, trace=[first_likelihood]), first_likelihood
+
+    def tables_at(point: Array) -> Tables:
+        parts = [p.reshape(t.shape) for p, t in zip(np.split(point * scales, splits), start, strict=True)]
+        return [normalised(np.exp(np.maximum(p - p.max(axis=-1, keepdims=True), -200))) for p in parts]
+
+    def loss(point: Array) -> tuple[float, Array]:
+        nonlocal latest
+        tables = tables_at(point)
+        counts, latest = expect(tables)
+        slopes = [
+            (c + p - table * (c + p).sum(axis=-1, keepdims=True)).ravel()
+            for c, p, table in zip(counts, priors, tables, strict=True)
+        ]
+        return -latest - weighted_logs(priors, tables), -np.concatenate(slopes) * scales
+
+    def after_step(_: Array) -> None:
+        ascent.trace.append(latest)
+        watch.report(1 - math.exp(-len(ascent.trace) / 60), "Climbing the gradient")
+        if watch.stopped:
+            raise StopIteration
+
+    point = np.concatenate([np.log(np.maximum(table, 1e-9)).ravel() for table in start]) / scales
+    options = {"maxiter": most_iterations, "ftol": 1e-12, "gtol": 1e-5}
+    result = minimize(loss, point, jac=True, method="L-BFGS-B", callback=after_step, options=options)
+    ascent.tables, ascent.converged = tables_at(result.x), result.status in (0, 2) and not watch.stopped
+    ascent.counts, ascent.trace[-1] = expect(ascent.tables)
+    return ascent

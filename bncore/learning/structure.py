@@ -1,0 +1,273 @@
+"""Learning a network, graph and tables, from a table."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bncore.data.cases import BLANK, Cases
+from bncore.data.columns import prepare
+from bncore.data.options import Column
+from bncore.errors import BncoreError, counted, quoted
+from bncore.graph.equivalence import reversible_arcs
+from bncore.inference.batch import Batch
+from bncore.inference.engine import structure_of
+from bncore.learning import knowledge
+from bncore.learning.counts import Counter
+from bncore.learning.parameters import Fitted, fit_cases
+from bncore.learning.scores import SCORES, Scorer, members
+from bncore.learning.searches import climbing, exact, orders, pc, trees
+from bncore.learning.searches.search import Graph, Search, arcs_of
+from bncore.learning.watch import Arc, Step, Watch
+from bncore.model.network import Network, Node
+
+METHODS: dict[str, tuple[str, Callable[[Search], Graph]]] = {
+    "order": ("Order search", orders.order_search),
+    "hill-climb": ("Hill climbing", climbing.hill_climb),
+    "tabu": ("Tabu search", climbing.tabu),
+    "pc": ("PC-stable", pc.pc_stable),
+    "chow-liu": ("Chow-Liu tree", trees.chow_liu),
+    "tan": ("Tree-augmented naive Bayes", trees.tree_augmented),
+    "exact": ("Provably best graph", exact.best_graph),
+}
+_LIKELIHOOD_PARENTS = 4
+_EM_ROUNDS, _EM_ITERATIONS_PER_ROUND = 8, 10
+_COMPLETED_ROWS, _MOST_COPIES = 40_000, 20
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to look for a graph. These are the keyword arguments of `learn`."""
+
+    method: str = "order"
+    score: str = "qnml"
+    seed: int = 0
+    required: Sequence[Arc] = ()
+    forbidden: Sequence[Arc] = ()
+    tiers: Sequence[Sequence[str]] = ()
+    """Groups of columns in time order: no arc may point to an earlier group."""
+    max_parents: int | None = None
+    start: Sequence[Arc] = ()
+    """The graph from which the order search, hill climbing and tabu set out."""
+    target: str | None = None
+    """The class column of tree-augmented naive Bayes."""
+    significance: float = 0.01
+    """The level of PC's tests."""
+    imaginary_rows: float = 1.0
+    """BDeu's equivalent sample size."""
+    effort: float = 1.0
+    """How long the order search keeps trying, relative to the default."""
+    prior: float | None = None
+    """As in `fit`."""
+
+    def __post_init__(self) -> None:
+        for kind, value, known in (("method", self.method, METHODS), ("score", self.score, SCORES)):
+            if value not in known:
+                raise BncoreError(f'There is no {kind} "{value}". Choose from {quoted(known)}.')
+        if not (isinstance(self.seed, int | np.integer) and self.seed >= 0):
+            raise BncoreError("The seed must be a whole number, zero or more.")
+        if not 0 < self.significance < 1:
+            raise BncoreError("The significance level must be between 0 and 1.")
+        if not (0 < self.imaginary_rows < math.inf and 0 <= self.effort < math.inf):
+            raise BncoreError("BDeu's imaginary rows must be above zero, and the effort zero or more.")
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    network: Network
+    score: float
+    steps: list[Step]
+    fitted: Fitted
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Columns that are not in the network, with the reason."""
+    notes: list[str] = field(default_factory=list)
+    stopped: bool = False
+
+
+def learn(
+    table: pd.DataFrame,
+    method: str = "order",
+    score: str = "qnml",
+    seed: int | None = 0,
+    *,
+    columns: Mapping[str, Column] | None = None,
+    weights: str | None = None,
+    watch: Watch | None = None,
+    **options: Any,
+) -> Learned:
+    """Learn a graph and its tables. No row is dropped; numbers and dates are binned.
+
+    `columns` overrides what becomes of some columns, and `weights` names a column of counts.
+    The other `options` are the fields of `Options`; a Network serves as a list of arcs.
+    """
+    prepared = prepare(table, columns, weights)
+    if not prepared.cases.names:
+        reasons = "; ".join(f'"{name}": {why}' for name, why in list(prepared.left_out.items())[:5])
+        raise BncoreError(f"No column is left to learn from. {reasons or 'The table has none'}.")
+    learned = learn_cases(prepared.cases, options_from(method, score, seed, options), watch)
+    return replace(learned, left_out=prepared.left_out)
+
+
+def options_from(method: str, score: str, seed: int | None, others: Mapping[str, Any]) -> Options:
+    lists = {key: value.arcs if isinstance(value, Network) else value for key, value in others.items()}
+    return Options(str(method).lower(), str(score).lower(), seed or 0, **lists)
+
+
+def blank_network(cases: Cases, arcs: Iterable[Arc], unconfirmed: Iterable[Arc] = ()) -> Network:
+    """A network over the cases' columns, with uniform tables."""
+    parents: dict[str, list[str]] = {name: [] for name in cases.names}
+    doubtful = set(unconfirmed)
+    for parent, child in sorted(arcs):
+        parents[child].append(parent)
+    return Network(
+        Node(
+            name,
+            states,
+            tuple(parents[name]),
+            None,  # type: ignore[arg-type]
+            coding=coding,
+            unconfirmed=tuple(parent for parent in parents[name] if (parent, name) in doubtful),
+        )
+        for name, states, coding in zip(cases.names, cases.states, cases.codings, strict=True)
+    )
+
+
+def learn_cases(cases: Cases, options: Options, watch: Watch | None = None) -> Learned:
+    watch = watch or Watch()
+    search, graph = find_graph(cases, options, watch.part(0, 0.9, share_steps=True))
+    numbered = arcs_of(graph)
+    settled = search.constraints.settled(numbered)
+    open_arcs = {*reversible_arcs(numbered, settled), *search.doubtful} - set(settled)
+    if options.method == "tan":
+        open_arcs = set(numbered) - set(settled)  # The method, not the data, chose every direction.
+    net = blank_network(cases, _named(search, numbered), _named(search, open_arcs))
+
+    # A stopped search still gets tables, from a short run of EM.
+    stopped = watch.stopped
+    fitted = fit_cases(
+        net,
+        cases,
+        options.prior,
+        max_iterations=_EM_ITERATIONS_PER_ROUND if stopped else 300,
+        watch=None if stopped else watch.part(0.9, 1),
+    )
+    notes = search.notes + fitted.notes
+    if not numbered:
+        notes.append(_why_no_arcs(search, options, stopped))
+    elif stopped:
+        notes.append("The search was stopped early. This is the best graph it had found.")
+    watch.report(1, "Done")
+    return Learned(fitted.network, search.scorer.graph(graph), watch.steps, fitted, {}, notes, stopped)
+
+
+def _named(search: Search, arcs: Iterable[tuple[int, int]]) -> list[Arc]:
+    return [(search.names[parent], search.names[child]) for parent, child in arcs]
+
+
+def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Graph]:
+    """The graph over the columns in the order of their names, so the table's order cannot matter."""
+    cases = cases.take_columns(sorted(cases.names))
+    notes, most_parents = [], options.max_parents
+    unbounded = options.score == "log-likelihood" and options.method not in ("pc", "chow-liu", "tan")
+    if unbounded and most_parents is None and len(cases.names) > _LIKELIHOOD_PARENTS + 1:
+        most_parents = _LIKELIHOOD_PARENTS
+        notes.append(f"Likelihood rises with every arc, so parents were limited to {most_parents}.")
+    constraints = knowledge.constraints(cases, options.required, options.forbidden, options.tiers, most_parents)
+    start = _starting_graph(cases, options, constraints)
+    target = None
+    if options.method == "tan" and options.target is not None:
+        target = cases.names.index(cases.take_columns([options.target]).names[0])
+
+    def search_on(complete: Cases, start: Graph, stage: Watch) -> Search:
+        scorer = Scorer(Counter(complete), options.score, options.imaginary_rows)
+        return Search(
+            cases.names, scorer, constraints, start, stage, int(options.seed), options.effort,
+            options.significance, target, notes=list(notes),
+        )  # fmt: skip
+
+    if cases.has_blanks:
+        return _structural_em(cases, options, start, watch, search_on)
+    search = search_on(cases, start, watch)
+    search.record(start, "Start", always=True)
+    return search, METHODS[options.method][1](search)
+
+
+def _starting_graph(cases: Cases, options: Options, constraints: knowledge.Constraints) -> Graph:
+    given = knowledge.parent_sets(cases, options.start, "The starting graph")
+    start = [own | required for own, required in zip(given, constraints.required, strict=True)]
+    for child, own in enumerate(map(members, start)):
+        if len(own) > constraints.most_parents or not constraints.allowed[own, child].all():
+            raise BncoreError(
+                f'The starting graph gives "{cases.names[child]}" parents that the tiers, the '
+                "forbidden or required arcs, or the limit on parents rule out."
+            )
+    knowledge.check_graph(cases, start)
+    return start
+
+
+def _structural_em(
+    cases: Cases,
+    options: Options,
+    graph: Graph,
+    watch: Watch,
+    search_on: Callable[[Cases, Graph, Watch], Search],
+) -> tuple[Search, Graph]:
+    """Fill in the blanks from the current network, search again, and repeat (Friedman 1997).
+
+    Each row with blanks is completed several times over by exact posterior draws, each copy with
+    a share of its weight, which stands in for the expected counts of every possible family.
+    """
+    is_gappy = (cases.codes == BLANK).any(axis=0)
+    whole, gappy = cases.take_rows(~is_gappy), cases.take_rows(is_gappy).merged()
+    # Rows that occur often get more copies, so that no single draw carries much weight.
+    copies = max(1, min(_MOST_COPIES, round(_COMPLETED_ROWS / gappy.total)))
+    repeats = np.ceil(gappy.row_weights() * min(1, 5 * _COMPLETED_ROWS / gappy.total)).astype(int)
+    shares = (gappy.row_weights() / repeats / copies).repeat(repeats)
+    weights = np.concatenate([whole.row_weights(), np.tile(shares, copies)])
+    gappy_codes = gappy.codes.repeat(repeats, axis=1)
+
+    shown: Graph = []
+    for number in range(_EM_ROUNDS):
+        arcs = [(cases.names[parent], cases.names[child]) for parent, child in arcs_of(graph)]
+        net = fit_cases(blank_network(cases, arcs), cases, 0.1, max_iterations=_EM_ITERATIONS_PER_ROUND).network
+        tables = [net.cpt(name) for name in net.nodes]
+        random = np.random.default_rng(options.seed)
+        drawn = Batch(structure_of(net), gappy_codes).completions(tables, copies, random)
+        codes = np.concatenate([whole.codes, drawn.reshape(len(drawn), -1)], axis=1)
+        completed = replace(cases, codes=codes, weights=None if (weights == 1).all() else weights)
+
+        stage = watch.part(1 - 0.6**number, 1 - 0.6 ** (number + 1), share_steps=True)
+        search = search_on(completed, graph, stage)
+        search.shown, search.effort, search.seed = shown, options.effort / 3, options.seed + number
+        search.record(graph, f"Fill in the blanks, round {number + 1}", always=True)
+        previous, graph = graph, METHODS[options.method][1](search)
+        shown = search.shown
+        # Draws are noisy, so a gain of under one nat is no reason for another round.
+        gain = search.scorer.graph(graph) - search.scorer.graph(previous)
+        if watch.stopped or (number and abs(gain) < 1):
+            break
+    search.notes.append(
+        f"{counted(int(is_gappy.sum()), 'row')} with blanks were kept, by structural EM. The score "
+        "is approximate: it is that of the table with its blanks filled in."
+    )
+    return search, graph
+
+
+def _why_no_arcs(search: Search, options: Options, stopped: bool) -> str:
+    rows = counted(round(search.scorer.counter.total), "row")
+    if stopped:
+        return "There are no arcs, since the search was stopped before it found one."
+    if len(search.names) == 1:
+        return "There are no arcs, since only one column is in use."
+    if not (search.constraints.allowed.any() and search.constraints.most_parents):
+        return "There are no arcs, since the prior knowledge allows none."
+    judge = "every test" if options.method == "pc" else SCORES[options.score]
+    return (
+        f"There are no arcs: in {rows}, {judge} finds the columns no more related than chance "
+        "would make them. More rows, or fewer states per column, could show weak links."
+    )

@@ -1,0 +1,18 @@
+"""Sizes past which work is refused before anything is allocated."""
+
+from bncore.errors import LimitError
+
+NETWORK_FILE_BYTES = 200 * 10**6
+DATA_FILE_BYTES = 10**9
+NODES = 5_000
+STATES = 1_000
+TABLE_CELLS = 10_000_000
+PARENTS = 60  # NumPy arrays have at most 64 axes.
+QUERY_BYTES = 2 * 10**9
+SAMPLE_CELLS = 500_000_000
+
+
+def check(amount: int, limit: int, subject: str, unit: str, advice: str) -> None:
+    if amount > limit:
+        shown = f"{amount:,}" if amount < 10**15 else f"over 10^{int(amount.bit_length() * 0.3) - 1}"
+        raise LimitError(f"{subject} would have {shown} {unit}; the limit is {limit:,}. {advice}")

@@ -1,0 +1,1 @@
+"""The immutable network and its tables."""

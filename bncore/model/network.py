@@ -1,0 +1,380 @@
+"""The immutable network. Every edit returns a new one and shares what it did not change."""
+
+from __future__ import annotations
+
+import copy
+import difflib
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bncore import limits
+from bncore.errors import BncoreError, UnknownNameError, quoted
+from bncore.graph.dag import topological_order
+from bncore.model import tables
+from bncore.model.coding import Coding
+from bncore.model.tables import Array
+
+Position = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """One variable. `table` has an axis per parent, in order, and then the node's own."""
+
+    name: str
+    states: tuple[str, ...]
+    parents: tuple[str, ...]
+    table: Array
+    description: str = ""
+    position: Position | None = None
+    coding: Coding | None = None
+    unconfirmed: tuple[str, ...] = ()
+    """Parents whose arc was learned from data that could not settle its direction."""
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Node)
+            and all(
+                getattr(self, field.name) == getattr(other, field.name)
+                for field in fields(self)
+                if field.name != "table"
+            )
+            and (self.table is other.table or np.array_equal(self.table, other.table))
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.states, self.parents))
+
+    def state_index(self, state: str) -> int:
+        if state not in self.states:
+            raise UnknownNameError(
+                f'"{self.name}" has no state "{state}". Its states are {quoted(self.states)}.'
+            )
+        return self.states.index(state)
+
+
+def checked_names(names: Iterable[str], kind: str) -> tuple[str, ...]:
+    """The names as a tuple, if each is text, not empty and not repeated."""
+    if isinstance(names, str):
+        raise BncoreError(f'Give the {kind} as a list, such as ["{names}"].')
+    listed = tuple(names)
+    for name in listed:
+        if not isinstance(name, str) or not name.strip():
+            raise BncoreError(f"Each of the {kind} needs a name in text; {name!r} is not one.")
+    if len(set(listed)) < len(listed):
+        repeated = next(name for name, count in Counter(listed).items() if count > 1)
+        raise BncoreError(f'Two of the {kind} would be called "{repeated}". Choose another name.')
+    return listed
+
+
+def _checked_states(node: str, states: Iterable[str]) -> tuple[str, ...]:
+    checked = checked_names(states, f'states of "{node}"')
+    if not checked:
+        raise BncoreError(f'"{node}" needs at least one state.')
+    return checked
+
+
+def _checked_position(node: str, position: Sequence[float] | None) -> Position | None:
+    if position is None:
+        return None
+    if len(position) != 2 or not all(abs(coordinate) < 1e9 for coordinate in position):
+        raise BncoreError(f'The position of "{node}" must be two numbers, each under a billion.')
+    return float(position[0]), float(position[1])
+
+
+class Network:
+    """A Bayesian network: a directed acyclic graph with one table per node."""
+
+    def __init__(self, nodes: Iterable[Node] = (), name: str = "", description: str = "") -> None:
+        listed = list(nodes)
+        limits.check(len(listed), limits.NODES, "The network", "nodes", "Split it.")
+        checked_names((node.name for node in listed), "nodes")
+        self._name = name
+        self._description = description
+        self._nodes = {
+            node.name: replace(node, states=_checked_states(node.name, node.states))
+            for node in listed
+        }
+        self._nodes = {name: self._checked(node) for name, node in self._nodes.items()}
+        self.topological_order()
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def description(self) -> str:
+        return self._description
+
+    @property
+    def nodes(self) -> list[str]:
+        return list(self._nodes)
+
+    @property
+    def arcs(self) -> list[tuple[str, str]]:
+        """(parent, child) pairs."""
+        return [(parent, node.name) for node in self._nodes.values() for parent in node.parents]
+
+    def node(self, name: str) -> Node:
+        try:
+            return self._nodes[name]
+        except KeyError:
+            by_folded = {known.casefold(): known for known in self._nodes}
+            close = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+            hint = f' Did you mean "{by_folded[close[0]]}"?' if close else ""
+            raise UnknownNameError(f'The network has no node "{name}".{hint}') from None
+
+    def states(self, name: str) -> list[str]:
+        return list(self.node(name).states)
+
+    def parents(self, name: str) -> list[str]:
+        return list(self.node(name).parents)
+
+    def children(self, name: str) -> list[str]:
+        self.node(name)
+        return [node.name for node in self._nodes.values() if name in node.parents]
+
+    def cpt(self, name: str) -> Array:
+        """P(node | parents), read-only; axes: the parents in order, then the node."""
+        return self.node(name).table
+
+    def parent_states(self, name: str) -> dict[str, tuple[str, ...]]:
+        return {parent: self._nodes[parent].states for parent in self.node(name).parents}
+
+    def topological_order(self) -> list[str]:
+        return list(topological_order({name: node.parents for name, node in self._nodes.items()}))
+
+    @property
+    def free_parameters(self) -> int:
+        return sum(n.table.size - n.table.size // len(n.states) for n in self._nodes.values())
+
+    @property
+    def joint_parameters(self) -> int:
+        """The free parameters of one table over all the nodes."""
+        return math.prod(len(node.states) for node in self._nodes.values()) - 1
+
+    def same_distribution(self, other: Network) -> bool:
+        """Whether the two differ at most in positions and descriptions."""
+        return len(self._nodes) == len(other._nodes) and all(
+            ours is theirs
+            or ours == replace(theirs, position=ours.position, description=ours.description)
+            for ours, theirs in zip(self._nodes.values(), other._nodes.values(), strict=True)
+        )
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._nodes
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Network)
+            and (self.name, self.description) == (other.name, other.description)
+            and list(self._nodes.values()) == list(other._nodes.values())
+        )
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._nodes.values()))
+
+    def __repr__(self) -> str:
+        return f"<Network {self.name!r}: {len(self._nodes)} nodes, {len(self.arcs)} arcs>"
+
+    # Nodes
+
+    def add_node(
+        self,
+        name: str,
+        states: Iterable[str] = ("yes", "no"),
+        parents: Iterable[str] = (),
+        table: ArrayLike | None = None,
+        *,
+        description: str = "",
+        position: Position | None = None,
+    ) -> Network:
+        """Add a node whose parents exist already. Without a table, it is uniform."""
+        checked_names([name, name] if name in self._nodes else [name], "nodes")
+        limits.check(len(self._nodes) + 1, limits.NODES, "The network", "nodes", "Split it.")
+        own_states = _checked_states(name, states)
+        given = self._states_of_parents(name, parents)
+        cpt = tables.checked_table(name, own_states, given, table)
+        place = _checked_position(name, position)
+        return self._with(Node(name, own_states, tuple(given), cpt, description, place))
+
+    def remove_node(self, name: str, weights: ArrayLike | None = None) -> Network:
+        """Remove a node; its children's tables are averaged as in `remove_arc`."""
+        result = copy.copy(self)
+        for child in self.children(name):
+            result = result.remove_arc(name, child, weights)
+        result._nodes = {key: node for key, node in result._nodes.items() if key != name}
+        return result
+
+    def rename_node(self, name: str, new_name: str) -> Network:
+        def renamed(names: Iterable[str]) -> tuple[str, ...]:
+            return tuple(new_name if each == name else each for each in names)
+
+        names = checked_names(renamed(self._nodes), "nodes")
+        children = map(self.node, self.children(name))
+        result = self._with(
+            *(
+                replace(node, parents=renamed(node.parents), unconfirmed=renamed(node.unconfirmed))
+                for node in children
+            )
+        )
+        result._nodes = dict(zip(names, result._nodes.values(), strict=True))
+        return result._with(replace(self.node(name), name=new_name))
+
+    def describe_node(self, name: str, description: str) -> Network:
+        return self._with(replace(self.node(name), description=description))
+
+    def describe(self, name: str | None = None, description: str | None = None) -> Network:
+        """Change the network's own name or description."""
+        result = copy.copy(self)
+        result._name = self.name if name is None else name
+        result._description = self.description if description is None else description
+        return result
+
+    def move(self, positions: Mapping[str, Sequence[float] | None]) -> Network:
+        return self._with(
+            *(
+                replace(self.node(name), position=_checked_position(name, position))
+                for name, position in positions.items()
+            )
+        )
+
+    def set_cpt(self, name: str, table: ArrayLike) -> Network:
+        return self._with(self._checked(replace(self.node(name), table=table)))  # type: ignore[arg-type]
+
+    # Arcs
+
+    def add_arc(self, parent: str, child: str) -> Network:
+        """Add an arc. The child's rows are repeated for each state, so no belief changes."""
+        node, count = self.node(child), len(self.node(parent).states)
+        if parent in node.parents:
+            raise BncoreError(f'There is already an arc from "{parent}" to "{child}".')
+        extended = replace(node, parents=(*node.parents, parent))
+        self._with(extended).topological_order()
+        tables.check_shape(child, (*node.table.shape[:-1], count, len(node.states)))
+        table = np.repeat(node.table[..., None, :], count, axis=-2)
+        return self._with(replace(extended, table=tables.frozen(table)))
+
+    def remove_arc(self, parent: str, child: str, weights: ArrayLike | None = None) -> Network:
+        """Remove an arc, averaging the child's rows with `weights` over the parent's states."""
+        node = self.confirm_arc(parent, child).node(child)
+        table = tables.without_axis(node.table, node.parents.index(parent), weights)
+        parents = tuple(each for each in node.parents if each != parent)
+        return self._with(self._checked(replace(node, parents=parents, table=table)))
+
+    @property
+    def unconfirmed_arcs(self) -> list[tuple[str, str]]:
+        """Learned arcs that could as well point the other way."""
+        return [(parent, node.name) for node in self._nodes.values() for parent in node.unconfirmed]
+
+    def confirm_arc(self, parent: str, child: str) -> Network:
+        """Vouch for the direction of an arc."""
+        node = self.node(child)
+        if parent not in node.parents:
+            raise BncoreError(f'There is no arc from "{parent}" to "{child}".')
+        unconfirmed = tuple(each for each in node.unconfirmed if each != parent)
+        return self._with(replace(node, unconfirmed=unconfirmed))
+
+    def reverse_arc(self, parent: str, child: str) -> Network:
+        """Turn an arc round by Bayes' rule, keeping the joint distribution (Shachter 1986).
+
+        Each of the two nodes gains the other's parents.
+        """
+        cause, effect = self.node(parent), self.confirm_arc(parent, child).node(child)
+        shared = [name for name in dict.fromkeys(effect.parents + cause.parents) if name != parent]
+        turned = replace(cause, parents=(*shared, child)), replace(effect, parents=tuple(shared))
+        self._with(*turned).topological_order()
+        axes = [*shared, child, parent]
+        tables.check_shape(parent, [len(self.node(name).states) for name in axes])
+        joint = tables.aligned(cause.table, (*cause.parents, parent), axes) * tables.aligned(
+            effect.table, (*effect.parents, child), axes
+        )
+        return self._with(
+            self._checked(replace(turned[0], table=tables.normalised(joint))),
+            self._checked(replace(turned[1], table=joint.sum(axis=-1))),
+        )
+
+    def reorder_parents(self, name: str, parents: Sequence[str]) -> Network:
+        node = self.node(name)
+        axes = _permutation(node.parents, parents, f'parents of "{name}"')
+        table = tables.frozen(node.table.transpose(*axes, len(axes)).copy())
+        return self._with(replace(node, parents=tuple(parents), table=table))
+
+    # States
+
+    def rename_state(self, name: str, state: str, new_state: str) -> Network:
+        node = self.node(name)
+        states = list(node.states)
+        states[node.state_index(state)] = new_state
+        coding = node.coding and node.coding.renamed(state, new_state)
+        return self._with(replace(node, states=_checked_states(name, states), coding=coding))
+
+    def reorder_states(self, name: str, states: Sequence[str]) -> Network:
+        sources = _permutation(self.node(name).states, states, f'states of "{name}"')
+        return self._restated(name, states, sources, self.cpt(name).take(sources, -1))
+
+    def add_state(self, name: str, state: str) -> Network:
+        """Add a state of probability 0. Children's new rows copy those of the last state."""
+        node = self.node(name)
+        count = len(node.states)
+        tables.check_shape(name, (*node.table.shape[:-1], count + 1))
+        table = np.insert(node.table, count, 0.0, axis=-1)
+        return self._restated(name, (*node.states, state), [*range(count), count - 1], table)
+
+    def remove_state(self, name: str, state: str) -> Network:
+        """Remove a state, sharing its probability among the others in proportion."""
+        node = self.node(name)
+        gone = node.state_index(state)
+        states = _checked_states(name, node.states[:gone] + node.states[gone + 1 :])
+        sources = [index for index in range(len(node.states)) if index != gone]
+        kept = node.table.take(sources, -1)
+        table = np.where(node.table[..., [gone]] > 0, tables.normalised(kept), kept)
+        uncoded = self._with(replace(node, coding=node.coding and node.coding.renamed(state, None)))
+        return uncoded._restated(name, states, sources, table)
+
+    def _restated(
+        self, name: str, states: Sequence[str], sources: Sequence[int], table: Array
+    ) -> Network:
+        """Give a node new states; `sources` are the old states whose rows its children reuse."""
+        node = replace(self.node(name), states=_checked_states(name, states), table=table)
+        changed = [self._checked(node)]
+        for child in map(self.node, self.children(name)):
+            axis, shape = child.parents.index(name), list(child.table.shape)
+            shape[axis] = len(sources)
+            tables.check_shape(child.name, shape)
+            changed.append(replace(child, table=tables.frozen(child.table.take(sources, axis))))
+        return self._with(*changed)
+
+    def _states_of_parents(self, name: str, parents: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        names = checked_names(parents, f'parents of "{name}"')
+        return {parent: self.node(parent).states for parent in names}
+
+    def _checked(self, node: Node) -> Node:
+        given = self._states_of_parents(node.name, node.parents)
+        if node.coding:
+            node.coding.check(node.name, node.states)
+        if not set(node.unconfirmed) <= set(given):
+            raise BncoreError(f'Only parents of "{node.name}" can be listed as unconfirmed.')
+        return replace(
+            node,
+            parents=tuple(given),
+            table=tables.checked_table(node.name, node.states, given, node.table),
+            position=_checked_position(node.name, node.position),
+        )
+
+    def _with(self, *nodes: Node) -> Network:
+        """A copy with these nodes put in. The caller has checked them."""
+        result = copy.copy(self)
+        result._nodes = self._nodes | {node.name: node for node in nodes}
+        return result
+
+
+def _permutation(old: Sequence[str], new: Sequence[str], kind: str) -> list[int]:
+    if len(new) != len(old) or set(new) != set(old):
+        raise BncoreError(f"List each of the {kind} once: {quoted(old)}.")
+    return [old.index(name) for name in new]

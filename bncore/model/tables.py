@@ -1,0 +1,106 @@
+"""Conditional probability tables: P(node | parents), with the node's axis last."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bncore import limits
+from bncore.errors import BncoreError
+
+Array = NDArray[np.float64]
+ParentStates = Mapping[str, Sequence[str]]
+
+ROUNDING_NOISE = 1.001e-3  # Three decimals: 0.333, 0.333, 0.333.
+FILE_TOLERANCE = 0.02 + 1e-9
+# A row this close to 1 is left alone, which makes saving and opening exact.
+_FLOAT_NOISE = 1e-13
+
+
+def check_shape(node: str, shape: Sequence[int]) -> None:
+    subject = f'The table of "{node}"'
+    advice = "Use fewer parents or states."
+    limits.check(shape[-1], limits.STATES, f'"{node}"', "states", "Merge some of them.")
+    limits.check(math.prod(shape), limits.TABLE_CELLS, subject, "cells", advice)
+    limits.check(len(shape) - 1, limits.PARENTS, subject, "parents", advice)
+
+
+def row_name(node: str, parents: ParentStates, row: int) -> str:
+    if not parents:
+        return f'The table of "{node}"'
+    indices = np.unravel_index(row, [len(states) for states in parents.values()])
+    given = (f"{name} = {parents[name][i]}" for name, i in zip(parents, indices, strict=True))
+    return f'The row of "{node}" for {", ".join(given)}'
+
+
+def checked_table(
+    node: str,
+    states: Sequence[str],
+    parents: ParentStates,
+    values: ArrayLike | None,
+    tolerance: float = ROUNDING_NOISE,
+) -> Array:
+    """A read-only copy whose rows sum to 1; uniform if there are no values.
+
+    `values` has one axis per parent, or one row per parent combination (last parent fastest).
+    """
+    shape = (*map(len, parents.values()), len(states))
+    check_shape(node, shape)
+    if values is None:
+        return frozen(np.full(shape, 1 / len(states)))
+    try:
+        table = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError):
+        raise BncoreError(f'The table of "{node}" must be equally long rows of numbers.') from None
+    row_count = math.prod(shape[:-1])
+    if table.shape not in (shape, (row_count, len(states))):
+        raise BncoreError(
+            f'The table of "{node}" has shape {table.shape}. It needs {row_count:,} row(s), one '
+            f"per parent combination, of {len(states)} numbers, one per state."
+        )
+    rows = table.reshape(row_count, len(states))
+    with np.errstate(all="ignore"):
+        sums = rows.sum(axis=1)
+    errors = np.abs(sums - 1)
+    if not (errors.max() <= tolerance and rows.min() >= 0):
+        row = int(np.argmin((errors <= tolerance) & (rows >= 0).all(axis=1)))
+        strays = rows[row][~((rows[row] >= 0) & (rows[row] <= 1 + tolerance))]
+        fault = (
+            f"holds {strays[0]:g}. A probability is a number from 0 to 1"
+            if strays.size
+            else f"sums to {sums[row]:g}. It must sum to 1"
+        )
+        raise BncoreError(f"{row_name(node, parents, row)} {fault}.")
+    if errors.max() > _FLOAT_NOISE:
+        rows /= np.where(errors > _FLOAT_NOISE, sums, 1)[:, None]
+    return frozen(table.reshape(shape))
+
+
+def frozen(table: Array) -> Array:
+    table.flags.writeable = False
+    return table
+
+
+def aligned(table: Array, scope: Sequence[Hashable], target: Sequence[Hashable]) -> Array:
+    """A view of `table`, over `scope`, that broadcasts against an array over `target`."""
+    places = [target.index(variable) for variable in scope]
+    shape = [1] * len(target)
+    for place, length in zip(places, table.shape, strict=True):
+        shape[place] = length
+    return table.transpose(sorted(range(len(places)), key=places.__getitem__)).reshape(shape)
+
+
+def normalised(weights: Array) -> Array:
+    """Rows scaled to sum to 1. A row of zeros becomes uniform."""
+    sums = weights.sum(axis=-1, keepdims=True)
+    return np.divide(weights, sums, out=np.full(weights.shape, 1 / weights.shape[-1]), where=sums > 0)
+
+
+def without_axis(table: Array, axis: int, weights: ArrayLike | None) -> Array:
+    """Average a parent away. Numbers that did not depend on it stay exactly as they were."""
+    first = table.take(0, axis)
+    constant = (table == np.expand_dims(first, axis)).all(axis=(axis, -1))
+    return np.where(constant[..., None], first, np.average(table, axis, weights))  # type: ignore[arg-type]
