@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -12,11 +12,15 @@ from pyvis.network import Network as VisNetwork
 
 from bnapp import components, layout, session
 from bnapp.workspace import Notice, Workspace
-from bncore import Beliefs, Network
+from bncore import Beliefs, Network, intervention_caveat
 from bncore.errors import counted, quoted
+from bncore.learning.watch import Arc
+from bncore.model.network import Position
 
-ArcStyles = Mapping[tuple[str, str], Mapping[str, Any]]
-"""For some arcs: `tone` (added, removed, changed or faint), `dashed`, `weight` and `note`."""
+ArcStyle = dict[str, Any]
+"""Any of `tone` (added, removed, changed or faint), `dashed`, `weight` and `note`."""
+Sketch = dict[str, Position]
+"""Where each name goes in a picture."""
 
 _OPTIONS = {
     "physics": False,
@@ -29,40 +33,57 @@ _METRICS = {
     "header": layout.HEADER_HEIGHT,
     "row": layout.ROW_HEIGHT,
     "compactHeight": layout.COMPACT_HEIGHT,
-    "squeeze": layout.COMPACT_SQUEEZE,
 }
 
 
-def _graph(network: Network, styles: ArcStyles) -> dict[str, Any]:
+def _graph(
+    boxes: Iterable[dict[str, Any]], arcs: Mapping[Arc, ArcStyle], squeeze: float
+) -> dict[str, Any]:
     graph = VisNetwork(directed=True)
     graph.options = _OPTIONS
-    for name in network.nodes:
-        node = network.node(name)
-        (x, y), (width, height) = node.position or (0, 0), layout.box_size(node)
-        box = {"name": name, "states": node.states, "description": node.description}
+    for box in boxes:
         # The prefix keeps names such as "constructor" clear of vis-network's plain objects.
-        graph.add_node(
-            f"n:{name}", shape="custom", box=box | {"x": x, "y": y, "w": width, "h": height}
-        )
-    for parent, child in dict.fromkeys([*network.arcs, *styles]):
-        style = {"dashed": parent in network.node(child).unconfirmed}
-        arc = {"parent": parent, "child": child, **style, **styles.get((parent, child), {})}
+        graph.add_node(f"n:{box['name']}", shape="custom", box=box)
+    for (parent, child), style in arcs.items():
+        arc = {"parent": parent, "child": child, **style}
         graph.add_edge(f"n:{parent}", f"n:{child}", id=json.dumps([parent, child]), arc=arc)
     nodes, edges, *_, options = graph.get_network_data()
-    return {"nodes": nodes, "edges": edges, "options": json.loads(options), "metrics": _METRICS}
+    metrics = _METRICS | {"squeeze": squeeze}
+    return {"nodes": nodes, "edges": edges, "options": json.loads(options), "metrics": metrics}
 
 
-def picture(
-    key: str, network: Network, styles: ArcStyles | None = None, height: int = 420
-) -> None:
-    """A graph to look at: names and arcs, with pan and zoom. `network` has positions."""
-    styles = styles or {}
-    data = {
-        "graph": components.parcel(key, (network, styles), lambda: _graph(network, styles)),
-        "view": hash(tuple((name, network.node(name).position) for name in network.nodes)),
-        "height": height,
-    }
-    components.mount("picture", key, data)
+def _box(
+    name: str, position: Position | None, size: tuple[float, float], **more: Any
+) -> dict[str, Any]:
+    return dict(zip("xywh", (*(position or (0, 0)), *size), strict=True), name=name, **more)
+
+
+def arc_styles(network: Network) -> dict[Arc, ArcStyle]:
+    unconfirmed = set(network.unconfirmed_arcs)
+    return {arc: {"dashed": arc in unconfirmed} for arc in network.arcs}
+
+
+def _network_graph(network: Network) -> dict[str, Any]:
+    boxes = (
+        _box(n.name, n.position, layout.box_size(n), states=n.states, description=n.description)
+        for n in map(network.node, network.nodes)
+    )
+    return _graph(boxes, arc_styles(network), layout.COMPACT_SQUEEZE)
+
+
+def sketch(names: Sequence[str], arcs: Sequence[Arc]) -> Sketch:
+    return layout.layered({name: layout.label_size(name) for name in names}, arcs)
+
+
+def picture(key: str, places: Sketch, arcs: Mapping[Arc, ArcStyle], height: int) -> None:
+    """A graph to look at: names and arcs, with pan and zoom."""
+
+    def build() -> dict[str, Any]:
+        return _graph((_box(n, at, layout.label_size(n)) for n, at in places.items()), arcs, 1)
+
+    graph = components.parcel(f"picture-{key}", (places, arcs), build)
+    view = str(hash(tuple(places.items())))
+    components.mount("picture", f"picture-{key}", {"graph": graph, "view": view, "height": height})
 
 
 def live(work: Workspace) -> None:
@@ -77,7 +98,7 @@ def live(work: Workspace) -> None:
         "ready": session.link().restored,
         "view": document.id,
         "compact": len(network.nodes) > layout.COMPACT_FROM,
-        "graph": components.parcel("graph", network, lambda: _graph(network, {})),
+        "graph": components.parcel("graph", network, lambda: _network_graph(network)),
         "beliefs": [beliefs.array(node).tolist() for node in network.nodes],
         "errors": beliefs.sampling
         and [list(error.values()) for error in beliefs.sampling.standard_errors.values()],
@@ -109,16 +130,8 @@ def notices(work: Workspace) -> list[Notice]:
         found.append(Notice(f"{outcome.problem} The last good beliefs are shown.", "error"))
     if not outcome.beliefs.exact:
         found.append(Notice(_sampling_note(outcome.beliefs), "warning"))
-    # An intervention's effect depends on which neighbours are the node's parents, and on no other
-    # arc's direction (Maathuis, Kalisch and Bühlmann 2009).
-    forced = work.document.do.keys()
-    if forced and (arcs := [a for a in work.network.unconfirmed_arcs if not forced.isdisjoint(a)]):
-        listed = ", ".join(" → ".join(arc) for arc in arcs)
-        text = (
-            f"This do() rests on directions that the data did not settle: {listed}. Select an "
-            "arc's target to confirm or reverse it. It also assumes no hidden common cause."
-        )
-        found.append(Notice(text, "warning"))
+    if work.document.do and (caveat := intervention_caveat(work.network, work.document.do)):
+        found.append(Notice(f"{caveat} Click a dashed arc to confirm or reverse it.", "warning"))
     if drafts:
         rows = counted(sum(map(len, drafts.values())), "unfinished row")
         text = f"Not in use: {rows} of {quoted(drafts)}. Beliefs use the last numbers that summed to 1."

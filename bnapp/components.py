@@ -9,8 +9,9 @@ import streamlit as st
 
 from bnapp import server, session
 
-# Only this line travels with each rerun; the browser fetches and caches the modules.
-_LOADER = 'export default (await import(new URL("{}/{}.js", location.href))).default;'
+# Only these lines travel with each rerun; the browser fetches and caches the modules.
+_LOADER = """const module = await import(new URL("{}/{}.js", location.href));
+export default module.default;"""
 
 
 def mount(script: str, key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> None:

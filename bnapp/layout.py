@@ -43,6 +43,11 @@ def box_size(node: Node) -> tuple[float, float]:
     return _box_size(node.name, node.states)
 
 
+def label_size(name: str) -> tuple[float, float]:
+    """A box with a name alone, in larger type."""
+    return min(max(1.15 * _text_width(name) + 22, 64), _MAX_WIDTH), COMPACT_HEIGHT
+
+
 def _sizes(network: Network) -> Array:
     return np.array([box_size(network.node(name)) for name in network.nodes], float).reshape(-1, 2)
 
@@ -106,14 +111,21 @@ def free_place(network: Network) -> Position:
 
 
 def arranged(network: Network) -> Network:
+    boxes = {name: box_size(network.node(name)) for name in network.nodes}
+    squeeze = COMPACT_SQUEEZE if len(boxes) > COMPACT_FROM else 1
+    return network.move(layered(boxes, network.arcs, squeeze))
+
+
+def layered(
+    boxes: Mapping[str, tuple[float, float]], arcs: Iterable[tuple[str, str]], squeeze: float = 1
+) -> dict[str, Position]:
     """A layered layout, downwards or rightwards, whichever shows the boxes larger."""
-    if not network.nodes:
-        return network
-    index = {name: number for number, name in enumerate(network.nodes)}
-    arcs = [(index[parent], index[child]) for parent, child in network.arcs]
-    sizes = _sizes(network)
-    layers = _layers(len(index), arcs)
-    window = np.array([_CANVAS_ASPECT, 1 / COMPACT_SQUEEZE if len(index) > COMPACT_FROM else 1])
+    if not boxes:
+        return {}
+    index = {name: number for number, name in enumerate(boxes)}
+    sizes = np.array(list(boxes.values()), float)
+    layers = _layers(len(index), [(index[parent], index[child]) for parent, child in arcs])
+    window = np.array([_CANVAS_ASPECT, 1 / squeeze])
 
     def zoom(positions: Array) -> float:
         extent = (positions + sizes / 2).max(axis=0) - (positions - sizes / 2).min(axis=0)
@@ -128,15 +140,23 @@ def arranged(network: Network) -> Network:
         rightwards = _stacked(layers, sizes[:, ::-1], folds)[:, ::-1]
         options += [(zoom(downwards) * handicap, downwards)]
         options += [(zoom(rightwards) * handicap * 0.9, rightwards)]
-    return _moved(network, max(options, key=lambda option: option[0])[1])
+    positions = max(options, key=lambda option: option[0])[1]
+    # Room to spare along one axis goes to the gaps, where it keeps arcs clear of the boxes.
+    room = window / zoom(positions) - sizes.max(axis=0)
+    best = (positions * (room / (np.ptp(positions, axis=0) + 1)).clip(1, 1.45)).round().tolist()
+    return {name: (x, y) for name, (x, y) in zip(boxes, best, strict=True)}
 
 
 def _layers(count: int, arcs: list[tuple[int, int]]) -> list[dict[int, float]]:
     """For each layer, its nodes' wished-for places along it, in units of one box."""
     quick = len(arcs) > 1500
-    parts = from_edges(
-        arcs, vertex_spacing=1, ranking_type="up" if quick else None, transpose=not quick
-    ) if arcs else []
+    parts = (
+        from_edges(
+            arcs, vertex_spacing=1, ranking_type="up" if quick else None, transpose=not quick
+        )
+        if arcs
+        else []
+    )
     layers: dict[int, dict[int, float]] = {}
     offset, connected = 0.0, {node for arc in arcs for node in arc}
     for places, *_ in sorted(parts, key=lambda part: (-len(part[0]), min(part[0]))):
@@ -167,7 +187,9 @@ def _stacked(layers: Iterable[Mapping[int, float]], sizes: Array, folds: int) ->
         row_count = math.ceil(len(nodes) / longest)
         for row in (nodes[start::row_count] for start in range(row_count)):
             wished = np.array([layer[node] for node in row]) * scale
-            positions[row, 0] = _separated(wished, sizes[row, 0] + _NEIGHBOUR_GAP, wished_span * scale)
+            positions[row, 0] = _separated(
+                wished, sizes[row, 0] + _NEIGHBOUR_GAP, wished_span * scale
+            )
             thickness = sizes[row, 1].max()
             positions[row, 1] = depth + thickness / 2
             depth += thickness + _NEIGHBOUR_GAP

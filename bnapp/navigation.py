@@ -5,7 +5,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from bnapp import paths
 
-_NAMES = ("network", "data", "learn")
+_NAMES = ("network", "data", "learn", "predict")
 
 
 def page(name: str) -> StreamlitPage:

@@ -53,7 +53,9 @@ def rule_out(work: Workspace, node: str, state: str) -> None:
     """Rule a state out, or let it back in."""
     work.network.node(node).state_index(state)
     finding = work.document.evidence.get(node)
-    weights = finding if isinstance(finding, dict) else dict.fromkeys(work.network.states(node), 1.0)
+    weights = (
+        finding if isinstance(finding, dict) else dict.fromkeys(work.network.states(node), 1.0)
+    )
     _set_weights(work, node, weights | {state: float(not weights[state])})
 
 

@@ -132,7 +132,9 @@ def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
     network = network_in("network")
     network = network.move(dict(zip(network.nodes, record.positions, strict=True)))
     evidence: dict[str, Finding] = {
-        node: found if isinstance(found, str) else dict(zip(network.states(node), found, strict=True))
+        node: found
+        if isinstance(found, str)
+        else dict(zip(network.states(node), found, strict=True))
         for node, found in record.evidence
     }
     do, drafts = dict(record.do), dict(record.drafts)

@@ -125,7 +125,9 @@ def repair(document: Document, node: str, chosen: Iterable[int], action: str) ->
     repaired, reason = 0, ""
     for row in unfinished:
         try:
-            rows[row] = (_normalised if action == "normalise" else _completed)(rows[row], draft[row])
+            rows[row] = (_normalised if action == "normalise" else _completed)(
+                rows[row], draft[row]
+            )
             del draft[row]
             repaired += 1
         except BncoreError as error:

@@ -14,5 +14,7 @@ SAMPLE_CELLS = 500_000_000
 
 def check(amount: int, limit: int, subject: str, unit: str, advice: str) -> None:
     if amount > limit:
-        shown = f"{amount:,}" if amount < 10**15 else f"over 10^{int(amount.bit_length() * 0.3) - 1}"
+        shown = (
+            f"{amount:,}" if amount < 10**15 else f"over 10^{int(amount.bit_length() * 0.3) - 1}"
+        )
         raise LimitError(f"{subject} would have {shown} {unit}; the limit is {limit:,}. {advice}")

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from bnapp import bridge, canvas, network_files, network_forms, network_panels, node_editor, session
+from bnapp import bridge, canvas, session
+from bnapp.views import network_files, network_forms, network_panels, node_editor
 
 work = session.workspace()
 network_files.bar(work)

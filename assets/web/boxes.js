@@ -2,18 +2,19 @@
 
 const LIGHT = {
   box: "#ffffff", header: "#e8eef7", border: "#94a3b8", text: "#16202e", faint: "#7b8794",
-  track: "#f1f4f9", bar: "#9cc3fb", mark: "#1e3a8a", arc: "#5b6b80", selected: "#2563eb",
+  track: "#f1f4f9", bar: "#9cc3fb", mark: "#be185d", arc: "#5b6b80", selected: "#2563eb",
   observed: "#fbc760", weighted: "#7fdcc9", do: "#cdb4fb", error: "#dc2626", warning: "#b45309",
   added: "#15803d", removed: "#dc2626", changed: "#d97706", stale: "#cfd6df",
 };
 const DARK = {
   box: "#1a202b", header: "#2b3545", border: "#5c6b80", text: "#eef2f7", faint: "#93a0b2",
-  track: "#232b38", bar: "#2f62b5", mark: "#dbeafe", arc: "#9aa9bd", selected: "#7db1ff",
+  track: "#232b38", bar: "#2f62b5", mark: "#f9a8d4", arc: "#9aa9bd", selected: "#7db1ff",
   observed: "#96620c", weighted: "#147868", do: "#6d43c0", error: "#f87171", warning: "#fbbf24",
   added: "#4ade80", removed: "#f87171", changed: "#fbbf24", stale: "#454f5e",
 };
 const STACKED = ["#3b82f6", "#f59e0b", "#10b981", "#ec4899", "#8b5cf6", "#64748b"];
-const TAGS = { observed: "seen", weighted: "soft", do: "do" };
+const TAGS = { weighted: "likelihood", do: "do" };
+const FIXED = ["observed", "do"];
 
 export function themeOf(element) {
   const style = getComputedStyle(element);
@@ -56,15 +57,16 @@ function paintRow(context, box, look, index, top, theme, height) {
     const colour = look.stale ? theme.stale : (theme[look.finding?.kind] ?? theme.bar);
     rounded(context, left, top + 1, Math.max(1.5, width * look.shown[index]), height - 2, 3, colour);
   }
-  if (look.before && Math.abs(look.before[index] - value) > 0.001) {
+  // Under the text: a tick where the bar ended before, and a line along the way it has come.
+  if (look.before && Math.abs(look.before[index] - value) > 0.004 && !FIXED.includes(look.finding?.kind)) {
     const x = left + width * look.before[index];
+    const bottom = top + height - 0.5;
     context.fillStyle = theme.mark;
+    context.fillRect(x, bottom - 1.6, width * (look.shown[index] - look.before[index]), 1.6);
     context.beginPath();
-    for (const [edge, tip] of [[top + 1, top + 6], [top + height - 1, top + height - 6]]) {
-      context.moveTo(x - 3.5, edge);
-      context.lineTo(x + 3.5, edge);
-      context.lineTo(x, tip);
-    }
+    context.moveTo(x - 4, bottom);
+    context.lineTo(x + 4, bottom);
+    context.lineTo(x, bottom - 5.5);
     context.fill();
   }
   if (look.hoveredState === index) {
@@ -77,7 +79,7 @@ function paintRow(context, box, look, index, top, theme, height) {
   const weight = look.finding?.weights[index];
   const soft = look.finding?.kind === "weighted";
   const chosen = weight === 1 && !soft;
-  const middle = top + height / 2 + 1;
+  const middle = top + height / 2;
   context.font = `${chosen ? 700 : 400} 14px ${theme.font}`;
   context.fillStyle = (look.stale && !chosen) || weight === 0 ? theme.faint : theme.text;
   context.textAlign = "left";
@@ -106,7 +108,6 @@ export function paintBox(context, box, look, theme, metrics) {
   const kind = look.finding?.kind;
   context.save();
   context.textBaseline = "middle";
-  context.globalAlpha = look.ghost ? 0.55 : 1;
   const header = look.compact ? box.h : metrics.header - 2;
   rounded(context, left, top, box.w, box.h, 7, theme.box);
   rounded(context, left, top, box.w, header, look.compact ? 7 : [7, 7, 0, 0], theme[kind] ?? theme.header);
@@ -133,9 +134,9 @@ export function paintBox(context, box, look, theme, metrics) {
   context.lineWidth = look.alarmed || look.selected ? 2.5 : 1;
   context.stroke();
   if (look.unfinished) {
-    paintTag(context, "unfinished table", left + box.w - 4, top, theme.warning, theme.box, theme.font);
-  } else if (kind && look.legible) {
-    paintTag(context, TAGS[kind], left + box.w - 4, top, theme.text, theme.box, theme.font);
+    paintTag(context, "unfinished table", left + box.w - 12, top + box.h + 7, theme.warning, theme.box, theme.font);
+  } else if (TAGS[kind] && look.legible) {
+    paintTag(context, TAGS[kind], left + box.w - 12, top + box.h + 7, theme.text, theme.box, theme.font);
   }
   context.restore();
 }

@@ -24,7 +24,7 @@ class Canvas {
     const surface = el("div.surface");
     this.toolbar = new Toolbar(this);
     this.empty = el("div.empty", { hidden: true }, "Double-click anywhere to add a node");
-    this.stage = el("div.stage", { tabIndex: 0, role: "application" }, surface, this.empty, this.toolbar.notices);
+    this.stage = el("div.stage", { tabIndex: 0, role: "application" }, surface, this.empty, this.toolbar.arcBar, this.toolbar.notices);
     this.stage.ariaLabel = "The network. The Forms and Beliefs tabs offer the same without a mouse.";
     this.root = parent.appendChild(el("div.canvas.live", { view: this }, this.toolbar.element, this.stage, this.toolbar.status));
     this.scene = new Scene(surface, this);
@@ -44,7 +44,7 @@ class Canvas {
     this.findings = new Map(data.findings.map((finding) => [finding.node, finding]));
     this.cycle = data.notices.find(({ cycle }) => cycle.length)?.cycle ?? [];
     if (!isPending(pending.selection, data)) this.selected = data.selected;
-    if (!graph.edges.some(({ id }) => id === this.selectedEdge?.id)) this.selectedEdge = null;
+    this.selectedEdge = graph.edges.find(({ id }) => id === this.selectedEdge?.id) ?? null;
     const movesBefore = pending.moves.size;
     for (const list of [pending.moves, pending.names]) {
       for (const [name, { number }] of list) if (!isPending(number, data)) list.delete(name);

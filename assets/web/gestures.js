@@ -22,7 +22,7 @@ export class Gestures {
   get handle() {
     const box = this.scene.boxes.get(this.hovered ?? this.canvas.selected);
     const radius = 9 / Math.max(0.4, Math.min(1, this.scene.scale));
-    return box && { box, radius, x: box.x + box.w / 2 + radius * 0.6, y: box.y };
+    return box && { box, radius, x: box.x + box.w / 2 + radius * 0.4, y: box.y + box.h / 2 + radius * 0.2 };
   }
 
   targetAt(event) {

@@ -37,10 +37,18 @@ export class Toolbar {
       ),
       iconButton("⤢", "Fill the window", () => canvas.root.classList.toggle("filling")),
     );
+    const onArc = (operation) => () => {
+      const { parent, child } = canvas.selectedEdge.arc;
+      send(operation, { parent, child });
+    };
+    this.arcName = el("b");
+    this.confirm = button("Confirm direction", "You know that it points this way", onArc("confirm_arc"));
+    const reverse = button("Reverse", "Turn it round by Bayes' rule, keeping all beliefs", onArc("reverse_arc"));
+    this.arcBar = el("div.line.corner.arc", { hidden: true }, this.arcName, this.confirm, reverse);
     this.notices = el("div.notices", { ariaLive: "polite" });
     this.hint = el("span.hint");
     this.evidence = el("b.evidence");
-    this.legend = el("span.legend", {}, "▾ marks where a bar was");
+    this.legend = el("span.legend", {}, el("i", {}, "▲"), " where a bar was");
     this.status = el("div.status", {}, this.hint, this.legend, this.evidence);
     this.setMode("observe");
   }
@@ -60,6 +68,10 @@ export class Toolbar {
     this.undo.classList.toggle("idle", !data.canUndo);
     this.redo.classList.toggle("idle", !data.canRedo);
     this.remove.disabled = !canvas.selected && !canvas.selectedEdge;
+    const arc = canvas.selectedEdge?.arc;
+    this.arcBar.hidden = !arc;
+    this.arcName.textContent = arc ? `${arc.parent} → ${arc.child}` : "";
+    this.confirm.hidden = !arc?.dashed;
     this.compact.ariaPressed = canvas.scene.compact;
     const compactHint = "Select a node to enter a finding, or turn Compact off to click its states.";
     this.hint.textContent = this.hint.title = canvas.scene.compact ? compactHint : data.hint;

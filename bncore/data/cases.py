@@ -82,7 +82,9 @@ def weights_of(frame: pd.DataFrame, name: str | None) -> Array | None:
     if name is None:
         return None
     column = column_of(frame, name)
-    weights = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    weights = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(
+        np.float64, na_value=np.nan
+    )
     if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
         value = "a blank" if pd.isna(column.iloc[bad[0]]) else f'"{column.iloc[bad[0]]}"'
         raise BncoreError(
@@ -97,5 +99,9 @@ def weights_of(frame: pd.DataFrame, name: str | None) -> Array | None:
 def as_numbers(values: pd.Series) -> Array:
     """A numeric or date column as floats, dates in seconds since 1970; NaN for a blank."""
     if values.dtype.kind == "M":
-        return (pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
+        return (
+            (pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC"))
+            .dt.total_seconds()
+            .to_numpy()
+        )
     return values.to_numpy(np.float64, na_value=np.nan)

@@ -130,10 +130,14 @@ class TextColumn:
         spellings = pc.replace_substring_regex(self.spellings, r"^'([-+=@])", r"\1")
         keys = pc.replace_substring_regex(pc.utf8_normalize(spellings, "NFC"), r"[\s\x{a0}]+", " ")
         keys = keys if reading.match_case else pc.utf8_lower(keys)
-        table = pd.DataFrame({"text": spellings.to_pandas(), "key": keys.to_pandas(), "n": self.counts})
+        table = pd.DataFrame(
+            {"text": spellings.to_pandas(), "key": keys.to_pandas(), "n": self.counts}
+        )
         table = table[~blank & (self.counts > 0)]
         totals = table.groupby(["key", "text"], as_index=False).agg(n=("n", "sum"))
-        commonest = totals.sort_values(["n", "text"], ascending=[False, True]).drop_duplicates("key")
+        commonest = totals.sort_values(["n", "text"], ascending=[False, True]).drop_duplicates(
+            "key"
+        )
         states = pd.Index(in_natural_order(commonest["text"].tolist()), dtype="str")
         state_of_key = pd.Series(states.get_indexer(pd.Index(commonest["text"])), commonest["key"])
         by_code = np.full(len(blank), -1, dtype=np.int32)
@@ -172,7 +176,9 @@ def _numbers(
 
 
 def _dates(used: pa.Array, reading: Reading) -> tuple[NDArray[np.datetime64] | None, str]:
-    if not len(used) or not _all_match(used, r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d|[A-Za-z]{3,9} \d+,? \d{4})"):
+    if not len(used) or not _all_match(
+        used, r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d|[A-Za-z]{3,9} \d+,? \d{4})"
+    ):
         return None, ""
     texts = used.to_pandas()
 

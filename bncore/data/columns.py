@@ -14,7 +14,7 @@ from bncore import limits
 from bncore.data import binning
 from bncore.data.cases import BLANK, Cases, Codes, as_numbers, column_of, weights_of
 from bncore.data.options import Column
-from bncore.data.reading import tidy
+from bncore.data.reading import Table, tidy
 from bncore.errors import BncoreError
 from bncore.model.coding import Coding, seconds
 from bncore.model.tables import Array
@@ -50,6 +50,20 @@ class Prepared:
     def left_out(self) -> dict[str, str]:
         return {name: p.reason for name, p in self.profiles.items() if p.use == "omit"}
 
+    def explained_by(self, table: Table) -> Prepared:
+        """Where a column was left out because its reading was in doubt, give that as the reason."""
+        for name in self.left_out:
+            if name in table.columns and (doubt := table.columns[name].doubt):
+                self.profiles[name].reason = doubt
+        return self
+
+    def check_usable(self) -> None:
+        if not self.cases.names:
+            reasons = "; ".join(f'"{name}": {why}' for name, why in list(self.left_out.items())[:5])
+            raise BncoreError(
+                f"No column is left to learn from. {reasons or 'The table has none'}."
+            )
+
 
 def prepare(
     table: pd.DataFrame, columns: Mapping[str, Column] | None = None, weights: str | None = None
@@ -77,7 +91,7 @@ def prepare(
             used.append(profile)
     names, states = tuple(p.name for p in used), tuple(p.states for p in used)
     cases = Cases(names, states, tuple(p.coding for p in used), codes[: len(used)], row_weights)
-    return Prepared(cases, profiles)
+    return Prepared(cases, profiles).explained_by(tidied)
 
 
 def _column(
@@ -108,7 +122,9 @@ def _column(
     if use is None and (reason := _reason_to_omit(profile, levels, counts, choice)):
         profile.reason = reason
         return profile, None
-    profile.use = use or ("states" if kind == "categories" or len(levels) <= _NUMBERS_AS_STATES else "bins")
+    profile.use = use or (
+        "states" if kind == "categories" or len(levels) <= _NUMBERS_AS_STATES else "bins"
+    )
     if profile.use == "bins":
         states, targets, coding = _binned(profile, levels, counts, choice)
     else:
@@ -126,7 +142,9 @@ def _column(
     return profile, codes if unchanged else lookup[codes]
 
 
-def _reason_to_omit(profile: Profile, levels: Array | pd.Index, counts: Array, choice: Column) -> str:
+def _reason_to_omit(
+    profile: Profile, levels: Array | pd.Index, counts: Array, choice: Column
+) -> str:
     distinct, filled = profile.distinct, counts.sum()
     if len(levels) == 1 and not (choice.blank_is_state and profile.blanks):
         return "it has the same value in every row" + (" that is not blank" * bool(profile.blanks))
@@ -135,7 +153,9 @@ def _reason_to_omit(profile: Profile, levels: Array | pd.Index, counts: Array, c
         return "its name and values mark it as an identifier"
     if profile.kind == "numbers":
         whole = not (levels % 1).any() and levels[-1] - levels[0] < 1.5 * distinct
-        return "it numbers the rows, like an identifier" if unique and whole and distinct >= 8 else ""
+        return (
+            "it numbers the rows, like an identifier" if unique and whole and distinct >= 8 else ""
+        )
     if profile.kind == "dates" or not (
         (unique and distinct >= 8) or (distinct > 20 and distinct > filled / 3)
     ):
@@ -143,7 +163,9 @@ def _reason_to_omit(profile: Profile, levels: Array | pd.Index, counts: Array, c
     texts = pd.Series(levels[:2000]).astype("str")
     strays = texts[pd.to_numeric(texts.str.replace(",", "."), errors="coerce").isna()]
     if 0 < len(strays) < len(texts) / 10:
-        return f'it mixes numbers with text such as "{strays.iloc[0]}"; mark that as a blank to use it'
+        return (
+            f'it mixes numbers with text such as "{strays.iloc[0]}"; mark that as a blank to use it'
+        )
     if unique:
         return "every row has its own value, like an identifier or free text"
     return f"it looks like free text or codes: {distinct:,} different values in {filled:,.0f} cells"

@@ -92,8 +92,6 @@ def _separator(sample: str) -> str:
 def from_text(content: bytes, name: str, reading: Reading) -> Grid:
     encoding = files.encoding_of(content, name, reading.encoding)
     sample = codecs.getincrementaldecoder(encoding)().decode(content[:_SAMPLE_BYTES])
-    if len(reading.separator or ",") != 1 or reading.separator in ('"', "\n", "\r"):
-        raise BncoreError("The separator must be one character, such as a comma.")
     try:
         separator = reading.separator or _separator(sample)
         rows = _rows(sample, separator, _SAMPLE_ROWS + (reading.skip_rows or 0))
@@ -163,7 +161,9 @@ def from_workbook(content: bytes, name: str, reading: Reading) -> Grid:
             files.check_size(size, name, limits.DATA_FILE_BYTES)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if reading.sheet is not None and reading.sheet not in book.sheet_names:
-            raise BncoreError(f'"{name}" has no sheet "{reading.sheet}": {quoted(book.sheet_names)}.')
+            raise BncoreError(
+                f'"{name}" has no sheet "{reading.sheet}": {quoted(book.sheet_names)}.'
+            )
         # A first sheet that holds only notes is passed over.
         sheets = map(book.get_sheet_by_name, [reading.sheet] if reading.sheet else book.sheet_names)
         sheet = max(sheets, key=lambda each: (each.height > 1) + (each.width > 1))

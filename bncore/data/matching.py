@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from bncore.data.cases import BLANK, Cases, as_numbers, weights_of
 from bncore.data.cells import TextColumn
 from bncore.data.columns import level_names
 from bncore.data.options import Reading
-from bncore.data.reading import tidy
+from bncore.data.reading import check_frame
 from bncore.errors import BncoreError, quoted
 from bncore.model.network import Network, Node
 
@@ -24,8 +24,6 @@ _UNKNOWN = -2
 class Matched:
     cases: Cases
     """One column per node, in the network's order. Unknown values are blanks here."""
-    absent: list[str]
-    """Nodes with no column."""
     strangers: dict[int, str]
     """For each row with a value that is no state: what is wrong with it."""
 
@@ -34,17 +32,30 @@ def _folded(text: str) -> str:
     return " ".join(text.split()).casefold()
 
 
-def match(net: Network, table: pd.DataFrame, weights: str | None = None) -> Matched:
-    if not isinstance(table, pd.DataFrame):
-        tidy(table)
+def columns_for(net: Network, table: pd.DataFrame) -> dict[str, int]:
+    """The place of each node's column, for the nodes that have one. Case and padding may differ."""
+    check_frame(table)
     named = {str(name): place for place, name in reversed(list(enumerate(table.columns)))}
     loosely = {_folded(name): place for name, place in named.items() if name not in net}
+    places = {node: named.get(node, loosely.get(_folded(node))) for node in net.nodes}
+    return {node: place for node, place in places.items() if place is not None}
+
+
+def match(
+    net: Network, table: pd.DataFrame, weights: str | None = None, ignore: str | None = None
+) -> Matched:
+    """`ignore` names a node whose column is not looked at."""
+    places = columns_for(net, table)
+    if not places.keys() - {ignore}:
+        raise BncoreError(
+            f"No column is named after a node{f' other than {quoted([ignore])}' if ignore else ''}. "
+            f"The columns are {quoted(map(str, table.columns), 5)}; "
+            f"the nodes are {quoted(net.nodes, 5) or 'none'}."
+        )
     codes = np.full((len(net.nodes), len(table)), BLANK, dtype=np.int16)
-    absent, strangers = [], {}
+    strangers: dict[int, str] = {}
     for number, node in enumerate(map(net.node, net.nodes)):
-        place = named.get(node.name, loosely.get(_folded(node.name)))
-        if place is None:
-            absent.append(node.name)
+        if node.name == ignore or (place := places.get(node.name)) is None:
             continue
         values = table.iloc[:, place]
         codes[number] = _states(node, values)
@@ -53,15 +64,32 @@ def match(net: Network, table: pd.DataFrame, weights: str | None = None) -> Matc
             problem = f'Row {row + 1}: "{value}" is not a state of "{node.name}" ({quoted(node.states, 6)}).'
             strangers.setdefault(row, problem)
         codes[number, rows] = BLANK
-    if len(absent) == len(net.nodes):
-        raise BncoreError(
-            f"No column is named after a node. The columns are {quoted(named, 5)}; "
-            f"the nodes are {quoted(net.nodes, 5) or 'none'}."
-        )
     nodes = list(map(net.node, net.nodes))
     states, codings = tuple(n.states for n in nodes), tuple(n.coding for n in nodes)
     cases = Cases(tuple(net.nodes), states, codings, codes, weights_of(table, weights))
-    return Matched(cases, absent, strangers)
+    return Matched(cases, strangers)
+
+
+def with_states_from(net: Network, table: pd.DataFrame, cases: Cases) -> tuple[Network, list[str]]:
+    """Give nodes the states of their columns where the drawn ones are only placeholders.
+
+    That is where no value fits, or where some do not and the table was never filled in. Returns
+    the network and the nodes changed.
+    """
+    changed = {}
+    for name, place in columns_for(net, table).items():
+        node, values = net.node(name), table.iloc[:, place]
+        found = _states(node, values)
+        unknown = (found == _UNKNOWN).any()
+        if unknown and values.name in cases.names and (found.max() < 0 or np.ptp(node.table) == 0):
+            column = cases.take_columns([str(values.name)])
+            changed[name] = replace(node, states=column.states[0], coding=column.codings[0])
+    nodes = [changed.get(name, net.node(name)) for name in net.nodes]
+    reset = [
+        n if changed.keys().isdisjoint([n.name, *n.parents]) else replace(n, table=None)
+        for n in nodes
+    ]  # type: ignore[arg-type]
+    return Network(reset, net.name, net.description) if changed else net, list(changed)
 
 
 def _typed(texts: list[str], blanks: tuple[str, ...] | None) -> pd.Series:
@@ -85,11 +113,15 @@ def _states(node: Node, values: pd.Series) -> NDArray[np.int16]:
         loosely = dict.fromkeys(map(_folded, node.coding.pooled), index[node.coding.pool]) | loosely
     lookup = np.array([*(index.get(t, loosely.get(_folded(t), _UNKNOWN)) for t in texts), blank])
     left = np.flatnonzero(lookup == _UNKNOWN)
-    numbers = pd.to_numeric(pd.Series([texts[i] for i in left], dtype="str"), errors="coerce").to_numpy(float)
+    numbers = pd.to_numeric(
+        pd.Series([texts[i] for i in left], dtype="str"), errors="coerce"
+    ).to_numpy(float)
     lookup[left] = np.where(np.isnan(numbers), _UNKNOWN, _by_number(node, numbers, False))
     if len(left := np.flatnonzero(lookup == _UNKNOWN)):
         # Among numbers "NA" is a blank, so the node's own kind decides how the rest is read.
-        numeric = (node.coding and node.coding.bins) or _typed(list(node.states), ()).dtype.kind != "O"
+        numeric = (node.coding and node.coding.bins) or _typed(
+            list(node.states), ()
+        ).dtype.kind != "O"
         probe = ["0.5"] if numeric and not (node.coding and node.coding.dates) else []
         typed = _typed([texts[i] for i in left] + probe, None).iloc[: len(left)]
         if typed.dtype.kind != "O":
@@ -113,4 +145,6 @@ def _by_number(node: Node, numbers: NDArray[np.float64], dates: bool) -> NDArray
     )
     targets = pd.Series(list(index.values()), known)
     targets = targets[targets.index.notna() & ~targets.index.duplicated()]
-    return np.append(targets.to_numpy(np.intp), _UNKNOWN)[targets.index.get_indexer(pd.Index(numbers))]
+    return np.append(targets.to_numpy(np.intp), _UNKNOWN)[
+        targets.index.get_indexer(pd.Index(numbers))
+    ]

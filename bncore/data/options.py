@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bncore.errors import BncoreError
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -23,6 +25,14 @@ class Reading:
     blanks: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For some columns, exactly which spellings mean a blank, besides an empty cell."""
 
+    def __post_init__(self) -> None:
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise BncoreError("The separator must be one character, such as a comma.")
+        if self.decimal not in (None, ".", ","):
+            raise BncoreError('The decimal mark must be "." or ",".')
+        if (self.skip_rows or 0) < 0:
+            raise BncoreError("The number of rows to skip cannot be negative.")
+
 
 @dataclass(frozen=True)
 class Column:
@@ -36,3 +46,9 @@ class Column:
     pool_below: float | None = None
     """States with a smaller share of the rows are pooled into one."""
     blank_is_state: bool = False
+
+    def __post_init__(self) -> None:
+        if self.use not in (None, "states", "bins", "omit"):
+            raise BncoreError('A column\'s use is "states", "bins" or "omit".')
+        if self.binning not in ("quantile", "width"):
+            raise BncoreError('Binning is by "quantile" or by "width".')

@@ -87,10 +87,14 @@ def _from_parquet(content: bytes, name: str, reading: Reading) -> Table:
     return tidy(frame.reset_index(drop=frame.index.names == [None]), reading)
 
 
-def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
-    """Any DataFrame, with its text columns read as a file's would be. Categoricals stay as they are."""
+def check_frame(frame: object) -> None:
     if not isinstance(frame, pd.DataFrame):
         raise BncoreError("The table must be a pandas DataFrame. bncore.read_table reads a file.")
+
+
+def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
+    """Any DataFrame, with its text columns read as a file's would be. Categoricals stay as they are."""
+    check_frame(frame)
     table = Table(frame, reading or Reading())
     names = _distinct_names([str(name) for name in frame.columns], table.notes)
     columns = {}
@@ -129,7 +133,9 @@ def _row(columns: Sequence[pa.DictionaryArray], row: int) -> list[str]:
 
 def _kind(cells: pa.Array, reading: Reading) -> str:
     """Numbers "f", dates "M", or text "O"."""
-    typed = TextColumn(cells.dictionary_encode()).typed(replace(reading, day_first=True, decimal="."))
+    typed = TextColumn(cells.dictionary_encode()).typed(
+        replace(reading, day_first=True, decimal=".")
+    )
     return typed.values.dtype.kind.replace("i", "f")
 
 
@@ -186,7 +192,9 @@ def _from_grid(grid: grids.Grid, name: str) -> Table:
     if reading.header is None:
         sample = [column.take(rows[:_HEADER_SAMPLE]) for column in columns]
         reading = replace(reading, header=_has_header(sample, reading))
-        notes += [] if reading.header else ["The first row looks like data, so columns are numbered."]
+        notes += (
+            [] if reading.header else ["The first row looks like data, so columns are numbered."]
+        )
     header = _row(columns, rows[0]) if reading.header else [""] * len(columns)
     if reading.header:
         rows = _without_repeats(columns, rows, notes)
@@ -227,7 +235,7 @@ def _named_columns(
     for place, (label, column) in enumerate(zip(header, columns, strict=True)):
         used = rows if label else rows[_is_filled(column)[rows]]
         trailing = place > last_named if last_named is not None else place == len(header) - 1 > 0
-        if trailing and 0 < len(used) and (reading.header or len(used) < len(rows) / 50):
+        if trailing and len(used) > 0 and (reading.header or len(used) < len(rows) / 50):
             row = int(used[0]) + (reading.skip_rows or 0) + 1
             if len(used) < len(rows) / 2:
                 raise BncoreError(f'"{name}": {grids.too_many_cells(row, place + 1, place)}')

@@ -16,10 +16,10 @@ def _inert(value: object) -> object:
     return value
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
+def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:
     """CSV in which no text can run as a formula. `read_table` takes the guard off again.
 
-    The byte-order mark makes Excel read it as UTF-8.
+    `for_excel` adds the byte-order mark without which Excel would not read it as UTF-8.
     """
     safe = frame.copy(deep=False)
     for place, (_, values) in enumerate(frame.items()):
@@ -27,4 +27,5 @@ def to_csv(frame: pd.DataFrame) -> bytes:
             safe.isetitem(place, values.map(_inert, na_action="ignore"))  # type: ignore[arg-type]
     header = [str(_inert(name)) for name in frame.columns]
     # With these line ends, a cell holding either line-break character is quoted.
-    return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
+    text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
+    return text.encode("utf-8-sig" if for_excel else "utf-8")

@@ -46,10 +46,14 @@ def read_network(path: files.PathLike) -> Network:
     return opened.network
 
 
+def check_writable(path: files.PathLike) -> None:
+    if _suffix(Path(path).name) != ".json":
+        raise BncoreError(f'Cannot write "{Path(path).name}": use a name that ends in .bn.json.')
+
+
 def write_network(net: Network, path: files.PathLike) -> None:
     """Write a .bn.json file, gzipped if the name ends in .gz."""
     from bncore.formats import native
 
-    if _suffix(Path(path).name) != ".json":
-        raise BncoreError(f'Cannot write "{Path(path).name}": use a name that ends in .bn.json.')
+    check_writable(path)
     files.write_bytes(path, native.dump(net).encode())

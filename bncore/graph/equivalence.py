@@ -100,6 +100,9 @@ def differences(
     for a, b in arcs:
         if b not in theirs.adjacent[a]:
             found[a, b] = "extra"
-        elif (a in ours.parents[b], b in ours.open[a]) != (a in theirs.parents[b], b in theirs.open[a]):
+        elif (a in ours.parents[b], b in ours.open[a]) != (
+            a in theirs.parents[b],
+            b in theirs.open[a],
+        ):
             found[a, b] = "turned"
     return found

@@ -187,10 +187,14 @@ def trace_back(
             scope = plan.scopes[number]
             known = [axis for axis, variable in enumerate(scope) if variable in chosen]
             part = np.moveaxis(tensor.reshape(shape), known, range(len(known)))
-            options.append(part[tuple(chosen[scope[axis]] for axis in known)] if known else part[None])
+            options.append(
+                part[tuple(chosen[scope[axis]] for axis in known)] if known else part[None]
+            )
         weights = arithmetic.times(*options)
         if chosen:
-            weights = np.broadcast_to(weights, (len(next(iter(chosen.values()))), *weights.shape[1:]))
+            weights = np.broadcast_to(
+                weights, (len(next(iter(chosen.values()))), *weights.shape[1:])
+            )
         picked = np.unravel_index(pick(weights.reshape(len(weights), -1)), weights.shape[1:])
         summed = [variable for variable in plan.scopes[step.left] if variable not in chosen]
         chosen.update(zip(summed, picked, strict=True))

@@ -135,7 +135,11 @@ class _Block:
             seed = weights * possible / totals
         else:
             seed = LOG_SUM.lift(weights * possible) - np.where(possible, totals, 0)
-        leaves = {n: leaf for n, leaf in enumerate(self.plan.leaves) if leaf.tables and leaf.tables[0] in wanted}
+        leaves = {
+            n: leaf
+            for n, leaf in enumerate(self.plan.leaves)
+            if leaf.tables and leaf.tables[0] in wanted
+        }
         needed = algebra.on_paths_to(self.plan, list(leaves))
         walk = algebra.distribute(self.plan, operands, seed, arithmetic, needed)
         for number, values, gradient, shape in walk:
@@ -156,7 +160,9 @@ class Batch:
         rarest_first = gappy[np.argsort(gappy.sum(axis=1), kind="stable")]
         patterns = np.packbits(rarest_first, axis=0)[::-1]
         order = np.lexsort(patterns) if len(patterns) else np.arange(codes.shape[1])
-        waiting = [order[start : start + _BLOCK_ROWS] for start in range(0, len(order), _BLOCK_ROWS)]
+        waiting = [
+            order[start : start + _BLOCK_ROWS] for start in range(0, len(order), _BLOCK_ROWS)
+        ]
         self._blocks: list[_Block] = []
         while waiting:
             block = _Block(structure, codes, waiting.pop())
@@ -201,7 +207,9 @@ class Batch:
                 posteriors[block.rows] = joint.T
         return posteriors, log_rows
 
-    def completions(self, tables: Sequence[Array], copies: int, random: np.random.Generator) -> Codes:
+    def completions(
+        self, tables: Sequence[Array], copies: int, random: np.random.Generator
+    ) -> Codes:
         """[node, copy, row]: the rows with their blanks drawn from the posterior."""
         completed = np.repeat(self.codes[:, None, :], copies, axis=1)
         for block in self._blocks:

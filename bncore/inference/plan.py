@@ -105,7 +105,9 @@ def make_plan(
     The dearer the best plan so far, the more elimination orders are tried. With `merge_cells` at
     zero, every table is a leaf of its own.
     """
-    moral = moral_graph([variable for variable in scope if variable not in keep] for scope in scopes)
+    moral = moral_graph(
+        [variable for variable in scope if variable not in keep] for scope in scopes
+    )
     trial_cost = _PLANNING_COST_PER_VARIABLE * len(moral)
     best: _Products | None = None
     for trial in range(most_trials):

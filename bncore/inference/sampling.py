@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -69,7 +69,12 @@ def _check_draw(net: Network, count: int, seed: int | None, least: int) -> None:
     limits.check(cells, limits.SAMPLE_CELLS, "The sample", "cells", "Draw fewer rows.")
 
 
-def sample(net: Network, rows: int, seed: int | None = None) -> pd.DataFrame:
+def sample(
+    net: Network,
+    rows: int,
+    seed: int | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> pd.DataFrame:
     """Independent cases drawn from the network: one categorical column per node."""
     import pandas as pd
 
@@ -77,6 +82,8 @@ def sample(net: Network, rows: int, seed: int | None = None) -> pd.DataFrame:
     codes = np.empty((len(net.nodes), rows), dtype=np.int16)
     for block, (draws, _) in enumerate(_draw(net, Findings(), rows, seed)):
         codes[:, block * _BLOCK : (block + 1) * _BLOCK] = draws
+        if on_progress:
+            on_progress(block * _BLOCK / rows)
     columns = {
         name: pd.Categorical.from_codes(column, pd.Index(net.states(name)), validate=False)
         for name, column in zip(net.nodes, codes, strict=True)

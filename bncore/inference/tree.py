@@ -186,9 +186,7 @@ class Tree:
             node = self.layout.members[table]
             if node not in forced:
                 values = arithmetic.lift(self._tables[node])
-                product = arithmetic.times(
-                    product, aligned(values, self._families[node], scope)
-                )
+                product = arithmetic.times(product, aligned(values, self._families[node], scope))
         return np.asarray(product, order="C")
 
 

@@ -115,7 +115,9 @@ class Counter:
             across = slice(first_set, first_set + set_step)
             for first_mask in range(0, len(masks), mask_step):
                 down = slice(first_mask, first_mask + mask_step)
-                counts[down, across] = self._tally(np.bitwise_count(masks[down, None] & sets[across]))
+                counts[down, across] = self._tally(
+                    np.bitwise_count(masks[down, None] & sets[across])
+                )
         return counts
 
     def _tally(self, ones: NDArray[np.uint8]) -> Counts:
@@ -131,7 +133,9 @@ class Counter:
         places: NDArray[np.intp] | slice = slice(self.rows)
         words, word_weights = -(-self.rows // 64), None
         if self.weights is not None:
-            values, groups, members = np.unique(self.weights, return_inverse=True, return_counts=True)
+            values, groups, members = np.unique(
+                self.weights, return_inverse=True, return_counts=True
+            )
             spans = -(-members // 64)
             if spans.sum() > 4 * words + 4:
                 return None

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
+import pandas as pd
 
 from bncore import limits
 from bncore.data.cases import BLANK, Cases
+from bncore.data.columns import prepare
+from bncore.data.options import Column
 from bncore.errors import BncoreError
 from bncore.learning.counts import Counter
 from bncore.learning.scores import n_log_n
@@ -39,8 +41,12 @@ def _g_statistic(strata: Array) -> float:
     return statistic if statistic > 1e-12 * abs(whole) else 0.0
 
 
-def g_test(counter: Counter, one: int, other: int, given: Sequence[int] = ()) -> tuple[float, float]:
+def g_test(
+    counter: Counter, one: int, other: int, given: Sequence[int] = ()
+) -> tuple[float, float]:
     """The likelihood-ratio statistic and its p-value. Only states that occur add freedom."""
+    from scipy.special import chdtrc
+
     strata = _strata(counter, one, other, given)
     rows, columns = (np.count_nonzero(strata.sum(axis=axis), axis=1) for axis in (1, 2))
     freedom, statistic = int(((rows - 1) * (columns - 1)).sum()), _g_statistic(strata)
@@ -62,6 +68,22 @@ class PermutationTest:
 
 
 def permutation_test(
+    table: pd.DataFrame,
+    parent: str,
+    child: str,
+    given: Sequence[str] = (),
+    shuffles: int = 2000,
+    seed: int = 0,
+    *,
+    columns: Mapping[str, Column] | None = None,
+    weights: str | None = None,
+) -> PermutationTest:
+    """Whether an arc is more than luck. `given` are the child's other parents."""
+    cases = prepare(table, columns, weights).cases
+    return permutation_test_cases(cases, parent, child, given, shuffles, seed)
+
+
+def permutation_test_cases(
     cases: Cases,
     parent: str,
     child: str,
@@ -78,7 +100,9 @@ def permutation_test(
 
     watch = watch or Watch()
     if len({parent, child, *given}) < len(given) + 2 or shuffles < 1:
-        raise BncoreError("A test needs two different columns, other conditions, and some shuffles.")
+        raise BncoreError(
+            "A test needs two different columns, other conditions, and some shuffles."
+        )
     chosen = cases.take_columns([parent, child, *given])
     chosen = chosen.take_rows((chosen.codes != BLANK).all(axis=0))
     if not chosen.total:
@@ -89,7 +113,9 @@ def permutation_test(
     random = np.random.default_rng(seed)
 
     def shuffled(table: Array) -> Array:
-        margins = [totals[totals > 0].astype(int) for totals in (table.sum(axis=1), table.sum(axis=0))]
+        margins = [
+            totals[totals > 0].astype(int) for totals in (table.sum(axis=1), table.sum(axis=0))
+        ]
         if min(map(len, margins)) == 1:
             return table[None]
         return random_table(*margins).rvs(shuffles, random_state=random)  # type: ignore[no-any-return]
@@ -113,7 +139,9 @@ def permutation_test(
         name = ("Conditional mutual" if given else "Mutual") + " information (nats)"
         low, high = 0.0, np.quantile(null, 0.95)
     p_value = (1 + np.count_nonzero(np.abs(null) >= abs(observed) - 1e-12)) / (shuffles + 1)
-    return PermutationTest(name, observed, null, (float(low), float(high)), float(p_value), chosen.total)
+    return PermutationTest(
+        name, observed, null, (float(low), float(high)), float(p_value), chosen.total
+    )
 
 
 def informative_blanks(cases: Cases, significance: float = 0.001) -> dict[str, list[str]]:
@@ -132,7 +160,9 @@ def informative_blanks(cases: Cases, significance: float = 0.001) -> dict[str, l
         )
     )
     for flag, column in enumerate(gappy, count):
-        tests = [(*g_test(counter, flag, other), other) for other in range(count) if other != column]
+        tests = [
+            (*g_test(counter, flag, other), other) for other in range(count) if other != column
+        ]
         related = sorted((p, -g, other) for g, p, other in tests if p < significance / count)
         if related:
             found[cases.names[column]] = [cases.names[other] for *_, other in related]

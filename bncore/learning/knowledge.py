@@ -52,7 +52,9 @@ def parent_sets(cases: Cases, arcs: Iterable[Arc], role: str) -> list[int]:
 
 def check_graph(cases: Cases, parents: Sequence[int]) -> None:
     names, sizes = cases.names, cases.sizes
-    topological_order({n: [names[p] for p in members(own)] for n, own in zip(names, parents, strict=True)})
+    topological_order(
+        {n: [names[p] for p in members(own)] for n, own in zip(names, parents, strict=True)}
+    )
     for child, own in enumerate(parents):
         tables.check_shape(names[child], [sizes[column] for column in (*members(own), child)])
 
@@ -84,7 +86,9 @@ def constraints(
     check_graph(cases, needed)
     for child, own in enumerate(map(members, needed)):
         if len(own) > most:
-            raise BncoreError(f'"{names[child]}" has {len(own)} required parents; the limit is {most}.')
+            raise BncoreError(
+                f'"{names[child]}" has {len(own)} required parents; the limit is {most}.'
+            )
         for parent in own:
             if not allowed[parent, child]:
                 raise BncoreError(

@@ -35,7 +35,9 @@ class Expectations:
             return self.certain, weighted_logs(self.certain, tables)
         expected, log_rows = self.batch.expected_counts(tables, self.gappy.row_weights())
         counts = [known + guessed for known, guessed in zip(self.certain, expected, strict=True)]
-        return counts, weighted_logs(self.certain, tables) + float(log_rows @ self.gappy.row_weights())
+        return counts, weighted_logs(self.certain, tables) + float(
+            log_rows @ self.gappy.row_weights()
+        )
 
 
 def weighted_logs(weights: Sequence[Array], tables: Sequence[Array]) -> float:
@@ -68,7 +70,9 @@ def expectation_maximisation(
         if ascent.converged or len(ascent.trace) > most_iterations or watch.stopped:
             return ascent
         tables = update(ascent.counts)
-        change = max(np.abs(new - old).max() for new, old in zip(tables, ascent.tables, strict=True))
+        change = max(
+            np.abs(new - old).max() for new, old in zip(tables, ascent.tables, strict=True)
+        )
         ascent.tables, ascent.converged = tables, bool(change < SETTLED)
         watch.report(math.log(max(change, SETTLED)) / math.log(SETTLED), "Filling in blanks by EM")
 
@@ -91,8 +95,12 @@ def gradient_ascent(
     ascent, latest = Ascent(start, trace=[first_likelihood]), first_likelihood
 
     def tables_at(point: Array) -> Tables:
-        parts = [p.reshape(t.shape) for p, t in zip(np.split(point * scales, splits), start, strict=True)]
-        return [normalised(np.exp(np.maximum(p - p.max(axis=-1, keepdims=True), -200))) for p in parts]
+        parts = [
+            p.reshape(t.shape) for p, t in zip(np.split(point * scales, splits), start, strict=True)
+        ]
+        return [
+            normalised(np.exp(np.maximum(p - p.max(axis=-1, keepdims=True), -200))) for p in parts
+        ]
 
     def loss(point: Array) -> tuple[float, Array]:
         nonlocal latest
@@ -112,7 +120,12 @@ def gradient_ascent(
 
     point = np.concatenate([np.log(np.maximum(table, 1e-9)).ravel() for table in start]) / scales
     options = {"maxiter": most_iterations, "ftol": 1e-12, "gtol": 1e-5}
-    result = minimize(loss, point, jac=True, method="L-BFGS-B", callback=after_step, options=options)
-    ascent.tables, ascent.converged = tables_at(result.x), result.status in (0, 2) and not watch.stopped
+    result = minimize(
+        loss, point, jac=True, method="L-BFGS-B", callback=after_step, options=options
+    )
+    ascent.tables, ascent.converged = (
+        tables_at(result.x),
+        result.status in (0, 2) and not watch.stopped,
+    )
     ascent.counts, ascent.trace[-1] = expect(ascent.tables)
     return ascent

@@ -114,15 +114,25 @@ def fit_cases(
         raise BncoreError(f'There is no method "{method}". Choose from {quoted(METHODS)}.')
     if (restarts is not None and restarts < 1) or max_iterations < 1 or seed < 0:
         raise BncoreError("Restarts and iterations must be at least 1, and the seed zero or more.")
-    seen = [name for name, codes in zip(cases.names, cases.codes, strict=True) if codes.max(initial=BLANK) != BLANK]
+    seen = [
+        name
+        for name, codes in zip(cases.names, cases.codes, strict=True)
+        if codes.max(initial=BLANK) != BLANK
+    ]
     if not seen:
         raise BncoreError("The table has no filled cell for any node of the network.")
     # The data say nothing about a hidden node with nothing observed below it.
     informed = ancestral_set({name: net.parents(name) for name in net.nodes}, seen)
     names = sorted(informed)
     part = net if names == net.nodes else Network(map(net.node, names))
-    cases, structure, current = cases.take_columns(names), structure_of(part), list(map(net.cpt, names))
-    spread = [(0 if network_weight else 1 / t.shape[-1]) if prior is None else prior for t in current]
+    cases, structure, current = (
+        cases.take_columns(names),
+        structure_of(part),
+        list(map(net.cpt, names)),
+    )
+    spread = [
+        (0 if network_weight else 1 / t.shape[-1]) if prior is None else prior for t in current
+    ]
     priors = [each + network_weight * table for each, table in zip(spread, current, strict=True)]
 
     def update(counts: Tables) -> Tables:
@@ -144,9 +154,13 @@ def fit_cases(
         for number in range(count):
             stage = watch.part(number / count, (number + 1) / count)
             if method == "em":
-                ascent = likelihood.expectation_maximisation(expect, update, starts[number], max_iterations, stage)
+                ascent = likelihood.expectation_maximisation(
+                    expect, update, starts[number], max_iterations, stage
+                )
             else:
-                ascent = likelihood.gradient_ascent(expect, priors, starts[number], max_iterations, stage)
+                ascent = likelihood.gradient_ascent(
+                    expect, priors, starts[number], max_iterations, stage
+                )
                 ascent.tables = update(ascent.counts)
                 ascent.counts, ascent.trace[-1] = expect(ascent.tables)
             ascents.append(ascent)
@@ -154,13 +168,19 @@ def fit_cases(
                 break
         # A later start must be clearly better, so that hidden states keep the user's meanings.
         heights = [a.trace[-1] + likelihood.weighted_logs(priors, a.tables) for a in ascents]
-        best = next(a for a, h in zip(ascents, heights, strict=True) if h >= max(heights) - 1e-6 * abs(h))
+        best = next(
+            a for a, h in zip(ascents, heights, strict=True) if h >= max(heights) - 1e-6 * abs(h)
+        )
     if hidden:
-        notes.append(f"Hidden, with no column in the table: {quoted(hidden)}. Their states can swap meanings.")
+        notes.append(
+            f"Hidden, with no column in the table: {quoted(hidden)}. Their states can swap meanings."
+        )
     if unreached := [name for name in net.nodes if name not in informed]:
         notes.append(f"The data say nothing about {quoted(unreached)}, whose tables are unchanged.")
     if not best.converged:
-        notes.append(f"The tables had not settled after {counted(len(best.trace) - 1, 'iteration')}.")
+        notes.append(
+            f"The tables had not settled after {counted(len(best.trace) - 1, 'iteration')}."
+        )
 
     tables_by_name = dict(zip(names, best.tables, strict=True))
     nodes = (replace(net.node(n), table=tables_by_name.get(n, net.cpt(n))) for n in net.nodes)

@@ -91,7 +91,9 @@ class Scorer:
     def with_each_parent(self, child: int, parents: int) -> Array:
         """The family's score with each column added in turn; −inf where one cannot be."""
         family = parents | 1 << child
-        scores = self._terms_with_each(family, 1) - self._terms_with_each(parents, self.prior_mass(child))
+        scores = self._terms_with_each(family, 1) - self._terms_with_each(
+            parents, self.prior_mass(child)
+        )
         columns = members(family)
         scores[columns] = -math.inf
         if (room := self.most_cells / self.cells(columns)) < max(self.sizes):

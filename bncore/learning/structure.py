@@ -74,7 +74,9 @@ class Options:
         if not 0 < self.significance < 1:
             raise BncoreError("The significance level must be between 0 and 1.")
         if not (0 < self.imaginary_rows < math.inf and 0 <= self.effort < math.inf):
-            raise BncoreError("BDeu's imaginary rows must be above zero, and the effort zero or more.")
+            raise BncoreError(
+                "BDeu's imaginary rows must be above zero, and the effort zero or more."
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,15 +108,15 @@ def learn(
     The other `options` are the fields of `Options`; a Network serves as a list of arcs.
     """
     prepared = prepare(table, columns, weights)
-    if not prepared.cases.names:
-        reasons = "; ".join(f'"{name}": {why}' for name, why in list(prepared.left_out.items())[:5])
-        raise BncoreError(f"No column is left to learn from. {reasons or 'The table has none'}.")
+    prepared.check_usable()
     learned = learn_cases(prepared.cases, options_from(method, score, seed, options), watch)
     return replace(learned, left_out=prepared.left_out)
 
 
 def options_from(method: str, score: str, seed: int | None, others: Mapping[str, Any]) -> Options:
-    lists = {key: value.arcs if isinstance(value, Network) else value for key, value in others.items()}
+    lists = {
+        key: value.arcs if isinstance(value, Network) else value for key, value in others.items()
+    }
     return Options(str(method).lower(), str(score).lower(), seed or 0, **lists)
 
 
@@ -162,7 +164,9 @@ def learn_cases(cases: Cases, options: Options, watch: Watch | None = None) -> L
     elif stopped:
         notes.append("The search was stopped early. This is the best graph it had found.")
     watch.report(1, "Done")
-    return Learned(fitted.network, search.scorer.graph(graph), watch.steps, fitted, {}, notes, stopped)
+    return Learned(
+        fitted.network, search.scorer.graph(graph), watch.steps, fitted, {}, notes, stopped
+    )
 
 
 def _named(search: Search, arcs: Iterable[tuple[int, int]]) -> list[Arc]:
@@ -173,11 +177,17 @@ def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Gr
     """The graph over the columns in the order of their names, so the table's order cannot matter."""
     cases = cases.take_columns(sorted(cases.names))
     notes, most_parents = [], options.max_parents
-    unbounded = options.score == "log-likelihood" and options.method not in ("pc", "chow-liu", "tan")
+    unbounded = options.score == "log-likelihood" and options.method not in (
+        "pc",
+        "chow-liu",
+        "tan",
+    )
     if unbounded and most_parents is None and len(cases.names) > _LIKELIHOOD_PARENTS + 1:
         most_parents = _LIKELIHOOD_PARENTS
         notes.append(f"Likelihood rises with every arc, so parents were limited to {most_parents}.")
-    constraints = knowledge.constraints(cases, options.required, options.forbidden, options.tiers, most_parents)
+    constraints = knowledge.constraints(
+        cases, options.required, options.forbidden, options.tiers, most_parents
+    )
     start = _starting_graph(cases, options, constraints)
     target = None
     if options.method == "tan" and options.target is not None:
@@ -234,7 +244,9 @@ def _structural_em(
     shown: Graph = []
     for number in range(_EM_ROUNDS):
         arcs = [(cases.names[parent], cases.names[child]) for parent, child in arcs_of(graph)]
-        net = fit_cases(blank_network(cases, arcs), cases, 0.1, max_iterations=_EM_ITERATIONS_PER_ROUND).network
+        net = fit_cases(
+            blank_network(cases, arcs), cases, 0.1, max_iterations=_EM_ITERATIONS_PER_ROUND
+        ).network
         tables = [net.cpt(name) for name in net.nodes]
         random = np.random.default_rng(options.seed)
         drawn = Batch(structure_of(net), gappy_codes).completions(tables, copies, random)

@@ -60,5 +60,7 @@ class Coding:
 def seconds(moment: object) -> float:
     """A date, or its ISO text, in seconds since 1970. Without a time zone it counts as UTC."""
     if not isinstance(moment, datetime):
-        moment = datetime.fromisoformat(moment.isoformat() if isinstance(moment, date) else str(moment))
+        moment = datetime.fromisoformat(
+            moment.isoformat() if isinstance(moment, date) else str(moment)
+        )
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

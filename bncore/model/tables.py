@@ -96,7 +96,9 @@ def aligned(table: Array, scope: Sequence[Hashable], target: Sequence[Hashable])
 def normalised(weights: Array) -> Array:
     """Rows scaled to sum to 1. A row of zeros becomes uniform."""
     sums = weights.sum(axis=-1, keepdims=True)
-    return np.divide(weights, sums, out=np.full(weights.shape, 1 / weights.shape[-1]), where=sums > 0)
+    return np.divide(
+        weights, sums, out=np.full(weights.shape, 1 / weights.shape[-1]), where=sums > 0
+    )
 
 
 def without_axis(table: Array, axis: int, weights: ArrayLike | None) -> Array:

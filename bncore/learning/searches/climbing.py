@@ -64,7 +64,9 @@ class _Climber:
         parents, children = self.arcs.nonzero()
         turned = gains[parents, children] + gains[children, parents]
         better = np.flatnonzero(turned > gain + self.scorer.tolerance)
-        for arc in better[np.argsort(-np.round(turned[better] / self.scorer.tolerance), kind="stable")]:
+        for arc in better[
+            np.argsort(-np.round(turned[better] / self.scorer.tolerance), kind="stable")
+        ]:
             tail, head = int(parents[arc]), int(children[arc])
             # Reversing is safe if the arc is the only path from its tail to its head.
             if np.count_nonzero(self.above[:, tail] & self.arcs[:, head]) == 1:
@@ -83,8 +85,11 @@ class _Climber:
             self._find_paths()
 
 
-def climb(search: Search, start: Graph, patience: int = 0) -> Graph:
-    """Take the best move until none helps; then go on for up to `patience` moves past the best."""
+def climb(search: Search, start: Graph, patience: int = 0, share: float = 1) -> Graph:
+    """Take the best move until none helps; then go on for up to `patience` moves past the best.
+
+    `share` is the part of the whole search that this climb makes up.
+    """
     climber = _Climber(search, start)
     best, best_score = list(start), sum(climber.scores)
     recent: deque[tuple[int, int]] = deque(maxlen=_TABU_TENURE)
@@ -101,7 +106,7 @@ def climb(search: Search, start: Graph, patience: int = 0) -> Graph:
         climber.apply(toggles)
         moves, since_best, score = moves + 1, since_best + 1, sum(climber.scores)
         search.record(climber.graph, score=score)
-        search.watch.report(1 - math.exp(-moves / len(start)), "Trying arcs")
+        search.watch.report(share * (1 - math.exp(-moves / len(start))), "Trying arcs")
         if score > best_score + search.scorer.tolerance:
             best, best_score, since_best = list(climber.graph), score, 0
     search.record(best, "Return to the best graph")

@@ -63,8 +63,7 @@ def best_graph(search: Search) -> Graph:
     advice = "Leave some out, or use the order search."
     limits.check(count, MOST_COLUMNS, "The search for the provably best graph", "columns", advice)
     # A quick graph first gives something to show, and to return if the user stops.
-    quick = climb(search.quietly(), search.start)
-    search.record(quick, "Climb to a first graph")
+    quick = climb(search, search.start, share=0.01)
     if (terms := _all_terms(search)) is None:
         return quick
     sets = np.arange(2**count)

@@ -60,7 +60,9 @@ class _Chooser:
         helpers = self._helpers[parents] = []
         if parents.bit_count() < self.most_parents:
             options = self.scorer.with_each_parent(self.child, parents)
-            gains = np.round((options - self.scorer.family(self.child, parents)) / self.scorer.tolerance)
+            gains = np.round(
+                (options - self.scorer.family(self.child, parents)) / self.scorer.tolerance
+            )
             found = np.flatnonzero((gains > 0) & self.allowed)
             helpers += [1 << c for c in found[np.argsort(-gains[found], kind="stable")].tolist()]
         return helpers
@@ -129,7 +131,10 @@ class _Order:
                     own = choose(predecessors)
                     gain += own.score
                 if choices[other].sensitive & bit:
-                    gain += self.choosers[other].choose(before[other] ^ bit).score - choices[other].score
+                    gain += (
+                        self.choosers[other].choose(before[other] ^ bit).score
+                        - choices[other].score
+                    )
                 if gain > best_gain:
                     best_gain, best = gain + self.search.scorer.tolerance, place
         return best
@@ -153,7 +158,9 @@ class _Order:
                         self.search.record(self.graph, move, self.score)
                 if announce:
                     left = waiting.bit_count() / len(self.nodes)
-                    self.search.watch.report(_FIRST_CLIMB_SHARE * (1 - left), "Ordering the columns")
+                    self.search.watch.report(
+                        _FIRST_CLIMB_SHARE * (1 - left), "Ordering the columns"
+                    )
 
     def shake(self, centre: int, shuffle: random.Random) -> int:
         """Shuffle the places of a node and its neighbours; return the columns affected."""
@@ -186,11 +193,12 @@ class _Order:
 def order_search(search: Search) -> Graph:
     count, tolerance = len(search.start), search.scorer.tolerance
     shuffle = random.Random(search.seed)
-    first = climb(search.quietly(), search.start)
-    search.record(first, "Climb to a first graph")
+    first = climb(search, search.start, share=0.05)
     order = _Order(search, list(topological_order(dict(enumerate(map(members, first))))))
     everything = (1 << count) - 1
-    order.improve(everything, shuffle, announce=order.score >= search.scorer.graph(first) - tolerance)
+    order.improve(
+        everything, shuffle, announce=order.score >= search.scorer.graph(first) - tolerance
+    )
 
     best, best_score = first, search.scorer.graph(first)
     shakes = round(search.effort * min(_SHAKES_PER_NODE * count + 20, _MOST_SHAKES))

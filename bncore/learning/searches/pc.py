@@ -16,7 +16,9 @@ def _skeleton(search: Search) -> tuple[list[tuple[int, int]], Separators]:
     counter, constraints = search.scorer.counter, search.constraints
     count, allowed = len(search.names), constraints.allowed
     kept = {(min(arc), max(arc)) for arc in arcs_of(constraints.required)}
-    edges = [(a, b) for a, b in itertools.combinations(range(count), 2) if allowed[a, b] or allowed[b, a]]
+    edges = [
+        (a, b) for a, b in itertools.combinations(range(count), 2) if allowed[a, b] or allowed[b, a]
+    ]
     separators: Separators = {}
     for size in itertools.count():
         # Neighbours are frozen for the whole level, so the order of the tests cannot matter.
@@ -25,7 +27,9 @@ def _skeleton(search: Search) -> tuple[list[tuple[int, int]], Separators]:
             break
         for done, (a, b) in enumerate(edges):
             search.watch.check()
-            search.watch.report(1 - 0.5**size * (1 - done / len(edges) / 2), f"Testing, given {size}")
+            search.watch.report(
+                1 - 0.5**size * (1 - done / len(edges) / 2), f"Testing, given {size}"
+            )
             pools = sorted(neighbours[a] - {b}), sorted(neighbours[b] - {a})
             options = dict.fromkeys(g for pool in pools for g in itertools.combinations(pool, size))
             for given in () if (a, b) in kept else options:
@@ -37,7 +41,9 @@ def _skeleton(search: Search) -> tuple[list[tuple[int, int]], Separators]:
     return edges, separators
 
 
-def _colliders(search: Search, pattern: Pattern[int], separators: Separators) -> list[tuple[int, int, int]]:
+def _colliders(
+    search: Search, pattern: Pattern[int], separators: Separators
+) -> list[tuple[int, int, int]]:
     """Triples a → middle ← b, the clearest first."""
     found = []
     for middle in sorted(pattern.adjacent):
@@ -58,7 +64,9 @@ def pc_stable(search: Search) -> Graph:
     def can_direct(parent: int, child: int) -> bool:
         cells = scorer.cells([child, parent, *pattern.parents[child]])
         room = graph[child].bit_count() < constraints.most_parents and cells <= scorer.most_cells
-        return bool(constraints.allowed[parent, child]) and room and not reaches(graph, child, parent)
+        return (
+            bool(constraints.allowed[parent, child]) and room and not reaches(graph, child, parent)
+        )
 
     def direct(parent: int, child: int, required: bool = False) -> None:
         """As asked if that is lawful, otherwise the other way round, otherwise not at all."""
@@ -103,7 +111,9 @@ def pc_stable(search: Search) -> Graph:
             f"No DAG fits the independence tests exactly: they conflict at {quoted(conflicts)}, so "
             "directions there are a compromise. A hidden cause, feedback or chance can do this."
         )
-        search.doubtful = [arc for arc in arcs_of(graph) if {names[n] for n in arc} & set(conflicts)]
+        search.doubtful = [
+            arc for arc in arcs_of(graph) if {names[n] for n in arc} & set(conflicts)
+        ]
     if dropped:
         search.notes.append(f"These links fit the limits in neither direction: {quoted(dropped)}.")
     return graph

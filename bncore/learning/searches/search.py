@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from bncore.learning.knowledge import Constraints
 from bncore.learning.scores import Scorer, members
@@ -47,10 +47,6 @@ class Search:
     doubtful: list[tuple[int, int]] = field(default_factory=list)
     """Arcs whose direction the method had to guess."""
 
-    def quietly(self) -> Search:
-        """The same search for a short first stage, whose steps are not recorded."""
-        return replace(self, watch=self.watch.part(0, 0.05), shown=list(self.start))
-
     def record(
         self, graph: Graph, move: str = "", score: float | None = None, always: bool = False
     ) -> None:
@@ -61,7 +57,9 @@ class Search:
         for child, (old, new) in enumerate(zip(before, graph, strict=True)):
             if old != new:
                 added += [(self.names[parent], self.names[child]) for parent in members(new & ~old)]
-                removed += [(self.names[parent], self.names[child]) for parent in members(old & ~new)]
+                removed += [
+                    (self.names[parent], self.names[child]) for parent in members(old & ~new)
+                ]
         if not move:
             verb = "Reverse" if added and removed else "Add" if added else "Remove"
             move = f"{verb} {' → '.join((removed or added)[0])}"

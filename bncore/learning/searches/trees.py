@@ -32,7 +32,9 @@ def _spanning_tree(search: Search, base: Graph, nodes: list[int], given: int) ->
     graph, outside = list(base), list(nodes)
     best, source = np.full(len(base), -math.inf), np.zeros(len(base), dtype=int)
     # A root is the node with the fewest possible parents, such as one in the first tier.
-    openness = np.where((weights == math.inf).any(axis=0), math.inf, (weights > -math.inf).sum(axis=0))
+    openness = np.where(
+        (weights == math.inf).any(axis=0), math.inf, (weights > -math.inf).sum(axis=0)
+    )
     while outside:
         node = outside[int(best[outside].argmax())]
         if best[node] > -math.inf:

@@ -36,7 +36,10 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         ],
         "weights": [table_edits.format_number(w) for w in work.document.weights(name).values()],
         "hasFinding": name in work.document.evidence or name in work.document.do,
-        "rawKind": node.coding and node.coding.bins and ("date" if node.coding.dates else "number") or None,
+        "rawKind": (
+            node.coding and node.coding.bins and ("date" if node.coding.dates else "number")
+        )
+        or None,
         "table": _table(work, name),
     }
 

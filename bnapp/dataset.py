@@ -1,0 +1,106 @@
+"""The current table: the file as it was given, and what the user has said about it."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import secrets
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import bncore
+from bncore import Network
+from bncore.data.columns import Prepared, prepare
+from bncore.data.options import Column, Reading
+from bncore.data.reading import Table, parse_table
+from bncore.learning.independence import informative_blanks
+from bncore.learning.structure import Options
+from bncore.learning.watch import Arc
+
+MOST_KEPT_BYTES = 50_000_000
+_MOST_BYTES_TO_TRY = 8 * MOST_KEPT_BYTES
+
+
+@dataclass
+class Settings:
+    """Saved in the browser with the table."""
+
+    reading: Reading = field(default_factory=Reading)
+    columns: dict[str, Column] = field(default_factory=dict)
+    weights: str | None = None
+    search: Options = field(default_factory=Options)
+    candidates: list[tuple[str, list[Arc]]] = field(default_factory=list)
+
+
+class Dataset:
+    def __init__(
+        self,
+        name: str,
+        content: bytes,
+        settings: Settings | None = None,
+        truth: Network | None = None,
+    ) -> None:
+        self.name, self.content, self.truth = name, content, truth
+        self.settings = settings or Settings()
+        self.key = secrets.token_hex(4)
+        """Changes when the table is read anew, so that widgets and results start afresh."""
+
+    @classmethod
+    def sampled(cls, network: Network, rows: int, seed: int | None = None) -> Dataset:
+        if not network.nodes:
+            raise bncore.BncoreError("The network has no nodes to sample. Draw or open one first.")
+        # Parquet keeps each state's spelling and order, and states that were never drawn.
+        file = io.BytesIO()
+        bncore.sample(network, rows, seed).to_parquet(file)
+        settings = Settings(columns=dict.fromkeys(network.nodes, Column(use="states")))
+        return cls(
+            f"Simulated from {network.name or 'your network'}", file.getvalue(), settings, network
+        )
+
+    @cached_property
+    def table(self) -> Table:
+        return parse_table(self.content, self.name, self.settings.reading)
+
+    @cached_property
+    def prepared(self) -> Prepared:
+        prepared = prepare(self.table.frame, self.settings.columns, self.settings.weights)
+        return prepared.explained_by(self.table)
+
+    @cached_property
+    def telling_blanks(self) -> dict[str, list[str]]:
+        return informative_blanks(self.prepared.cases)
+
+    @cached_property
+    def packed(self) -> bytes | None:
+        """What the browser keeps, or None if the table is too large for that."""
+        if len(self.content) > _MOST_BYTES_TO_TRY:
+            return None
+        packed = gzip.compress(self.content, compresslevel=1, mtime=0)
+        return packed if len(packed) <= MOST_KEPT_BYTES else None
+
+    def read_as(self, reading: Reading) -> None:
+        """Read the file again. If that is refused, nothing changes."""
+        table = parse_table(self.content, self.name, reading)
+        names = set(table.frame.columns)
+        columns = {name: choice for name, choice in self.settings.columns.items() if name in names}
+        weights = self.settings.weights if self.settings.weights in names else None
+        self._take(table, replace(self.settings, reading=reading, columns=columns, weights=weights))
+        self.key = secrets.token_hex(4)
+
+    def treat(self, columns: dict[str, Column], weights: str | None) -> None:
+        """Change what becomes of the columns. If that is refused, nothing changes."""
+        self._take(self.table, replace(self.settings, columns=columns, weights=weights))
+
+    def _take(self, table: Table, settings: Settings) -> None:
+        self.prepared = prepare(table.frame, settings.columns, settings.weights).explained_by(table)
+        self.table, self.settings = table, settings
+        vars(self).pop("telling_blanks", None)
+
+    def keep(self, name: str, arcs: list[Arc]) -> str:
+        """Keep a graph for comparison, under a name that no other graph has."""
+        kept, label, number = dict(self.settings.candidates), name, 1
+        while label in kept and kept[label] != sorted(arcs):
+            number += 1
+            label = f"{name} ({number})"
+        self.settings.candidates = list((kept | {label: sorted(arcs)}).items())
+        return label

@@ -1,0 +1,122 @@
+"""Graphs kept for comparison: their figures on the current table, and how two of them differ."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import pandas as pd
+import streamlit as st
+
+from bnapp import canvas, charts, jobs, text
+from bnapp.dataset import Dataset
+from bnapp.views import search
+from bnapp.workspace import Workspace
+from bncore import BncoreError
+from bncore.errors import quoted
+from bncore.graph.equivalence import differences, reversible_arcs
+from bncore.learning.comparison import compare_cases
+from bncore.learning.parameters import fit_cases
+from bncore.learning.structure import blank_network
+from bncore.learning.watch import Arc
+
+_TRUTH, _EMPTY = "The true network", "No arcs"
+_TONES = {"extra": "added", "missing": "removed", "turned": "changed"}
+
+
+def _keep_drawn(work: Workspace, dataset: Dataset) -> None:
+    linked = dict.fromkeys(node for arc in work.network.arcs for node in arc)
+    if strangers := [node for node in linked if node not in dataset.prepared.cases.names]:
+        raise BncoreError(
+            f"To be compared, each linked node needs a column in use. These have none: {quoted(strangers)}."
+        )
+    dataset.keep(f"Drawn: {work.document.title}", work.network.arcs)
+
+
+def _graphs(dataset: Dataset) -> dict[str, list[Arc]]:
+    """Those whose columns are all in use."""
+    graphs = dict(reversed(dataset.settings.candidates))
+    graphs |= {_TRUTH: dataset.truth.arcs} if dataset.truth else {}
+    names = set(dataset.prepared.cases.names)
+    return {
+        name: arcs for name, arcs in graphs.items() if all(names.issuperset(a) for a in arcs)
+    } | {_EMPTY: []}
+
+
+def show(work: Workspace, dataset: Dataset) -> None:
+    cases = dataset.prepared.cases
+    left, right = st.columns([50, 50], gap="medium")
+    with right:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.small("Every graph that you learn is kept here.")
+            keep = st.button("Add the network on the canvas", icon=":material/add:")
+        if keep:
+            with text.refusals():
+                _keep_drawn(work, dataset)
+        graphs = _graphs(dataset)
+        subject = dataset.prepared, graphs
+        if not jobs.find("compare", subject):
+            jobs.start("compare", subject, lambda watch: compare_cases(graphs, cases, watch=watch))
+        figures: pd.DataFrame | None = jobs.show("compare", subject)
+        if figures is not None:
+            _figures(figures)
+        if hidden := [name for name, _ in dataset.settings.candidates if name not in graphs]:
+            text.small(
+                f"Not shown, since they use columns that are now left out: {quoted(hidden)}."
+            )
+    with left:
+        names = list(graphs)
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            shown = st.selectbox("Show", names)
+            against = st.selectbox(
+                "Against", names, names.index(_TRUTH) if _TRUTH in names else min(1, len(names) - 1)
+            )
+            adopt = st.button("Adopt")
+            if st.button("Forget", disabled=shown in (_TRUTH, _EMPTY)):
+                dataset.settings.candidates = [
+                    c for c in dataset.settings.candidates if c[0] != shown
+                ]
+                st.rerun()
+        arcs = graphs[shown]
+        if adopt:
+            with text.refusals(), st.spinner("Fitting the tables…"):
+                unsettled = (
+                    [] if shown == _TRUTH or shown.startswith("Drawn") else reversible_arcs(arcs)
+                )
+                fitted = fit_cases(blank_network(cases, arcs, unsettled), cases, max_iterations=100)
+                search.adopt(work, dataset, fitted.network, shown)
+        _difference(cases.names, arcs, graphs[against])
+
+
+def _figures(figures: pd.DataFrame) -> None:
+    charts.bars(list(figures.index), figures["BIC"].tolist(), "BIC (higher is better)", "bic")
+    number = st.column_config.NumberColumn
+    formats = {
+        "log-likelihood per row": number("log-lik. per row", format="%.4f"),
+        "held-out per row": number(format="%.4f"),
+        "BIC": number(format="%.1f"),
+    }
+    st.dataframe(figures, column_config=formats)
+    text.small(
+        "Likelihood never falls when an arc is added; BIC and the held-out figure can. The held-out "
+        "figure refits the tables in 5 folds but keeps the graph, so it flatters a learned one."
+    )
+
+
+def _difference(names: tuple[str, ...], arcs: list[Arc], reference: list[Arc]) -> None:
+    found = differences(arcs, reference)
+    styles: dict[Arc, canvas.ArcStyle] = {arc: {} for arc in arcs}
+    styles |= {
+        arc: {"tone": _TONES[kind], "dashed": kind == "missing", "note": kind.title()}
+        for arc, kind in found.items()
+    }
+    canvas.picture(
+        "difference",
+        canvas.sketch(names, reference if len(reference) > len(arcs) else arcs),
+        styles,
+        420,
+    )
+    tally = Counter(found.values())
+    text.small(
+        f"{tally['extra']} extra (green), {tally['missing']} missing (red, dashed), {tally['turned']} directed "
+        "differently (amber). Directions that no data could tell apart count as the same."
+    )

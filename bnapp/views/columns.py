@@ -1,0 +1,231 @@
+"""The profile of every column, and the controls for one of them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from bnapp import charts, text
+from bnapp.dataset import Dataset
+from bncore import BncoreError, Column
+from bncore.data import binning
+from bncore.data.cases import as_numbers
+from bncore.data.columns import Profile
+from bncore.errors import counted, quoted
+
+_USES = {"states": "States", "bins": "Bins", "omit": "Leave out"}
+_BINNINGS = {"quantile": "Equal counts", "width": "Equal widths"}
+_MOST_BARS = 40
+_CHOSEN = "chosen-column"
+
+
+def _apply(dataset: Dataset, name: str, **changes: Any) -> None:
+    st.session_state[_CHOSEN] = name
+    choice = replace(dataset.settings.columns.get(name, Column()), **changes)
+    _attempt(dataset, dataset.settings.columns | {name: choice}, dataset.settings.weights)
+
+
+def _attempt(dataset: Dataset, columns: dict[str, Column], weights: str | None) -> None:
+    try:
+        dataset.treat(columns, weights)
+    except BncoreError as error:
+        st.session_state["column-problem"] = str(error)
+    # The controls are made anew from the settings, so they always show what is in force.
+    st.session_state["column-edits"] = st.session_state.get("column-edits", 0) + 1
+
+
+def _summary(dataset: Dataset, profile: Profile) -> str:
+    if profile.use == "omit":
+        return f"Left out: {profile.reason}"
+    kind = "bin" if profile.use == "bins" else "state"
+    flag = "Blanks say something. " if profile.name in dataset.telling_blanks else ""
+    return f"{flag}{counted(len(profile.states), kind)}: {', '.join(profile.states[:12])}"
+
+
+def overview(dataset: Dataset) -> str:
+    """The list of columns; returns the chosen one."""
+    profiles, total = list(dataset.prepared.profiles.values()), dataset.prepared.cases.total
+    frame = pd.DataFrame(
+        {
+            "column": [p.name for p in profiles],
+            "holds": [p.kind for p in profiles],
+            "shape": [[c / max(p.counts) for c in p.counts[:_MOST_BARS]] for p in profiles],
+            "blanks": [100 * p.blanks / total or None for p in profiles],
+            "becomes": [_summary(dataset, p) for p in profiles],
+        }
+    )
+    table = f"columns-{dataset.key}"
+
+    def pick() -> None:
+        for row, _ in st.session_state[table].selection.cells:
+            st.session_state[_CHOSEN] = profiles[row].name
+
+    st.dataframe(
+        frame,
+        hide_index=True,
+        height=min(500, 35 * len(frame) + 38),
+        row_height=35,
+        placeholder="",
+        key=table,
+        on_select=pick,
+        selection_mode="single-cell",
+        column_config={
+            "shape": st.column_config.BarChartColumn(y_min=0, y_max=1, width=90, color=charts.BLUE),
+            "blanks": st.column_config.NumberColumn(format="%.3g%%", width=62),
+            "holds": st.column_config.TextColumn(width=82),
+            "becomes": st.column_config.TextColumn(width=470),
+        },
+    )
+    first = next((p.name for p in profiles if p.use != "omit"), profiles[0].name)
+    chosen: str = st.session_state.get(_CHOSEN, "")
+    return chosen if chosen in dataset.prepared.profiles else next(iter(dataset.telling_blanks), first)
+
+
+def count_column(dataset: Dataset) -> None:
+    names = [p.name for p in dataset.prepared.profiles.values() if p.kind == "numbers"]
+    key, current = (
+        f"weights-{dataset.key}-{st.session_state.get('column-edits')}",
+        dataset.settings.weights,
+    )
+    if names:
+        with st.expander("Does a column count how often each row occurs?", expanded=bool(current)):
+            st.selectbox(
+                "Count column",
+                names,
+                names.index(current) if current in names else None,
+                key=key,
+                placeholder="None: each row is one case",
+                on_change=lambda: _attempt(
+                    dataset, dataset.settings.columns, st.session_state[key]
+                ),
+            )
+
+
+class _Controls:
+    def __init__(self, dataset: Dataset, name: str) -> None:
+        self.dataset, self.name = dataset, name
+        self.profile = dataset.prepared.profiles[name]
+        self.choice = dataset.settings.columns.get(name, Column())
+        self.prefix = f"{dataset.key}-{st.session_state.get('column-edits')}-{name}"
+
+    def bound(self, field: str, convert: Any = None, **others: Any) -> dict[str, Any]:
+        """Arguments that tie a widget to a field of the column's settings."""
+        key = f"{self.prefix}-{field}"
+
+        def changed() -> None:
+            value = st.session_state[key]
+            _apply(
+                self.dataset, self.name, **{field: convert(value) if convert else value}, **others
+            )
+
+        return {"key": key, "on_change": changed}
+
+    def chart(self) -> None:
+        profile, values = self.profile, self.dataset.table.frame[self.name]
+        if profile.kind != "categories" and profile.use != "states" and profile.distinct:
+            cuts = profile.coding.cuts if profile.coding else ()
+            weights = self.dataset.prepared.cases.weights
+            charts.histogram(
+                as_numbers(values), weights, cuts, profile.kind == "dates", "column-chart"
+            )
+        elif profile.states:
+            charts.state_counts(
+                profile.states[:_MOST_BARS], profile.counts[:_MOST_BARS], "column-chart"
+            )
+        elif profile.distinct:
+            text.small(f"For example: {quoted(values.dropna().astype(str).head(4))}")
+
+    def use(self) -> None:
+        profile = self.profile
+        uses = [use for use in _USES if use != "bins" or profile.kind != "categories"]
+        st.segmented_control(
+            "Use as", uses, default=profile.use, format_func=_USES.__getitem__, required=True,
+            label_visibility="collapsed", disabled=self.name == self.dataset.settings.weights,
+            **self.bound("use"),
+        )  # fmt: skip
+        if profile.use == "bins":
+            self._bins()
+        elif profile.use == "states" and profile.distinct > 2:
+            share = self.choice.pool_below
+            st.number_input(
+                "Pool states rarer than (% of rows)", 0.0, 50.0, share and 100.0 * share, 1.0, "%g",
+                placeholder="automatic", **self.bound("pool_below", lambda value: value and value / 100),
+            )  # fmt: skip
+
+    def _bins(self) -> None:
+        coding, typed = self.profile.coding, bool(self.choice.cuts)
+        assert coding
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.number_input(
+                "Bins", 2, 1000, max(2, len(coding.bins)), width=130, **self.bound("bins", cuts=())
+            )
+            st.selectbox(
+                "Cut at", _BINNINGS, None if typed else list(_BINNINGS).index(self.choice.binning),
+                _BINNINGS.__getitem__, placeholder="Typed points",
+                **self.bound("binning", lambda value: value or "quantile", cuts=()),
+            )  # fmt: skip
+        spell = binning.date_text if coding.dates else binning.number_text
+        st.text_input(
+            "Cut points", "; ".join(map(spell, coding.cuts)), **self.bound("cuts", _cut_points)
+        )
+
+    def blanks(self) -> None:
+        profile, dataset = self.profile, self.dataset
+        if related := dataset.telling_blanks.get(self.name):
+            text.say(
+                f"Whether this is blank depends on {quoted(related, 3)}, so a blank may itself be evidence.",
+                "warning",
+            )
+        if profile.blanks and profile.use != "omit":
+            label = f"Make “missing” a state ({profile.blanks:,.0f} blank)"
+            st.toggle(label, self.choice.blank_is_state, **self.bound("blank_is_state"))
+        typed = dataset.table.columns.get(self.name)
+        if typed is None:
+            return
+        with st.expander("Spellings that mean a blank", expanded=bool(typed.blanks or typed.kept)):
+            chosen = st.multiselect(
+                "Spellings that mean a blank", [*typed.blanks, *typed.kept], list(typed.blanks),
+                key=f"{self.prefix}-blanks", accept_new_options=True, label_visibility="collapsed",
+                placeholder="Only an empty cell. Type another, such as -999",
+            )  # fmt: skip
+            if typed.kept:
+                text.small(f"Read as a state: {quoted(typed.kept)}.")
+            if set(chosen) != set(typed.blanks):
+                reading = dataset.settings.reading
+                with text.refusals():
+                    dataset.read_as(
+                        replace(reading, blanks=reading.blanks | {self.name: tuple(chosen)})
+                    )
+                    st.session_state[_CHOSEN] = self.name
+                    st.rerun()
+
+
+def _cut_points(typed: str) -> tuple[str, ...]:
+    """Semicolons separate, and then a comma is a decimal mark; otherwise commas or spaces do."""
+    parts = (
+        typed.replace(",", ".").split(";") if ";" in typed else re.split(r",|\s+(?!\d\d:)", typed)
+    )
+    return tuple(part.strip() for part in parts if part.strip())
+
+
+def show(dataset: Dataset) -> None:
+    left, right = st.columns([65, 35], gap="medium")
+    with left:
+        name = overview(dataset)
+        count_column(dataset)
+    with right, st.container(gap="xsmall"):
+        st.session_state["column-picker"] = name
+        st.selectbox("Column", dataset.prepared.profiles, key="column-picker", label_visibility="collapsed",
+            on_change=lambda: st.session_state.update({_CHOSEN: st.session_state["column-picker"]}))
+        controls = _Controls(dataset, name)
+        controls.chart()
+        if problem := st.session_state.pop("column-problem", None):
+            text.say(problem, "error")
+        if reason := controls.profile.reason:
+            text.small(f"Left out: {reason}." if controls.profile.use == "omit" else f"{reason}.")
+        controls.use()
+        controls.blanks()

@@ -1,0 +1,146 @@
+"""Fitting the tables of the network on the canvas, and the counts behind any fitted table."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+import bncore
+from bnapp import charts, jobs, navigation, text
+from bnapp.dataset import Dataset
+from bnapp.views import search
+from bnapp.workspace import Workspace
+from bncore import Watch
+from bncore.data.matching import with_states_from
+from bncore.errors import counted, quoted
+from bncore.learning.parameters import METHODS, Fitted
+
+_PRIORS = {
+    "weak": "Weak: one imaginary case per row",
+    "none": "None: maximum likelihood",
+    "counts": "Imaginary counts in every cell",
+    "network": "The network's current tables",
+}
+_ROWS_CHARTED, _ROWS_LISTED = 14, 2000
+
+
+def _options() -> dict[str, Any]:
+    kind = st.selectbox("Prior", _PRIORS, format_func=_PRIORS.__getitem__)
+    options: dict[str, Any] = {"prior": 0} if kind == "none" else {}
+    if kind == "counts":
+        options["prior"] = st.number_input(
+            "Imaginary count per cell", 0.0, value=1.0, step=1.0, format="%g"
+        )
+    if kind == "network":
+        label = "Each row of a table is worth this many cases"
+        options["network_weight"] = st.number_input(
+            label, 0.001, value=10.0, step=10.0, format="%g"
+        )
+    with st.expander("Blanks and hidden nodes"), st.container(horizontal=True):
+        options["method"] = st.selectbox("Climb by", METHODS, format_func=METHODS.__getitem__)
+        options["restarts"] = st.number_input("Starts", 1, 100, None, placeholder="automatic")
+    return options
+
+
+def _start(work: Workspace, dataset: Dataset, options: dict[str, Any]) -> None:
+    network, frame, cases = work.network, dataset.table.frame, dataset.prepared.cases
+
+    def fit(watch: Watch) -> Fitted:
+        restated, changed = with_states_from(network, frame, cases)
+        fitted = bncore.fit(
+            restated, frame, weights=dataset.settings.weights, watch=watch, **options
+        )
+        notes = (
+            [f"These nodes took their states from the table: {quoted(changed)}."] if changed else []
+        )
+        return replace(fitted, notes=notes + fitted.notes)
+
+    jobs.start("fit", (dataset.prepared, network), fit)
+
+
+def show(work: Workspace, dataset: Dataset) -> None:
+    left, right = st.columns([62, 38], gap="medium")
+    with right, st.container(gap="xsmall"):
+        text.heading("Fit the network on the canvas", work.document.title)
+        options = _options()
+        buttons = st.container(horizontal=True)
+        if buttons.button("Fit tables"):
+            _start(work, dataset, options)
+        fitted: Fitted | None = jobs.show("fit", (dataset.prepared, work.network))
+        if fitted and buttons.button("Use these tables", type="primary", icon=":material/check:"):
+            with work.acting():
+                work.edit(fitted.network)
+            st.switch_page(navigation.page("network"))
+        run = search.finished(dataset)
+        shown = fitted or (run.learned.fitted if run else None)
+        if shown and shown.traces:
+            charts.likelihood_by_iteration(shown.traces, "likelihood")
+            text.small(f"Filling in the blanks for the {'fitted' if fitted else 'learned'} network. Each line is one start.")
+        if fitted:
+            effort = f", after {counted(fitted.iterations, 'iteration')}" * bool(fitted.traces)
+            text.small(f"Log-likelihood {fitted.log_likelihood:,.3f}{effort}.")
+            for note in fitted.notes:
+                text.say(note)
+    with left:
+        if shown:
+            _counts(shown, "fitted" if fitted else "learned")
+        else:
+            text.say(
+                "Learn a network, or fit the one on the canvas, to see the counts behind each table."
+            )
+
+
+def _counts(fitted: Fitted, origin: str) -> None:
+    network = fitted.network
+    with st.container(horizontal=True):
+        fullest = max(network.nodes, key=lambda node: len(network.parents(node)))
+        node = st.selectbox(
+            f"Node of the {origin} network", network.nodes, network.nodes.index(fullest)
+        )
+        states = network.states(node)
+        state = st.selectbox("State", states)
+    parents, column = network.parent_states(node), states.index(state)
+    combinations = list(itertools.islice(itertools.product(*parents.values()), _ROWS_LISTED))
+
+    def by_row(table: Any) -> Any:
+        return table.reshape(-1, len(states))[: len(combinations)]
+
+    counts, estimate = by_row(fitted.counts[node]), by_row(network.cpt(node))[:, column]
+    low, high = (by_row(bound)[:, column] for bound in fitted.intervals(node))
+    all_empty = fitted.no_data(node).ravel()
+    empty = all_empty[: len(combinations)]
+    labels = [", ".join(combination) or "all rows" for combination in combinations]
+    charted = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_ROWS_CHARTED])
+    title = f"P({node} = {state}{' | ' * bool(parents)}{', '.join(parents)})"
+    captions = [
+        labels[r] + (" (no data)" if empty[r] else f" ({counts[r].sum():,.0f} rows)")
+        for r in charted
+    ]
+    charts.intervals(
+        captions, estimate[charted], low[charted], high[charted], empty[charted], title, "intervals"
+    )
+    remarks = ["Lines are 95% credible intervals."]
+    if fitted.traces:
+        remarks.append(
+            "With blanks, counts are expected ones and the intervals are approximate: somewhat too narrow."
+        )
+    if len(all_empty) > len(charted):
+        remarks.append(
+            f"The chart shows the {len(charted)} best-supported of {len(all_empty):,} rows."
+        )
+    if all_empty.any():
+        remarks.append(f"No data for {counted(int(all_empty.sum()), 'row')}.")
+    text.small(" ".join(remarks))
+    table = pd.DataFrame(
+        {f"given {', '.join(parents) or 'nothing'}": labels, "rows": counts.sum(axis=1).round(1)}
+    )
+    for place, name in enumerate(states):
+        table[f"n({name})"] = counts[:, place].round(1)
+    table[f"P({state})"], table["95% from"], table["to"] = estimate, low, high
+    table["note"] = np.where(empty, "no data", "")
+    st.dataframe(table, hide_index=True, height=min(230, 35 * len(table) + 38))

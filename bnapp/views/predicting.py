@@ -1,0 +1,225 @@
+"""Scoring a table with the current network, and cross-validating the way it was learned."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+import bncore
+from bnapp import charts, examples, jobs, session, text
+from bnapp.dataset import Dataset
+from bnapp.views import search_options, table_source
+from bnapp.views.network_files import file_name
+from bnapp.workspace import Workspace
+from bncore import Network, Watch
+from bncore.data.cases import BLANK
+from bncore.data.matching import columns_for, match
+from bncore.data.options import Reading
+from bncore.data.writing import to_csv
+from bncore.errors import counted
+from bncore.learning.evaluation import Evaluation
+from bncore.learning.prediction import absent_note, beside
+
+_ROWS_SHOWN = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class _Scored:
+    predictions: pd.DataFrame
+    evaluation: Evaluation | None
+
+
+def _score(network: Network, dataset: Dataset, target: str, watch: Watch) -> _Scored:
+    frame = dataset.table.frame
+    predictions = bncore.predict(network, frame, target, watch)
+    if target not in columns_for(network, frame):
+        return _Scored(predictions, None)
+    cases = match(network, frame, dataset.settings.weights).cases.take_columns([target])
+    known = (
+        (cases.codes[0] != BLANK)
+        & predictions["problem"].isna().to_numpy()
+        & (cases.row_weights() > 0)
+    )
+    probabilities = predictions.iloc[:, 1:-1].to_numpy()[known]
+    evaluation = Evaluation(
+        cases.states[0], cases.codes[0][known], probabilities, cases.row_weights()[known]
+    )
+    return _Scored(predictions, evaluation if known.any() else None)
+
+
+def _target(names: list[str]) -> str:
+    """The choice is shared by both tabs."""
+    last = st.session_state.get("last-target")
+    key = f"target-{hash(tuple(names))}"
+    target = st.selectbox(
+        "Predict", names, names.index(last) if last in names else len(names) - 1, key=key, width=260
+    )
+    st.session_state["last-target"] = target
+    return target
+
+
+def _simulate(work: Workspace) -> None:
+    if not work.network.nodes:
+        work.open(examples.document(examples.FIRST))
+    st.session_state["table-to-score"] = Dataset.sampled(work.network, 500, seed=1)
+
+
+def _table_to_score(work: Workspace) -> Dataset | None:
+    key = f"score-file-{session.kept('uploads', int)}"
+    with st.popover("Score another table", icon=":material/upload:", key=f"menu-{key}"):
+        upload = st.file_uploader("A CSV, TSV, Excel or Parquet file", key=key, width=420)
+    if upload:
+        st.session_state["table-to-score"] = Dataset(upload.name, upload.getvalue())
+        st.session_state["uploads"] += 1
+        st.rerun()
+    if (
+        "table-to-score" in st.session_state
+        and work.dataset
+        and st.button("Score the current table")
+    ):
+        del st.session_state["table-to-score"]
+        st.rerun()
+    chosen: Dataset | None = st.session_state.get("table-to-score", work.dataset)
+    return chosen
+
+
+def score_table(work: Workspace) -> None:
+    network = work.network
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with bar:
+        target = _target(network.nodes) if network.nodes else ""
+        dataset = _table_to_score(work)
+    scored: _Scored | None = None
+    if dataset and target:
+        subject = network, dataset, dataset.key, target
+        if not jobs.find("predict", subject):
+            jobs.start("predict", subject, lambda watch: _score(network, dataset, target, watch))
+        text.small(f"Scoring {dataset.name} with the network on the canvas, {work.document.title}.")
+        scored = jobs.show("predict", subject)
+    else:
+        text.say(
+            "The network on the canvas predicts one of its nodes for each row of a table. Blanks are fine."
+        )
+    if dataset and dataset is not work.dataset and not dataset.truth:
+        _reading_fold(dataset)
+    if not (scored and dataset):
+        st.button(
+            "Try an example: 500 cases simulated from this network",
+            on_click=_simulate,
+            args=(work,),
+        )
+        return
+    frame, predictions = dataset.table.frame, scored.predictions
+    name = file_name(f"{dataset.name.split('.')[0]}-predicted", ".csv")
+    bar.download_button(
+        "Download", lambda: to_csv(beside(frame, predictions)), name, "text/csv", type="primary",
+        icon=":material/download:", on_click="ignore",
+    )  # fmt: skip
+    if len(problems := predictions["problem"].dropna()):
+        text.say(
+            f"{counted(len(problems), 'row')} could not be scored. {problems.iloc[0]}", "warning"
+        )
+    if note := absent_note(network, frame, target):
+        text.small(note)
+    if scored.evaluation:
+        _evaluation(scored.evaluation, "scored")
+        if dataset is work.dataset:
+            text.small(
+                "If the network was learned from these rows, the figures flatter it. Cross-validate for fair ones."
+            )
+    else:
+        counts = predictions.iloc[:, 0].value_counts(sort=False)
+        charts.state_counts(
+            [f"predicted {state}" for state in counts.index], counts.tolist(), "predicted"
+        )
+    shown = beside(frame.head(_ROWS_SHOWN), predictions.head(_ROWS_SHOWN))
+    order = [
+        *predictions.columns[: None if len(problems) else -1],
+        *shown.columns[: frame.shape[1]],
+    ]
+    st.dataframe(shown[order].set_axis(np.arange(1, len(shown) + 1)), height=300, placeholder="")
+
+
+def _reading_fold(dataset: Dataset) -> None:
+    table = vars(dataset).get("table")
+    if table and (account := table.account()):
+        text.small(" ".join(account[:3]))
+    with st.expander("Say how to read this file"):
+        reading: Reading | None = table_source.reading_form(
+            dataset.settings.reading, f"score-{dataset.key}", table.sheets if table else []
+        )
+        if reading:
+            with text.refusals():
+                dataset.read_as(reading)
+                st.rerun()
+
+
+def cross_validation(work: Workspace) -> None:
+    dataset = table_source.require(work, "Cross-validation needs a table")
+    if dataset is None:
+        return
+    dataset.prepared.check_usable()
+    settings, options = dataset.settings, search_options.current(dataset)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        target = _target(list(dataset.prepared.cases.names))
+        folds = st.number_input("Folds", 2, 20, 5, width=130)
+        subject = dataset.prepared, target, folds, options
+        if st.button("Cross-validate", type="primary"):
+            arguments = asdict(options) | {"columns": settings.columns, "weights": settings.weights}
+            frame = dataset.table.frame
+            del arguments["target"]
+            jobs.start(
+                "validate",
+                subject,
+                lambda watch: bncore.cross_validate(frame, target, folds, watch=watch, **arguments),
+            )
+    text.small(
+        f"Each fold of {dataset.name} is predicted by a network binned and learned from the other folds "
+        f"alone, with the Learn page's settings: {search_options.title(options)}."
+    )
+    if evaluation := jobs.show("validate", subject):
+        _evaluation(evaluation, "validated")
+
+
+def _evaluation(evaluation: Evaluation, key: str) -> None:
+    states = evaluation.states
+    first, second, third = st.columns(3, gap="medium")
+    with third:
+        title, chart = (
+            st.container(horizontal=True, vertical_alignment="center", height=42, border=False),
+            st.container(),
+        )
+        with title:
+            text.heading("Calibration for")
+            state = st.selectbox(
+                "State",
+                states,
+                len(states) - 1,
+                key=f"{key}-{hash(states)}",
+                label_visibility="collapsed",
+            )
+        with chart:
+            charts.calibration(evaluation, state, f"{key}-calibration")
+        text.small(
+            f"Log loss {evaluation.log_loss:.3f}, against {evaluation.baseline_log_loss:.3f} from the overall shares. Lower is better."
+        )
+    with first:
+        with st.container(height=42, border=False, vertical_alignment="center"):
+            text.heading(f"Accuracy {evaluation.accuracy:.1%}")
+        charts.confusion(evaluation, f"{key}-confusion")
+        text.small(f"Always naming the commonest state would get {evaluation.baseline:.1%}.")
+    with second:
+        area = evaluation.auc(state)
+        with st.container(height=42, border=False, vertical_alignment="center"):
+            text.heading(
+                "ROC",
+                "needs rows with and without this state"
+                if math.isnan(area)
+                else f"area {area:.3f}",
+            )
+        charts.roc(evaluation, state, f"{key}-roc")
+        text.small(f"“{state}” against the rest. Guessing follows the diagonal.")

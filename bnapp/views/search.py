@@ -1,0 +1,136 @@
+"""Running a search, replaying its steps, and adopting its result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from bnapp import canvas, charts, jobs, navigation, text
+from bnapp.dataset import Dataset
+from bnapp.document import Document
+from bnapp.views import search_options
+from bnapp.workspace import Workspace
+from bncore import Network, Watch
+from bncore.errors import counted, quoted
+from bncore.learning.scores import SCORES
+from bncore.learning.structure import Learned, Options, learn_cases
+from bncore.learning.watch import Arc, Step, replay
+
+PICTURE_HEIGHT = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    learned: Learned
+    options: Options
+    sketch: canvas.Sketch
+    """Where the nodes go in every picture of this result."""
+
+
+def start(dataset: Dataset) -> None:
+    cases, options = dataset.prepared.cases, search_options.current(dataset)
+
+    def work(watch: Watch) -> Run:
+        learned = learn_cases(cases, options, watch)
+        dataset.keep(search_options.title(options), learned.network.arcs)
+        return Run(learned, options, canvas.sketch(cases.names, learned.network.arcs))
+
+    jobs.start("search", dataset.prepared, work)
+
+
+def finished(dataset: Dataset) -> Run | None:
+    job = jobs.find("search", dataset.prepared)
+    return job.result if job else None
+
+
+def adopt(work: Workspace, dataset: Dataset, network: Network, how: str) -> None:
+    about = f"Learned from {dataset.name}, {dataset.prepared.cases.total:,.0f} rows. {how}."
+    hint = "Click a state to observe it." + " A dashed arc could point either way." * bool(
+        network.unconfirmed_arcs
+    )
+    name = (
+        dataset.name.replace("Simulated from", "Learned")
+        if dataset.truth
+        else dataset.name.split(".")[0]
+    )
+    with work.acting():
+        work.open(Document(network.describe(name, about), hint=hint))
+    st.switch_page(navigation.page("network"))
+
+
+def _step_styles(steps: Sequence[Step]) -> dict[Arc, canvas.ArcStyle]:
+    last = steps[-1]
+    styles: dict[Arc, canvas.ArcStyle] = {arc: {} for arc in replay(steps)}
+    styles |= {arc: {"tone": "removed"} for arc in last.removed if arc[::-1] not in last.added}
+    return styles | {
+        arc: {"tone": "changed" if arc[::-1] in last.removed else "added"} for arc in last.added
+    }
+
+
+def _preview(dataset: Dataset, watch: Watch) -> None:
+    steps = list(watch.steps)
+    if not steps:
+        return
+    arcs = replay(steps)
+    # Laying out anew at every step would make the nodes jump, so it waits for the graph to grow.
+    made_for, size, sketch = st.session_state.get("preview-sketch", (None, 0, None))
+    if made_for is not watch.steps or len(arcs) > 1.5 * size:
+        sketch = canvas.sketch(dataset.prepared.cases.names, arcs)
+        st.session_state["preview-sketch"] = watch.steps, len(arcs), sketch
+    left, right = st.columns([65, 35], gap="medium")
+    with left:
+        canvas.picture("preview", sketch, {arc: {} for arc in arcs}, PICTURE_HEIGHT - 60)
+    with right:
+        text.heading("Best graph so far", counted(len(arcs), "arc"))
+        charts.score_by_step(
+            [step.score for step in steps], SCORES[dataset.settings.search.score], "preview-score"
+        )
+
+
+def show(work: Workspace, dataset: Dataset) -> None:
+    if not jobs.find("search", dataset.prepared):
+        names = dataset.prepared.cases.names
+        text.say(
+            f"Press Learn to find a network over {counted(len(names), 'column')}. The defaults suit most tables."
+        )
+        canvas.picture("columns", canvas.sketch(names, []), {}, PICTURE_HEIGHT - 60)
+        return
+    run: Run | None = jobs.show("search", dataset.prepared, lambda watch: _preview(dataset, watch))
+    if run is None:
+        return
+    learned = run.learned
+    steps, network = learned.steps, learned.network
+    left, right = st.columns([65, 35], gap="medium")
+    with right, st.container(gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.heading(
+                counted(len(network.arcs), "arc"), counted(network.free_parameters, "parameter")
+            )
+            if st.button("Adopt this network", type="primary", icon=":material/check:"):
+                adopt(work, dataset, network, search_options.title(run.options))
+        chart, at = st.container(), len(steps) - 1
+        if at:
+            at = st.slider("Step", 0, at, at, key=f"step-{id(run)}", label_visibility="collapsed")
+        with chart:
+            charts.score_by_step(
+                [step.score for step in steps], SCORES[run.options.score], "score", at
+            )
+        text.small(f"Step {at}: {steps[at].move}. Score {steps[at].score:,.1f}.")
+        for note in learned.notes:
+            text.say(note)
+        if left_out := dataset.prepared.left_out:
+            text.small(f"Left out: {quoted(left_out)}. The Data page says why.")
+    with left:
+        if at == len(steps) - 1:
+            canvas.picture("learned", run.sketch, canvas.arc_styles(network), PICTURE_HEIGHT)
+            dashed = "A dashed arc could point either way: the data do not settle it. " * bool(
+                network.unconfirmed_arcs
+            )
+            text.small(
+                f"{dashed}An arc shows dependence; a hidden common cause can also produce one."
+            )
+        else:
+            canvas.picture("learned", run.sketch, _step_styles(steps[: at + 1]), PICTURE_HEIGHT)
+            text.small("At this step: green is added, amber reversed, red removed.")

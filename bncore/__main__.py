@@ -1,0 +1,3 @@
+from bncore.cli import main
+
+main()

@@ -1,0 +1,264 @@
+"""The `bncore` command."""
+
+from __future__ import annotations
+
+import json
+import signal
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import bncore
+from bncore import BncoreError, files
+from bncore.errors import counted
+from bncore.formats import check_writable
+from bncore.learning.watch import Watch
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+app = typer.Typer(
+    help="Bayesian networks from a shell.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+NetworkFile = Annotated[Path, typer.Argument(help="A .bn.json or BIF file.")]
+TableFile = Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")]
+CsvOutput = Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")]
+Seed = Annotated[int, typer.Option(min=0)]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Separator = Annotated[str | None, typer.Option(help="Default: worked out from the file.")]
+Encoding = Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or Windows-1252.")]
+Header = Annotated[bool | None, typer.Option(help="Default: worked out from the file.")]
+Decimal = Annotated[str | None, typer.Option(help='"." or ",", where the file leaves it open.')]
+DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="For 01/02/2024.")]
+
+
+def _tell(message: object) -> None:
+    typer.echo(message, err=True)
+
+
+@contextmanager
+def _progress(stoppable: bool = False) -> Iterator[Watch]:
+    """A bar on a terminal. If `stoppable`, Ctrl+C ends the work early and keeps its result."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Reading", total=1)
+        watch = Watch(lambda done, activity: bar.update(task, completed=done, description=activity))
+
+        def stop(*_: object) -> None:
+            watch.stop.set()
+            signal.signal(signal.SIGINT, usual)
+
+        usual = signal.signal(signal.SIGINT, stop if stoppable else signal.default_int_handler)
+        try:
+            yield watch
+        finally:
+            signal.signal(signal.SIGINT, usual)
+
+
+def _check_output(output: Path | None, *inputs: Path) -> None:
+    if output and output.resolve() in [path.resolve() for path in inputs]:
+        raise BncoreError(f'"{output}" is also the input. Choose another name for the output.')
+    if output and not output.parent.is_dir():
+        raise BncoreError(f'Cannot write "{output}": there is no folder "{output.parent}".')
+
+
+def _write_table(frame: pd.DataFrame, output: Path | None) -> None:
+    from bncore.data.writing import to_csv
+
+    if output:
+        files.write_bytes(output, to_csv(frame))
+    else:
+        sys.stdout.buffer.write(to_csv(frame, for_excel=False))
+
+
+def _pairs(texts: list[str] | None, sign: str, names: list[str]) -> list[tuple[str, str]]:
+    """Split each text at `sign`, where the left side is a name: names may hold the sign too."""
+    pairs = []
+    for text in texts or []:
+        parts = text.split(sign)
+        splits = [
+            (sign.join(parts[:n]).strip(), sign.join(parts[n:]).strip())
+            for n in range(1, len(parts))
+        ]
+        if not splits:
+            raise BncoreError(f'"{text}" needs "{sign}" between its two parts.')
+        pairs.append(next((split for split in splits if split[0] in names), splits[0]))
+    return pairs
+
+
+def _findings(texts: list[str], net: bncore.Network) -> dict[str, str]:
+    pairs = _pairs(texts, "=", net.nodes)
+    findings = dict(pairs)
+    for node, state in pairs:
+        if findings[node] != state:
+            raise BncoreError(f'"{node}" is given as both "{state}" and "{findings[node]}".')
+    return findings
+
+
+@app.command()
+def query(
+    network: NetworkFile,
+    findings: Annotated[list[str] | None, typer.Argument(help="NODE=STATE …")] = None,
+    evidence: Annotated[
+        list[str] | None, typer.Option("--evidence", "-e", help="NODE=STATE")
+    ] = None,
+    do: Annotated[list[str] | None, typer.Option(help="NODE=STATE, as an intervention.")] = None,
+    node: Annotated[list[str] | None, typer.Option("--node", "-n", help="Show only these.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Print the exact beliefs given some findings."""
+    net = bncore.read_network(network)
+    observed, forced = _findings((findings or []) + (evidence or []), net), _findings(do or [], net)
+    beliefs = bncore.Engine(net).query(observed, forced)
+    shown = {name: beliefs[name] for name in node or net.nodes}
+    if caveat := bncore.intervention_caveat(net, forced):
+        _tell(caveat)
+    if as_json:
+        typer.echo(json.dumps({"beliefs": shown, "log_evidence": beliefs.log_evidence}, indent=2))
+        return
+    width = max(map(len, shown), default=0)
+    for name, belief in shown.items():
+        typer.echo(
+            f"{name:{width}}  " + "   ".join(f"{state}: {p:.6g}" for state, p in belief.items())
+        )
+    if observed:
+        typer.echo(f"ln P(evidence) = {beliefs.log_evidence:.6g}")
+
+
+@app.command()
+def learn(
+    table: TableFile,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .bn.json file.")] = None,
+    method: Annotated[
+        str, typer.Option(help="order, hill-climb, tabu, pc, chow-liu, tan, exact")
+    ] = "order",
+    score: Annotated[str, typer.Option(help="qnml, bic, aic, bdeu, k2, log-likelihood")] = "qnml",
+    seed: Seed = 0,
+    max_parents: Annotated[int | None, typer.Option(min=0)] = None,
+    require: Annotated[list[str] | None, typer.Option(help='An arc, as "A->B".')] = None,
+    forbid: Annotated[list[str] | None, typer.Option(help='An arc, as "A->B".')] = None,
+    tier: Annotated[list[str] | None, typer.Option(help='"A,B"; earliest tier first.')] = None,
+    target: Annotated[str | None, typer.Option(help="The class column, for tan.")] = None,
+    weights: Annotated[str | None, typer.Option(help="A column of counts.")] = None,
+    omit: Annotated[list[str] | None, typer.Option(help="A column to leave out.")] = None,
+    sheet: Sheet = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    day_first: DayFirst = None,
+) -> None:
+    """Learn a network from a table and print its arcs. Ctrl+C keeps the best graph so far."""
+    _check_output(output, table)
+    if output:
+        check_writable(output)
+    with _progress(stoppable=True) as watch:
+        frame = bncore.read_table(
+            table, sheet=sheet, separator=separator, encoding=encoding, header=header,
+            decimal=decimal, day_first=day_first,
+        )  # fmt: skip
+        learned = bncore.learn(
+            frame,
+            method,
+            score,
+            seed,
+            columns=dict.fromkeys(omit or [], bncore.Column(use="omit")),
+            weights=weights,
+            watch=watch,
+            required=_pairs(require, "->", list(frame.columns)),
+            forbidden=_pairs(forbid, "->", list(frame.columns)),
+            tiers=[[name.strip() for name in names.split(",")] for names in tier or []],
+            max_parents=max_parents,
+            target=target,
+        )
+    net = learned.network.describe(name=table.name.split(".")[0])
+    for name, reason in learned.left_out.items():
+        _tell(f'Left out "{name}": {reason}.')
+    for note in learned.notes:
+        _tell(note)
+    if output:
+        bncore.write_network(net, output)
+    for parent, child in sorted(net.arcs):
+        unsettled = "  (direction not settled by the data)" * (
+            parent in net.node(child).unconfirmed
+        )
+        typer.echo(f"{parent} -> {child}{unsettled}")
+    summary = f"{counted(len(net.nodes), 'node')}, {counted(len(net.arcs), 'arc')}"
+    typer.echo(f"{summary}, {score} {learned.score:.3f}")
+    _tell(f"Saved {output}." if output else "Add --output NAME.bn.json to save the network.")
+
+
+@app.command()
+def predict(
+    network: NetworkFile,
+    table: TableFile,
+    target: Annotated[str, typer.Option("--target", "-t", help="The node to predict.")],
+    output: CsvOutput = None,
+    sheet: Sheet = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    day_first: DayFirst = None,
+) -> None:
+    """Write the table again as CSV, with a prediction for each row."""
+    from bncore.learning.prediction import absent_note, beside
+
+    _check_output(output, network, table)
+    net = bncore.read_network(network)
+    net.node(target)
+    with _progress() as watch:
+        frame = bncore.read_table(
+            table, sheet=sheet, separator=separator, encoding=encoding, header=header,
+            decimal=decimal, day_first=day_first,
+        )  # fmt: skip
+        predictions = bncore.predict(net, frame, target, watch)
+    _write_table(beside(frame, predictions), output)
+    if note := absent_note(net, frame, target):
+        _tell(note)
+    if len(problems := predictions["problem"].dropna()):
+        _tell(f"{counted(len(problems), 'row')} could not be scored. {problems.iloc[0]}")
+
+
+@app.command()
+def sample(
+    network: NetworkFile,
+    rows: Annotated[int, typer.Option("--rows", "-n", min=1)] = 1000,
+    seed: Seed = 0,
+    output: CsvOutput = None,
+) -> None:
+    """Write simulated cases as CSV."""
+    _check_output(output, network)
+    net = bncore.read_network(network)
+    with _progress() as watch:
+        frame = bncore.sample(net, rows, seed, lambda done: watch.report(0.9 * done, "Sampling"))
+    _write_table(frame, output)
+
+
+@app.command()
+def convert(
+    network: NetworkFile, output: Annotated[Path, typer.Argument(help="A .bn.json file.")]
+) -> None:
+    """Save a network in our own format."""
+    bncore.write_network(bncore.read_network(network), output)
+
+
+def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"{message}\n"  # type: ignore[assignment]
+    try:
+        app()
+    except BncoreError as error:
+        _tell(f"Error: {error}")
+        sys.exit(1)

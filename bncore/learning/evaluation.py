@@ -1,0 +1,164 @@
+"""How good predictions are, and cross-validation of the whole way from raw table to prediction."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bncore.data.cases import BLANK, column_of
+from bncore.data.columns import prepare
+from bncore.data.matching import match
+from bncore.data.options import Column
+from bncore.data.reading import tidy
+from bncore.errors import BncoreError
+from bncore.learning.prediction import posteriors
+from bncore.learning.structure import learn_cases, options_from
+from bncore.learning.watch import Watch
+from bncore.model.tables import Array, normalised
+
+_LEAST_PROBABILITY = 1e-15
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Predictions beside the truth, for the rows in which the target is known."""
+
+    states: tuple[str, ...]
+    actual: NDArray[np.int16]
+    probabilities: Array
+    weights: Array
+
+    @property
+    def confusion(self) -> Array:
+        """[actual, predicted]."""
+        size = len(self.states)
+        cells = self.actual.astype(np.intp) * size + self.probabilities.argmax(axis=1)
+        return np.bincount(cells, self.weights, size * size).reshape(size, size) * 1.0
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / self.weights.sum())
+
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always naming the commonest state."""
+        return float(self.confusion.sum(axis=1).max() / self.weights.sum())
+
+    @property
+    def log_loss(self) -> float:
+        given = self.probabilities[np.arange(len(self.actual)), self.actual]
+        return float(
+            -np.average(np.log(np.maximum(given, _LEAST_PROBABILITY)), weights=self.weights)
+        )
+
+    @property
+    def baseline_log_loss(self) -> float:
+        """The log loss of always giving the states' overall shares."""
+        shares = normalised(self.confusion.sum(axis=1))
+        return float(-shares[shares > 0] @ np.log(shares[shares > 0]))
+
+    def _against_rest(self, state: str) -> tuple[Array, Array]:
+        index = self.states.index(state)
+        return self.probabilities[:, index], self.weights * (self.actual == index)
+
+    def roc(self, state: str) -> tuple[Array, Array]:
+        """False and true positive rates as the threshold falls; NaN if a class has no rows."""
+        scores, hits = self._against_rest(state)
+        level = np.unique(-scores.round(12), return_inverse=True)[1]
+        false, true = (
+            np.append(0, np.bincount(level, w).cumsum()) for w in (self.weights - hits, hits)
+        )
+        return false / (false[-1] or np.nan), true / (true[-1] or np.nan)
+
+    def auc(self, state: str) -> float:
+        false, true = self.roc(state)
+        return float(np.trapezoid(true, false))
+
+    def calibration(self, state: str, bins: int = 10) -> tuple[Array, Array, Array]:
+        """Per band of predicted probability that has rows: its mean, the share seen, the rows."""
+        scores, hits = self._against_rest(state)
+        band = np.minimum(scores * bins, bins - 1).astype(np.intp)
+        predicted, seen, rows = (
+            np.bincount(band, w) * 1.0 for w in (scores * self.weights, hits, self.weights)
+        )
+        return predicted[rows > 0] / rows[rows > 0], seen[rows > 0] / rows[rows > 0], rows[rows > 0]
+
+
+def fold_weights(weights: Array, strata: NDArray[Any], folds: int, seed: int) -> Array:
+    """[fold, row]: how much of each row's weight is held out in each fold.
+
+    A row that counts several cases is dealt out among the folds as those cases would be.
+    """
+    random = np.random.default_rng(seed)
+    shuffled = random.permutation(len(weights))
+    order = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    held = np.zeros((folds, len(weights)))
+    held[np.arange(len(weights)) % folds, order] = weights[order]
+    if not (weights % 1).any() and (several := weights > 1).any():
+        held[:, several] = random.multinomial(
+            weights[several].astype(np.int64), [1 / folds] * folds
+        ).T
+    if not (held.any(axis=1).all() and folds > 1):
+        raise BncoreError(f"There are too few rows to split into {folds} folds.")
+    return held
+
+
+def cross_validate(
+    table: pd.DataFrame,
+    target: str,
+    folds: int = 5,
+    method: str = "order",
+    score: str = "qnml",
+    seed: int = 0,
+    *,
+    columns: Mapping[str, Column] | None = None,
+    weights: str | None = None,
+    watch: Watch | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Predict each fold from a network binned and learned on the other folds alone.
+
+    Only the choice of columns and the target's own states come from the whole table, so that all
+    folds answer the same question. A value that a fold has not met counts as a blank.
+    """
+    watch, frame = watch or Watch(), tidy(table).frame
+    if not isinstance(folds, int) or not 2 <= folds <= 100:
+        raise BncoreError("Cross-validation needs from 2 to 100 folds.")
+    column_of(frame, target)
+    whole = prepare(frame, columns, weights)
+    if target in whole.left_out:
+        raise BncoreError(f'"{target}" cannot be predicted: {whole.left_out[target]}.')
+    answer = whole.cases.take_columns([target])
+    actual, states = answer.codes[0], answer.states[0]
+    frame = frame[list(whole.cases.names)].copy(deep=False)
+    frame[target] = pd.Categorical.from_codes(actual, pd.Index(states))
+    choices = {name: (columns or {}).get(name, Column()) for name in whole.cases.names}
+    for name, choice in choices.items():
+        profile = whole.profiles[name]
+        if not (profile.coding and profile.coding.pool and choice.use is None):
+            choices[name] = replace(choice, use=profile.use)
+    choices[target] = Column(use="states")
+    search = options_from(method, score, seed, {"target": target} | options)
+
+    all_weights, count_column = answer.row_weights(), max(frame.columns, key=len) + " count"
+    parts = []
+    for fold, held in enumerate(fold_weights(all_weights, actual, folds, seed)):
+        kept = all_weights - held
+        training, counts = frame[kept > 0], None
+        if weights is not None:
+            training, counts = training.assign(**{count_column: kept[kept > 0]}), count_column
+        stage = watch.part(fold / folds, (fold + 1) / folds, f"Fold {fold + 1} of {folds}")
+        net = learn_cases(prepare(training, choices, counts).cases, search, stage).network
+        watch.check()
+        if target not in net:
+            raise BncoreError(f'"{target}" is filled in too few rows to cross-validate.')
+        tested = (held > 0) & (actual != BLANK)
+        found = posteriors(net, match(net, frame[tested]).cases, target)
+        parts.append((actual[tested], np.nan_to_num(found, nan=1 / len(states)), held[tested]))
+    actuals, probabilities, tested_weights = map(np.concatenate, zip(*parts, strict=True))
+    return Evaluation(states, actuals, probabilities, tested_weights)

@@ -1,0 +1,80 @@
+"""Predicting one node for each row of a table."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from bncore.data.cases import BLANK, Cases
+from bncore.data.matching import columns_for, match
+from bncore.errors import quoted
+from bncore.graph.dag import ancestral_set
+from bncore.inference.batch import Batch
+from bncore.inference.engine import structure_of
+from bncore.learning.watch import Watch
+from bncore.model.network import Network
+from bncore.model.tables import Array
+
+_ROWS_AT_A_TIME = 100_000
+
+
+def posteriors(net: Network, cases: Cases, target: str, watch: Watch | None = None) -> Array:
+    """P(target | the rest of the row) as [row, state]; NaN for a row that is impossible."""
+    watch = watch or Watch()
+    filled = cases.codes.max(axis=1, initial=BLANK) != BLANK
+    seen = [name for name, is_filled in zip(cases.names, filled, strict=True) if is_filled]
+    relevant = ancestral_set({name: net.parents(name) for name in net.nodes}, [*seen, target])
+    part = Network(net.node(name) for name in net.nodes if name in relevant)
+    structure, tables, node = (
+        structure_of(part),
+        list(map(part.cpt, part.nodes)),
+        part.nodes.index(target),
+    )
+    codes = cases.take_columns(part.nodes).codes
+    result = np.empty((cases.rows, len(net.states(target))))
+    for start in range(0, cases.rows, _ROWS_AT_A_TIME):
+        watch.check()
+        rows = slice(start, start + _ROWS_AT_A_TIME)
+        block = codes[:, rows].copy()
+        block[node] = BLANK
+        found, log_rows = Batch(structure, block).posteriors(tables, node)
+        result[rows] = np.where(log_rows[:, None] > -math.inf, found, np.nan)
+        watch.report(rows.stop / cases.rows, "Scoring rows")
+    return result / result.sum(axis=1, keepdims=True)
+
+
+def predict(
+    net: Network, table: pd.DataFrame, target: str, watch: Watch | None = None
+) -> pd.DataFrame:
+    """For each row: the target's most probable state, each state's probability, and any problem.
+
+    Blanks and absent columns are unobserved, and the target's own column is ignored. A row with an
+    unknown value, or an impossible one, gets no prediction; `problem` says why.
+    """
+    states = net.states(target)
+    matched = match(net, table, ignore=target)
+    probabilities = posteriors(net, matched.cases, target, watch)
+    problems = {
+        row: f"Row {row + 1}: these values are impossible together in this network."
+        for row in np.flatnonzero(np.isnan(probabilities[:, 0])).tolist()
+    } | matched.strangers
+    probabilities[list(problems)] = np.nan
+    best = np.where(np.isnan(probabilities[:, 0]), BLANK, probabilities.argmax(axis=1))
+    result = pd.DataFrame(probabilities, columns=[f"P({target} = {state})" for state in states])
+    result.insert(0, f"predicted {target}", pd.Categorical.from_codes(best, pd.Index(states)))
+    result["problem"] = pd.Series(problems, dtype="str")
+    return result.set_axis(table.index)
+
+
+def beside(table: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """The table with its predictions. Columns of the same names in it are marked as earlier ones."""
+    earlier = {name: f"{name} (earlier)" for name in table.columns if name in predictions.columns}
+    return pd.concat([table.rename(columns=earlier), predictions], axis=1)
+
+
+def absent_note(net: Network, table: pd.DataFrame, target: str) -> str:
+    present = columns_for(net, table)
+    absent = [node for node in net.nodes if node not in present and node != target]
+    return f"With no column in the table, so unobserved: {quoted(absent)}." if absent else ""

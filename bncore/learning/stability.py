@@ -1,0 +1,131 @@
+"""How often each arc comes back when the rows are resampled (Friedman, Goldszmidt and Wyner 1999)."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed, effective_n_jobs
+
+from bncore.data.cases import Cases
+from bncore.data.columns import prepare
+from bncore.data.options import Column
+from bncore.errors import BncoreError, CycleError
+from bncore.graph.dag import topological_order
+from bncore.graph.equivalence import reversible_arcs
+from bncore.learning.searches.search import arcs_of
+from bncore.learning.structure import Options, find_graph, options_from
+from bncore.learning.watch import Arc, Watch
+
+# Many quick searches say more about stability than a few thorough ones.
+_EFFORT_PER_RESAMPLE = 0.1
+
+
+@dataclass(frozen=True)
+class Stability:
+    resamples: int
+    shares: dict[Arc, float]
+    """The share of resamples with each arc. One that could point either way counts half for each."""
+
+    def strength(self, one: str, other: str) -> float:
+        """The share of resamples that link two columns, in either direction."""
+        return round(self.shares.get((one, other), 0) + self.shares.get((other, one), 0), 12)
+
+    def direction(self, parent: str, child: str) -> float:
+        """Among the resamples that link them, the share that point this way."""
+        return self.shares.get((parent, child), 0) / (self.strength(parent, child) or 1)
+
+    def consensus(self, threshold: float = 0.5, prefer: frozenset[Arc] = frozenset()) -> list[Arc]:
+        """The links at least this strong, as a DAG; `prefer` gives directions to keep."""
+        parents: dict[str, list[str]] = {name: [] for arc in self.shares for name in arc}
+        ranked = sorted(
+            self.shares, key=lambda a: (a not in prefer, -self.strength(*a), -self.shares[a], a)
+        )
+        for parent, child in ranked:
+            if self.strength(parent, child) >= threshold and child not in parents[parent]:
+                parents[child].append(parent)
+                try:
+                    topological_order(parents)
+                except CycleError:
+                    parents[child].pop()
+                    parents[parent].append(child)
+        return sorted({(parent, child) for child in parents for parent in parents[child]})
+
+
+def _resampled_arcs(
+    cases: Cases, options: Options, number: int, watch: Watch | None
+) -> dict[Arc, float]:
+    random = np.random.default_rng([options.seed, number])
+    drawn = random.multinomial(max(1, round(cases.total)), cases.row_weights() / cases.total)
+    if drawn.sum() <= 4 * cases.rows:
+        resample = replace(cases, weights=None).take_rows(np.arange(cases.rows).repeat(drawn))
+    else:
+        resample = replace(cases, weights=drawn * 1.0).take_rows(drawn > 0)
+    quick = replace(
+        options, effort=options.effort * _EFFORT_PER_RESAMPLE, seed=options.seed + number
+    )
+    search, graph = find_graph(resample, quick, Watch(stop=watch.stop) if watch else Watch())
+    arcs = arcs_of(graph)
+    either_way = reversible_arcs(arcs, search.constraints.settled(arcs))
+    votes = dict.fromkeys(arcs, 1.0) | {
+        turn: 0.5 for arc in either_way for turn in (arc, arc[::-1])
+    }
+    return {
+        (search.names[parent], search.names[child]): vote for (parent, child), vote in votes.items()
+    }
+
+
+def bootstrap(
+    table: pd.DataFrame,
+    resamples: int = 100,
+    method: str = "order",
+    score: str = "qnml",
+    seed: int = 0,
+    *,
+    n_jobs: int | None = None,
+    columns: Mapping[str, Column] | None = None,
+    weights: str | None = None,
+    watch: Watch | None = None,
+    **options: Any,
+) -> Stability:
+    """Learn a graph from each of many resamples. They run through joblib, on any of its backends."""
+    cases = prepare(table, columns, weights).cases
+    return bootstrap_cases(
+        cases, options_from(method, score, seed, options), resamples, n_jobs, watch
+    )
+
+
+def bootstrap_cases(
+    cases: Cases,
+    options: Options,
+    resamples: int,
+    n_jobs: int | None = None,
+    watch: Watch | None = None,
+) -> Stability:
+    """If it is stopped, the result rests on the resamples finished so far."""
+    if not isinstance(resamples, int) or resamples < 1 or not cases.names:
+        raise BncoreError("The bootstrap needs at least one resample and one column.")
+    watch, workers = watch or Watch(), effective_n_jobs(n_jobs)
+    votes: Counter[Arc] = Counter()
+    done = 0
+    # In rounds, since not every backend can hand over results as they come or be interrupted.
+    with Parallel(n_jobs=n_jobs) as parallel:
+        while done < resamples:
+            numbers = range(done, min(resamples, done + (1 if workers == 1 else 2 * workers)))
+            local = watch if workers == 1 else None
+            found = parallel(
+                delayed(_resampled_arcs)(cases, options, number, local) for number in numbers
+            )
+            if watch.stopped:
+                break
+            for arcs in found:
+                votes.update(arcs)
+            done = numbers.stop
+            watch.report(done / resamples, f"Resample {done} of {resamples}")
+    if not done:
+        watch.check()
+    return Stability(done, {arc: votes[arc] / done for arc in sorted(votes)})

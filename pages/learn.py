@@ -1,0 +1,32 @@
+"""Learn a network from the current table, and find out how far to believe it."""
+
+import streamlit as st
+
+from bnapp import session, text
+from bnapp.views import candidates, fitting, search, search_options, table_source, trust
+
+TABS = {
+    "Graph": search.show,
+    "Stability": trust.stability,
+    "Test an arc": trust.arc_test,
+    "Compare": candidates.show,
+    "Tables": fitting.show,
+}
+
+work = session.workspace()
+if dataset := table_source.require(work, "Learning needs a table"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        text.heading(dataset.name, f"{dataset.prepared.cases.total:,.0f} rows")
+        search_options.menus(work, dataset)
+        if st.button("Learn", type="primary", icon=":material/play_arrow:") or st.session_state.pop(
+            "learn-at-once", False
+        ):
+            search.start(dataset)
+            st.session_state["learn-tab"] = "Graph"
+    for tab, show in zip(
+        st.tabs(list(TABS), key="learn-tab", on_change="rerun"), TABS.values(), strict=True
+    ):
+        if tab.open:
+            with tab, text.refusals():
+                dataset.prepared.check_usable()
+                show(work, dataset)

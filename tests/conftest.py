@@ -1,0 +1,15 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of outside networks and tables."""
+    folder = os.environ.get("BNCORE_CORPUS")
+    if folder and Path(folder, "networks").is_dir():
+        return Path(folder).resolve()
+    if folder:
+        pytest.fail(f"BNCORE_CORPUS names {folder}, which holds no networks folder.")
+    pytest.skip("Set BNCORE_CORPUS to the folder of outside networks and tables.")

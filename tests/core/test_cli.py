@@ -1,0 +1,50 @@
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from driver import ROOT
+
+SPRINKLER = ROOT / "assets" / "examples" / "sprinkler.bn.json"
+
+
+def run(*arguments):
+    command = [sys.executable, "-m", "bncore", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=ROOT, check=False)
+
+
+def test_query():
+    answer = json.loads(run("query", SPRINKLER, "Wet grass=yes", "--do", "Sprinkler=on", "--json").stdout)
+    assert answer["beliefs"]["Rain"]["yes"] == pytest.approx(0.52381, abs=1e-6)
+
+
+def test_sample_learn_predict(tmp_path):
+    table, net = tmp_path / "cases.csv", tmp_path / "learned.bn.json"
+    run("sample", SPRINKLER, "--rows", 5000, "-o", table)
+    learned = run("learn", table, "-o", net, "--tier", "Cloudy", "--tier", "Rain,Sprinkler")
+    assert "Cloudy -> Rain\n" in learned.stdout and "4 nodes, 4 arcs" in learned.stdout
+    scored = pd.read_csv(io.StringIO(run("predict", net, table, "--target", "Rain").stdout))
+    assert (scored["predicted Rain"] == scored["Rain"]).mean() > 0.85
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["query", SPRINKLER, "Rain=maybe"], 'no state "maybe"'),
+        (["query", SPRINKLER, "Rain"], 'needs "="'),
+        (["learn", "missing.csv"], "No such file"),
+        (["sample", SPRINKLER, "-o", SPRINKLER], "also the input"),
+    ],
+)
+def test_mistakes_get_a_message_and_no_traceback(arguments, message):
+    result = run(*arguments)
+    assert result.returncode == 1
+    assert message in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_query_imports_no_heavy_library():
+    script = f"import bncore, sys; bncore.Engine(bncore.read_network({str(SPRINKLER)!r})).query(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split()
+    assert not {"pandas", "scipy", "streamlit"} & set(loaded)

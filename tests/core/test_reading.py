@@ -1,0 +1,182 @@
+import datetime
+import gzip
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import bncore
+from bncore import BncoreError, BncoreWarning, LimitError
+from bncore.data.options import Reading
+from bncore.data.reading import parse_table
+from bncore.data.writing import to_csv
+
+CLEAN = "town,size,rate,day\nZürich,1200,0.5,2024-01-31\nGenève,35,1.25,2024-02-01\nZürich,7,,2024-12-13\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def read(text, **options):
+    return parse_table(text if isinstance(text, bytes) else text.encode(), "t.csv", Reading(**options))
+
+
+def column(*cells, **options):
+    table = read("x,y\n" + "".join(f'"{cell}",a\n' for cell in cells), header=True, **options)
+    return [None if pd.isna(value) else value for value in table.frame["x"]], table.columns["x"]
+
+
+def test_a_clean_file_needs_no_remark():
+    table = read(CLEAN)
+    assert table.account() == []
+    assert table.frame["size"].tolist() == [1200, 35, 7]
+    assert table.frame["rate"].tolist()[:2] == [0.5, 1.25]
+    assert table.frame["day"][2] == pd.Timestamp(2024, 12, 13)
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")),
+        *(CLEAN.replace(",", mark) for mark in ("\t", "|", ";", ", ", " , ")),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", "\n,,,\n", ",\n")),
+        SEMICOLONS,
+        SEMICOLONS.replace("1200", "1.200"),
+        "sep=;\n" + SEMICOLONS,
+        "Survey of towns\nExported today, by hand\n\n" + CLEAN,
+        "Survey;;;\n;;;\n" + SEMICOLONS,
+        CLEAN + "\nSource: a survey\n",
+        CLEAN + "Total,1242,,\n",
+        CLEAN.replace("1200", '"1,200"'),
+        CLEAN.replace("7,,", "7,NA,"),
+        CLEAN.replace("Zürich,7", "zürich ,7"),
+        CLEAN.replace("2024-01-31", "31/01/2024").replace("2024-02-01", "01/02/2024").replace("2024-12-13", "13/12/2024"),
+        CLEAN.replace("2024-01-31", "31 Jan 2024").replace("2024-02-01", "1 Feb 2024").replace("2024-12-13", "13 Dec 2024"),
+        gzip.compress(CLEAN.encode(), mtime=0),
+    ],
+    ids=lambda _: "",
+)
+def test_files_as_people_save_them_read_like_the_clean_one(variant):
+    pd.testing.assert_frame_equal(read(variant).frame, read(CLEAN).frame)
+
+
+def test_none_and_na_are_states_among_words_and_blanks_among_numbers():
+    assert column("None", "Mild", "None", "Severe")[0] == ["None", "Mild", "None", "Severe"]
+    values, typed = column("EU", "NA", "APAC")
+    assert (values, typed.kept) == (["EU", "NA", "APAC"], ["NA"])
+    values, typed = column("1.5", "NA", "2.5")
+    assert (values, typed.blanks) == ([1.5, None, 2.5], {"NA": 1})
+
+
+def test_the_user_can_say_what_is_a_blank():
+    assert column("EU", "NA", "APAC", blanks={"x": ("NA",)})[0] == ["EU", None, "APAC"]
+    assert column("1.5", "NA", blanks={"x": ()})[0] == ["1.5", "NA"]
+    assert column("3", "-999", blanks={"x": ("-999",)})[0] == [3, None]
+
+
+def test_codes_and_whole_numbers_keep_their_spelling():
+    assert list(map(str, column("1", "2", "")[0])) == ["1", "2", "None"]
+    assert column("007", "7")[0] == ["007", "7"]
+
+
+def test_case_is_merged_with_a_note_unless_it_matters():
+    values, typed = column("Aa", "AA", "Aa")
+    assert (values, len(typed.notes)) == (["Aa"] * 3, 1)
+    assert column("Aa", "AA", match_case=True)[0] == ["Aa", "AA"]
+
+
+def test_what_is_ambiguous_stays_text_and_says_why():
+    values, typed = column("01/02/2024", "03/04/2024")
+    assert values[0] == "01/02/2024" and "day or the month" in typed.doubt
+    assert column("01/02/2024", day_first=False)[0] == [pd.Timestamp(2024, 1, 2)]
+    assert "decimal or a thousands" in read("x\ty\n1,234\ta\n5\tb\n").account()[0]
+
+
+def test_a_missing_header_is_noticed():
+    for text in ("1,a\n2,b\n3,a\n", "y,n\nn,n\ny,y\n"):
+        assert read(text).frame.shape == (3, 2)
+    assert read("y,n\nn,n\ny,y\n", header=True).frame.shape == (2, 2)
+
+
+def test_repeated_and_missing_names():
+    table = read(",a,a,a (2)\n0,1,2,3\n")
+    assert list(table.frame) == ["Column 1", "a", "a (3)", "a (2)"]
+    assert list(read('"a","b"\n"1",5,6\n"2",7,8\n').frame) == ["Row", "a", "b"]
+
+
+def test_one_column():
+    assert read("toss\nH\nT\nT\nH\n").frame["toss"].tolist() == list("HTTH")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("a,b\n", "no rows under it"),
+        ("a,b\n1,2\n3,4,5\n6,7\n8,9\n", "row 3 has 3 cells"),
+        ("a,b\n" + "1,2\n" * 500 + "3,4,5\n", "row 502 has 3 cells"),
+        ('a,b\n1,2\n3,"4\n5,6\n', "row 3 opens a quote"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "not text"),
+        (b"PK\x03\x04 broken", "workbook"),
+        (b"PAR1 broken", "Parquet"),
+    ],
+    ids=lambda _: "",
+)
+def test_unreadable_tables_say_why(text, message):
+    with pytest.raises(BncoreError, match=message):
+        read(text)
+
+
+def test_too_many_columns_are_refused():
+    with pytest.raises(LimitError, match="5,000"):
+        read("a," * 5001 + "\n" + "1," * 5001)
+
+
+def test_damaged_tables_raise_only_our_error():
+    random, source, read_count = np.random.default_rng(0), CLEAN.encode(), 0
+    for _ in range(150):
+        start = random.integers(len(source))
+        junk = bytes(random.choice(list(b',;"\n\r\t 0-\xff'), random.integers(4)).tolist())
+        try:
+            read_count += len(read(source[:start] + junk + source[start + random.integers(30) :]).frame) > 0
+        except BncoreError as error:
+            assert "t.csv" in str(error)
+    assert read_count > 75
+
+
+def test_excel_with_a_choice_of_sheet():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Notes only"])
+    for title, rows in {
+        "Towns": [["A title"], [], *(line.split(",") for line in CLEAN.splitlines())],
+        "Typed": [["n", "when"], [1, datetime.date(2024, 1, 2)], [2.0, datetime.datetime(2024, 1, 3, 4)]],
+    }.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    pd.testing.assert_frame_equal(read(file.getvalue()).frame, read(CLEAN).frame)
+    typed = read(file.getvalue(), sheet="Typed").frame
+    assert typed.to_numpy().tolist() == [[1, pd.Timestamp(2024, 1, 2)], [2, pd.Timestamp(2024, 1, 3, 4)]]
+    with pytest.raises(BncoreError, match='no sheet "Other"'):
+        read(file.getvalue(), sheet="Other")
+
+
+def test_parquet(tmp_path):
+    clean = read(CLEAN).frame
+    clean.astype({"town": "str"}).to_parquet(tmp_path / "t.parquet")
+    pd.testing.assert_frame_equal(bncore.read_table(tmp_path / "t.parquet"), clean)
+
+
+def test_read_table_warns_of_what_it_decided(tmp_path):
+    (tmp_path / "t.csv").write_text("Title\n\nx,y\n1,?\n2,b\n")
+    with pytest.warns(BncoreWarning, match=r'"Title".*"\?" was read as a blank in "y"'):
+        bncore.read_table(tmp_path / "t.csv")
+
+
+def test_written_text_cannot_run_as_a_formula_and_reads_back():
+    cells = ["=1+1", "+ve", "-cmd", "@x", "plain"]
+    frame = pd.DataFrame({"=name": pd.Categorical(cells), "n": [-1, 2, 3, 4, 5]})
+    written = to_csv(frame)
+    assert written.decode("utf-8-sig").split()[:3] == ["'=name,n", "'=1+1,-1", "'+ve,2"]
+    assert read(written).frame["=name"].tolist() == cells
