@@ -26,15 +26,18 @@ def mount(place: str) -> None:
     }
     extra: dict[str, Any] = {}
     if link.restored:
-        record, blobs = saves.snapshot(work)
+        record, blobs = saves.snapshot(work, session.kept("packer", saves.Packer))
         extra["record"] = record
         extra["blobs"] = {
             digest: components.parcel(f"blob-{role}", digest, lambda text=text: text)  # type: ignore[misc]
             for role, (digest, text) in blobs.items()
         }
-    components.mount(
-        "keeper", key, data | extra, on_batch_change=lambda: receive(st.session_state[key].batch)
-    )
+
+    def on_batch() -> None:
+        # An interrupted run loses the key. This run mounts it again, and the browser repeats.
+        receive(st.session_state.get(key, {}).get("batch"))
+
+    components.mount("keeper", key, data | extra, on_batch_change=on_batch)
 
 
 def receive(batch: dict[str, Any] | None) -> None:

@@ -134,7 +134,10 @@ def notices(work: Workspace) -> list[Notice]:
         found.append(Notice(f"{caveat} Click a dashed arc to confirm or reverse it.", "warning"))
     if drafts:
         rows = counted(sum(map(len, drafts.values())), "unfinished row")
-        text = f"Not in use: {rows} of {quoted(drafts)}. Beliefs use the last numbers that summed to 1."
+        text = (
+            f"Not in use: {rows} of {quoted(drafts)}. Beliefs use the last numbers that summed to "
+            "1."
+        )
         found.append(Notice(text, "warning"))
     return found
 

@@ -148,7 +148,10 @@ def confusion(evaluation: Evaluation, key: str) -> None:
     )
     if len(states) <= 12:
         heat.update(texttemplate="%{z:,.0f}", textfont={"size": 15})
-    axes = {"xaxis_type": "category", "yaxis": {"type": "category", "autorange": "reversed", "showgrid": False}}
+    axes = {
+        "xaxis_type": "category",
+        "yaxis": {"type": "category", "autorange": "reversed", "showgrid": False},
+    }
     _show(go.Figure(heat), key, 300, "Predicted", "Actual", **axes)
 
 

@@ -13,7 +13,6 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from bnapp import session
 from bnapp.dataset import Dataset, Settings
 from bnapp.document import Document, Draft, Finding
 from bnapp.workspace import Workspace
@@ -55,7 +54,7 @@ def _network_blob(network: Network) -> Blob:
     return _blob(gzip.compress(native.dump(network).encode(), compresslevel=1, mtime=0))
 
 
-class _Packer:
+class Packer:
     """Remembers the blobs, so that only what changed is packed again."""
 
     def __init__(self) -> None:
@@ -71,7 +70,7 @@ class _Packer:
             if unplaced != self._unplaced:
                 self._unplaced, self._blobs["network"] = unplaced, _network_blob(unplaced)
         dataset = work.dataset
-        content = dataset and dataset.packed
+        content = dataset.packed if dataset else None
         if content is not self._content:
             self._content, self._blobs = content, {"network": self._blobs["network"]}
             if dataset and content:
@@ -81,8 +80,8 @@ class _Packer:
         return self._blobs
 
 
-def snapshot(work: Workspace) -> tuple[dict[str, Any], dict[str, Blob]]:
-    blobs = session.kept("packer", _Packer).blobs(work)
+def snapshot(work: Workspace, packer: Packer) -> tuple[dict[str, Any], dict[str, Blob]]:
+    blobs = packer.blobs(work)
     document, network, dataset = work.document, work.network, work.dataset
     table = _Table(name=dataset.name, settings=dataset.settings) if dataset else None
     record = _Record(

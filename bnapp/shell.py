@@ -9,9 +9,14 @@ st.set_page_config(page_icon=str(paths.WEB / "icon.svg"), layout="wide")
 st.html(paths.WEB / "page.css")
 page = st.navigation(navigation.pages(), position="top")
 link = st.container(key="bridge")
+# Not `finally`: what a run sends just before a rerun is dropped, and the browser's request to
+# have it again would cancel a change of page.
 try:
     with st.container(key="page"):
         page.run()
-finally:
+except Exception:
     with link:
         bridge.mount("shell")
+    raise
+with link:
+    bridge.mount("shell")

@@ -144,7 +144,9 @@ def learn(
     method: Annotated[
         str, typer.Option(help="order, hill-climb, tabu, pc, chow-liu, tan, exact")
     ] = "order",
-    score: Annotated[str, typer.Option(help="qnml, bic, aic, bdeu, k2, log-likelihood")] = "qnml",
+    score: Annotated[
+        str, typer.Option(help="sparse-qnml, qnml, bic, aic, bdeu, k2, log-likelihood")
+    ] = "sparse-qnml",
     seed: Seed = 0,
     max_parents: Annotated[int | None, typer.Option(min=0)] = None,
     require: Annotated[list[str] | None, typer.Option(help='An arc, as "A->B".')] = None,
@@ -256,7 +258,7 @@ def convert(
 
 
 def main() -> None:
-    warnings.formatwarning = lambda message, *_, **__: f"{message}\n"  # type: ignore[assignment]
+    warnings.formatwarning = lambda message, *_, **__: f"{message}\n"
     try:
         app()
     except BncoreError as error:

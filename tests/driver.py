@@ -84,7 +84,9 @@ class App:
             """() => document.documentElement.bnSettled?.() &&
                 document.querySelector('[data-test-script-state="notRunning"]')"""
         )
-        self.page.evaluate("new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))")
+        self.page.evaluate(
+            "new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))"
+        )
         return self
 
     def wait_until(self, condition):
@@ -104,10 +106,18 @@ class App:
         self.page.wait_for_timeout(200)
         return self.settle()
 
-    def press(self, label):
-        self.page.get_by_role("button", name=label, exact=True).or_(
-            self.page.get_by_role("button").filter(has=self.page.get_by_text(label, exact=True))
+    def press(self, label, within="body"):
+        area = self.page.locator(within)
+        area.get_by_role("button", name=label, exact=True).or_(
+            area.get_by_role("button").filter(has=self.page.get_by_text(label, exact=True))
         ).filter(visible=True).first.click()
+
+    def download(self, label, folder):
+        with self.page.expect_download() as started:
+            self.press(label)
+        path = folder / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
 
     def tab(self, label):
         self.page.get_by_role("tab", name=label).click()
@@ -121,7 +131,7 @@ class App:
         self.settle()
 
     def see(self, text):
-        self.page.get_by_text(text).filter(visible=True).first.wait_for(timeout=60_000)
+        self.page.get_by_text(text).filter(visible=True).first.wait_for(timeout=40_000)
 
     def replace_network(self, action):
         before = self.view("view.data?.view")
@@ -150,7 +160,18 @@ class App:
 
     @property
     def arcs(self):
-        return {tuple(a) for a in self.view("view.scene.graph.edges.map(e => [e.arc.parent, e.arc.child])")}
+        return {
+            tuple(a)
+            for a in self.view("view.scene.graph.edges.map(e => [e.arc.parent, e.arc.child])")
+        }
+
+    @property
+    def positions(self):
+        return self.view("[...view.scene.boxes.values()].map(({name, x, y}) => [name, x, y])")
+
+    def centre(self, node):
+        point = self.view("view.scene.network.canvasToDOM(view.scene.boxes.get(argument))", node)
+        return self.at(**point)
 
     def states(self, node):
         return self.view("view.scene.boxes.get(argument).states", node)

@@ -105,7 +105,7 @@ def family_score(frame, child, parents, score):
         )
     fit = sum(n * math.log(n / totals[cell[:-1]]) for cell, n in cells.items())
     if "qnml" in score:
-        arcs = len(parents) * math.log(frame.shape[1]) * 0.75 * (score == "sparse-qnml")
+        arcs = len(parents) * math.log(frame.shape[1]) * (score == "sparse-qnml")
         return fit - regret(rows, combinations * size) + regret(rows, combinations) - arcs
     per_parameter = {"bic": math.log(rows) / 2, "aic": 1, "log-likelihood": 0}[score]
     return fit - per_parameter * combinations * (size - 1)

@@ -24,6 +24,7 @@ export function iconButton(symbol, title, onclick, properties = {}) {
 export function lasting(View) {
   const views = new WeakMap();
   return ({ parentElement, data }) => {
+    if (!parentElement.isConnected) return;
     if (!views.has(parentElement)) {
       parentElement.adoptedStyleSheets = [sheet];
       views.set(parentElement, new View(parentElement));

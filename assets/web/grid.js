@@ -31,12 +31,13 @@ export class Grid {
     );
     const enlarge = iconButton("⤢", "Enlarge the table", () => this.element.classList.toggle("filling"));
     this.element = el(
-      "section.table", { onkeydown: (event) => event.key === "Escape" && this.element.classList.remove("filling") },
+      "section.table", {},
       el("div.line", {}, this.title, this.scope, enlarge),
       el("div.scroller", {}, this.table.element),
       this.foot.element,
       el("div.line.actions", {}, actions),
     );
+    this.element.addEventListener("keydown", (event) => event.key === "Escape" && this.element.classList.remove("filling"));
   }
 
   update(node, data) {

@@ -52,13 +52,14 @@ export class Scene {
     this.network = new vis.Network(container, { nodes: this.nodes, edges: this.edges }, { physics: false });
     this.network.on("afterDrawing", (context) => owner.paintOverlay?.(context));
     this.network.on("zoom", () => (this.fitted = false));
-    this.network.on("resize", () => setTimeout(() => this.fitted && this.fit()));
-    new ResizeObserver(() => container.offsetWidth && this.network.setSize()).observe(container);
+    this.network.on("resize", () => setTimeout(() => this.fitted && !this.destroyed && this.fit()));
+    new ResizeObserver(() => container.offsetWidth && !this.destroyed && this.network.setSize()).observe(container);
     document.fonts.ready.then(() => this.redraw());
     // Streamlit does not tell a component that the theme has changed, or that it was removed.
     const watch = setInterval(() => {
       if (!container.isConnected) {
         clearInterval(watch);
+        this.destroyed = true;
         this.network.destroy();
       } else if (themeOf(container).dark !== this.theme.dark) {
         this.theme = themeOf(container);
@@ -139,7 +140,7 @@ export class Scene {
   redraw() {
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
-      if (this.container.isConnected) this.network.redraw();
+      if (!this.destroyed) this.network.redraw();
     });
   }
 

@@ -27,7 +27,8 @@ def _keep_drawn(work: Workspace, dataset: Dataset) -> None:
     linked = dict.fromkeys(node for arc in work.network.arcs for node in arc)
     if strangers := [node for node in linked if node not in dataset.prepared.cases.names]:
         raise BncoreError(
-            f"To be compared, each linked node needs a column in use. These have none: {quoted(strangers)}."
+            "To be compared, each linked node needs a column in use. These have none: "
+            f"{quoted(strangers)}."
         )
     dataset.keep(f"Drawn: {work.document.title}", work.network.arcs)
 
@@ -97,7 +98,8 @@ def _figures(figures: pd.DataFrame) -> None:
     }
     st.dataframe(figures, column_config=formats)
     text.small(
-        "Likelihood never falls when an arc is added; BIC and the held-out figure can. The held-out "
+        "Likelihood never falls when an arc is added; BIC and the held-out figure can. The "
+        "held-out "
         "figure refits the tables in 5 folds but keeps the graph, so it flatters a learned one."
     )
 
@@ -117,6 +119,7 @@ def _difference(names: tuple[str, ...], arcs: list[Arc], reference: list[Arc]) -
     )
     tally = Counter(found.values())
     text.small(
-        f"{tally['extra']} extra (green), {tally['missing']} missing (red, dashed), {tally['turned']} directed "
+        f"{tally['extra']} extra (green), {tally['missing']} missing (red, dashed), "
+        f"{tally['turned']} directed "
         "differently (amber). Directions that no data could tell apart count as the same."
     )

@@ -82,7 +82,9 @@ def overview(dataset: Dataset) -> str:
     )
     first = next((p.name for p in profiles if p.use != "omit"), profiles[0].name)
     chosen: str = st.session_state.get(_CHOSEN, "")
-    return chosen if chosen in dataset.prepared.profiles else next(iter(dataset.telling_blanks), first)
+    return (
+        chosen if chosen in dataset.prepared.profiles else next(iter(dataset.telling_blanks), first)
+    )
 
 
 def count_column(dataset: Dataset) -> None:
@@ -153,7 +155,8 @@ class _Controls:
             share = self.choice.pool_below
             st.number_input(
                 "Pool states rarer than (% of rows)", 0.0, 50.0, share and 100.0 * share, 1.0, "%g",
-                placeholder="automatic", **self.bound("pool_below", lambda value: value and value / 100),
+                placeholder="automatic",
+                **self.bound("pool_below", lambda value: value and value / 100),
             )  # fmt: skip
 
     def _bins(self) -> None:
@@ -177,7 +180,8 @@ class _Controls:
         profile, dataset = self.profile, self.dataset
         if related := dataset.telling_blanks.get(self.name):
             text.say(
-                f"Whether this is blank depends on {quoted(related, 3)}, so a blank may itself be evidence.",
+                f"Whether this is blank depends on {quoted(related, 3)}, so a blank may itself be "
+                "evidence.",
                 "warning",
             )
         if profile.blanks and profile.use != "omit":
@@ -219,8 +223,13 @@ def show(dataset: Dataset) -> None:
         count_column(dataset)
     with right, st.container(gap="xsmall"):
         st.session_state["column-picker"] = name
-        st.selectbox("Column", dataset.prepared.profiles, key="column-picker", label_visibility="collapsed",
-            on_change=lambda: st.session_state.update({_CHOSEN: st.session_state["column-picker"]}))
+        st.selectbox(
+            "Column",
+            dataset.prepared.profiles,
+            key="column-picker",
+            label_visibility="collapsed",
+            on_change=lambda: st.session_state.update({_CHOSEN: st.session_state["column-picker"]}),
+        )
         controls = _Controls(dataset, name)
         controls.chart()
         if problem := st.session_state.pop("column-problem", None):

@@ -80,7 +80,10 @@ def show(work: Workspace, dataset: Dataset) -> None:
         shown = fitted or (run.learned.fitted if run else None)
         if shown and shown.traces:
             charts.likelihood_by_iteration(shown.traces, "likelihood")
-            text.small(f"Filling in the blanks for the {'fitted' if fitted else 'learned'} network. Each line is one start.")
+            text.small(
+                f"Filling in the blanks for the {'fitted' if fitted else 'learned'} network. Each "
+                "line is one start."
+            )
         if fitted:
             effort = f", after {counted(fitted.iterations, 'iteration')}" * bool(fitted.traces)
             text.small(f"Log-likelihood {fitted.log_likelihood:,.3f}{effort}.")
@@ -91,7 +94,8 @@ def show(work: Workspace, dataset: Dataset) -> None:
             _counts(shown, "fitted" if fitted else "learned")
         else:
             text.say(
-                "Learn a network, or fit the one on the canvas, to see the counts behind each table."
+                "Learn a network, or fit the one on the canvas, to see the counts behind each "
+                "table."
             )
 
 
@@ -127,7 +131,8 @@ def _counts(fitted: Fitted, origin: str) -> None:
     remarks = ["Lines are 95% credible intervals."]
     if fitted.traces:
         remarks.append(
-            "With blanks, counts are expected ones and the intervals are approximate: somewhat too narrow."
+            "With blanks, counts are expected ones and the intervals are approximate: somewhat "
+            "too narrow."
         )
     if len(all_empty) > len(charted):
         remarks.append(

@@ -102,7 +102,8 @@ def score_table(work: Workspace) -> None:
         scored = jobs.show("predict", subject)
     else:
         text.say(
-            "The network on the canvas predicts one of its nodes for each row of a table. Blanks are fine."
+            "The network on the canvas predicts one of its nodes for each row of a table. Blanks "
+            "are fine."
         )
     if dataset and dataset is not work.dataset and not dataset.truth:
         _reading_fold(dataset)
@@ -129,7 +130,8 @@ def score_table(work: Workspace) -> None:
         _evaluation(scored.evaluation, "scored")
         if dataset is work.dataset:
             text.small(
-                "If the network was learned from these rows, the figures flatter it. Cross-validate for fair ones."
+                "If the network was learned from these rows, the figures flatter it. "
+                "Cross-validate for fair ones."
             )
     else:
         counts = predictions.iloc[:, 0].value_counts(sort=False)
@@ -169,7 +171,8 @@ def cross_validation(work: Workspace) -> None:
         folds = st.number_input("Folds", 2, 20, 5, width=130)
         subject = dataset.prepared, target, folds, options
         if st.button("Cross-validate", type="primary"):
-            arguments = asdict(options) | {"columns": settings.columns, "weights": settings.weights}
+            arguments = asdict(options)
+            arguments.update(columns=settings.columns, weights=settings.weights)
             frame = dataset.table.frame
             del arguments["target"]
             jobs.start(
@@ -178,7 +181,8 @@ def cross_validation(work: Workspace) -> None:
                 lambda watch: bncore.cross_validate(frame, target, folds, watch=watch, **arguments),
             )
     text.small(
-        f"Each fold of {dataset.name} is predicted by a network binned and learned from the other folds "
+        f"Each fold of {dataset.name} is predicted by a network binned and learned from the other "
+        "folds "
         f"alone, with the Learn page's settings: {search_options.title(options)}."
     )
     if evaluation := jobs.show("validate", subject):
@@ -205,7 +209,8 @@ def _evaluation(evaluation: Evaluation, key: str) -> None:
         with chart:
             charts.calibration(evaluation, state, f"{key}-calibration")
         text.small(
-            f"Log loss {evaluation.log_loss:.3f}, against {evaluation.baseline_log_loss:.3f} from the overall shares. Lower is better."
+            f"Log loss {evaluation.log_loss:.3f}, against {evaluation.baseline_log_loss:.3f} from "
+            "the overall shares. Lower is better."
         )
     with first:
         with st.container(height=42, border=False, vertical_alignment="center"):

@@ -93,7 +93,8 @@ def show(work: Workspace, dataset: Dataset) -> None:
     if not jobs.find("search", dataset.prepared):
         names = dataset.prepared.cases.names
         text.say(
-            f"Press Learn to find a network over {counted(len(names), 'column')}. The defaults suit most tables."
+            f"Press Learn to find a network over {counted(len(names), 'column')}. The defaults "
+            "suit most tables."
         )
         canvas.picture("columns", canvas.sketch(names, []), {}, PICTURE_HEIGHT - 60)
         return

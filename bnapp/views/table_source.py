@@ -150,10 +150,11 @@ def how_it_was_read(dataset: Dataset) -> None:
         text.say("This table carries its own column types, so there was nothing to work out.")
         return
     encoding = (reading.encoding or "").removesuffix("_sig").replace("_", "-").upper()
+    separator = SEPARATORS.get(reading.separator or "", reading.separator)
     source = (
         f'The sheet "{reading.sheet}"'
         if reading.sheet
-        else f"{encoding} text, separated by {SEPARATORS.get(reading.separator or '', reading.separator)}"
+        else f"{encoding} text, separated by {separator}"
     )
     first = "names the columns" if reading.header else "is data"
     decimal = "comma" if reading.decimal == "," else "point"

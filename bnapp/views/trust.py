@@ -30,7 +30,10 @@ def _stability_styles(
         styles[arc] = {
             "weight": 0.8 + 5.2 * strength**2,
             "dashed": direction < _CLEAR_DIRECTION,
-            "note": f"Linked in {strength:.0%} of resamples; this way round in {direction:.0%} of those.",
+            "note": (
+                f"Linked in {strength:.0%} of resamples; this way round in {direction:.0%} of "
+                "those."
+            ),
             "tone": "faint" if arc not in kept else None if arc in learned else "added",
         }
     return styles
@@ -45,7 +48,8 @@ def stability(work: Workspace, dataset: Dataset) -> None:
     left, right = st.columns([65, 35], gap="medium")
     with right:
         text.small(
-            "Learn again from many resamples of the rows. An arc that keeps coming back does not hang on a few cases."
+            "Learn again from many resamples of the rows. An arc that keeps coming back does not "
+            "hang on a few cases."
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             resamples = st.number_input("Resamples", 2, 2000, 50, 10, width=140)
@@ -64,7 +68,8 @@ def stability(work: Workspace, dataset: Dataset) -> None:
             styles = _stability_styles(result, network.arcs, kept)
             survivors = len(set(kept) & set(network.arcs))
             text.say(
-                f"Over {counted(result.resamples, 'resample')}, {survivors} of the {len(network.arcs)} learned "
+                f"Over {counted(result.resamples, 'resample')}, {survivors} of the "
+                f"{len(network.arcs)} learned "
                 f"arcs pass, and so do {counted(len(kept) - survivors, 'other link')}."
             )
             if st.button("Adopt the arcs that pass"):
@@ -95,7 +100,8 @@ def stability(work: Workspace, dataset: Dataset) -> None:
         canvas.picture("stability", run.sketch, styles, search.PICTURE_HEIGHT)
         if result:
             text.small(
-                "Thicker is more stable. Pale is below the threshold; green was not in the learned graph; dashed has no clear direction."
+                "Thicker is more stable. Pale is below the threshold; green was not in the "
+                "learned graph; dashed has no clear direction."
             )
 
 
@@ -112,15 +118,16 @@ def arc_test(work: Workspace, dataset: Dataset) -> None:
     left, right = st.columns([60, 40], gap="medium")
     with right, st.container(gap="xsmall"):
         text.small(
-            "Could this arc be luck? The child is shuffled among rows that agree on its other parents."
+            "Could this arc be luck? The child is shuffled among rows that agree on its other "
+            "parents."
         )
         with st.container(horizontal=True):
             parent = st.selectbox("Parent", names, names.index(first[0]))
             child = st.selectbox("Child", names, names.index(first[1]))
         others = [name for name in names if name not in (parent, child)]
         given = st.multiselect(
-            "Given", others, [p for p, c in arcs if c == child and p != parent], placeholder="Nothing",
-            key=f"given-{dataset.key}-{parent}-{child}",
+            "Given", others, [p for p, c in arcs if c == child and p != parent],
+            placeholder="Nothing", key=f"given-{dataset.key}-{parent}-{child}",
         )  # fmt: skip
         subject = (dataset.prepared, parent, child, given)
         if not jobs.find("arc-test", subject):
@@ -133,7 +140,8 @@ def arc_test(work: Workspace, dataset: Dataset) -> None:
         if test:
             charts.null_distribution(test, "null")
             text.small(
-                f"{test.statistic}. Shaded: 95% of shuffles, {test.band[0]:.3g} to {test.band[1]:.3g}."
+                f"{test.statistic}. Shaded: 95% of shuffles, {test.band[0]:.3g} to "
+                f"{test.band[1]:.3g}."
             )
             text.say(
                 _verdict(test, cases.total, given, run is not None),
@@ -161,4 +169,7 @@ def _verdict(test: PermutationTest, rows: float, given: list[str], learned: bool
     chosen = (
         " An arc that a search picked from these rows tends to look better than it is." * learned
     )
-    return f"Observed {test.observed:.3g}{condition}: {finding} (p {bound} {test.p_value:.2g}).{blanks}{chosen}"
+    return (
+        f"Observed {test.observed:.3g}{condition}: {finding} (p {bound} "
+        f"{test.p_value:.2g}).{blanks}{chosen}"
+    )

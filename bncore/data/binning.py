@@ -36,9 +36,9 @@ def _roundest(low: float, high: float, dates: bool) -> float:
         return 0.0
     top = math.floor(math.log10(max(abs(low), abs(high))))
     for power, step in itertools.product(range(top, max(top - 15, -300), -1), (10, 5)):
-        unit = step * 10.0 ** (power - 1)
+        grain = step * 10.0 ** (power - 1)
         for rounding in (math.ceil, math.floor):
-            cut = float(number_text(rounding((low / 2 + high / 2) / unit) * unit))
+            cut = float(number_text(rounding((low / 2 + high / 2) / grain) * grain))
             if low < cut <= high:
                 return cut
     return high

@@ -99,9 +99,5 @@ def weights_of(frame: pd.DataFrame, name: str | None) -> Array | None:
 def as_numbers(values: pd.Series) -> Array:
     """A numeric or date column as floats, dates in seconds since 1970; NaN for a blank."""
     if values.dtype.kind == "M":
-        return (
-            (pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC"))
-            .dt.total_seconds()
-            .to_numpy()
-        )
+        values = (pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     return values.to_numpy(np.float64, na_value=np.nan)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,10 @@ def _all_match(texts: pa.Array, pattern: str) -> bool:
     )
 
 
+def _are_whole(numbers: NDArray[Any]) -> bool:
+    return not (numbers % 1).any()
+
+
 class TextColumn:
     def __init__(self, cells: pa.DictionaryArray) -> None:
         self.codes = cells.indices.fill_null(len(cells.dictionary)).to_numpy()
@@ -106,7 +111,7 @@ class TextColumn:
         if values is not None and blanks is None and marks and len(values) <= _FEW_VALUES:
             # Beside a few whole numbers, "None" is an answer: None, 1, 2.
             is_none = self._among(("none",)) & ~self._among(()) & (self.counts > 0)
-            values = None if is_none.any() and (values % 1 == 0).all() else values
+            values = None if is_none.any() and _are_whole(values) else values
         if values is None:
             result = self._states(self._among(ALWAYS_BLANK) if blanks is None else blank, reading)
             result.doubt = remark
@@ -114,7 +119,7 @@ class TextColumn:
         by_code = np.full(len(blank), None if values.dtype.kind == "M" else np.nan, values.dtype)
         by_code[~blank & (self.counts > 0)] = values
         column = pd.Series(by_code[self.codes])
-        if marks and (np.abs(values) < 2**53).all() and (values % 1 == 0).all():
+        if marks and (np.abs(values) < 2**53).all() and _are_whole(values):
             column = column.astype("Int64")
         return Typed(column, self._found(blank), notes=[remark] if remark else [])
 

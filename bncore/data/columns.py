@@ -99,7 +99,7 @@ def _column(
 ) -> tuple[Profile, Codes | None]:
     kind: Kind
     if isinstance(values.dtype, pd.CategoricalDtype):
-        kind, codes, levels = "categories", values.array.codes, values.array.categories  # type: ignore[attr-defined]
+        kind, codes, levels = "categories", values.array.codes, values.array.categories
     else:
         kind = "dates" if values.dtype.kind == "M" else "numbers"
         numbers = as_numbers(values)

@@ -165,7 +165,8 @@ def from_workbook(content: bytes, name: str, reading: Reading) -> Grid:
                 f'"{name}" has no sheet "{reading.sheet}": {quoted(book.sheet_names)}.'
             )
         # A first sheet that holds only notes is passed over.
-        sheets = map(book.get_sheet_by_name, [reading.sheet] if reading.sheet else book.sheet_names)
+        wanted = [reading.sheet] if reading.sheet else book.sheet_names
+        sheets = (book.get_sheet_by_name(each, load_merged_cells=False) for each in wanted)
         sheet = max(sheets, key=lambda each: (each.height > 1) + (each.width > 1))
         _check_width(sheet.width)
         rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=True)]

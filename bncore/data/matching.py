@@ -47,8 +47,9 @@ def match(
     """`ignore` names a node whose column is not looked at."""
     places = columns_for(net, table)
     if not places.keys() - {ignore}:
+        exception = f' other than "{ignore}"' if ignore else ""
         raise BncoreError(
-            f"No column is named after a node{f' other than {quoted([ignore])}' if ignore else ''}. "
+            f"No column is named after a node{exception}. "
             f"The columns are {quoted(map(str, table.columns), 5)}; "
             f"the nodes are {quoted(net.nodes, 5) or 'none'}."
         )
@@ -61,7 +62,10 @@ def match(
         codes[number] = _states(node, values)
         rows = np.flatnonzero(codes[number] == _UNKNOWN)
         for row, value in zip(rows.tolist(), values.iloc[rows], strict=True):
-            problem = f'Row {row + 1}: "{value}" is not a state of "{node.name}" ({quoted(node.states, 6)}).'
+            problem = (
+                f'Row {row + 1}: "{value}" is not a state of "{node.name}" '
+                f"({quoted(node.states, 6)})."
+            )
             strangers.setdefault(row, problem)
         codes[number, rows] = BLANK
     nodes = list(map(net.node, net.nodes))
@@ -86,9 +90,9 @@ def with_states_from(net: Network, table: pd.DataFrame, cases: Cases) -> tuple[N
             changed[name] = replace(node, states=column.states[0], coding=column.codings[0])
     nodes = [changed.get(name, net.node(name)) for name in net.nodes]
     reset = [
-        n if changed.keys().isdisjoint([n.name, *n.parents]) else replace(n, table=None)
+        n if changed.keys().isdisjoint([n.name, *n.parents]) else replace(n, table=None)  # type: ignore[arg-type]
         for n in nodes
-    ]  # type: ignore[arg-type]
+    ]
     return Network(reset, net.name, net.description) if changed else net, list(changed)
 
 
@@ -127,7 +131,7 @@ def _states(node: Node, values: pd.Series) -> NDArray[np.int16]:
         if typed.dtype.kind != "O":
             lookup[left] = _by_number(node, as_numbers(typed), typed.dtype.kind == "M")
         lookup[left[typed.isna().to_numpy()]] = blank
-    return lookup.astype(np.int16)[codes]  # type: ignore[no-any-return]
+    return lookup.astype(np.int16)[codes]
 
 
 def _by_number(node: Node, numbers: NDArray[np.float64], dates: bool) -> NDArray[np.intp]:

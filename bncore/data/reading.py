@@ -93,7 +93,7 @@ def check_frame(frame: object) -> None:
 
 
 def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
-    """Any DataFrame, with its text columns read as a file's would be. Categoricals stay as they are."""
+    """Any DataFrame, with its text columns read as a file's would be; categoricals stay."""
     check_frame(frame)
     table = Table(frame, reading or Reading())
     names = _distinct_names([str(name) for name in frame.columns], table.notes)

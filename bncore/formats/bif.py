@@ -6,6 +6,7 @@ import math
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from typing import cast
 
 import numpy as np
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -129,7 +130,7 @@ def _variable(name: Token, body: list[Token]) -> _Variable:
     types = [part for part in body if isinstance(part, Tree)]
     if len(types) != 1:
         raise _fault(name, f'"{label}" needs exactly one "type discrete" line')
-    count, listed = types[0].children
+    count, listed = cast(list[Token], types[0].children)
     states = checked_names(_state_names(listed[1:-1], int(count)), f'states of "{label}"')
     if len(states) != int(count) or not states:
         raise _fault(listed, f'"{label}" declares {count} states and lists {len(states)}')

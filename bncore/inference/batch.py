@@ -19,7 +19,7 @@ from bncore.inference import algebra
 from bncore.inference.algebra import LOG_SUM, SUM, Arithmetic, Indices, Operands
 from bncore.inference.plan import Plan, Scope, make_plan
 from bncore.inference.subnetworks import Structure
-from bncore.model.tables import Array, aligned
+from bncore.model.tables import Array, aligned, tally
 
 Codes = NDArray[np.int16]
 
@@ -77,7 +77,8 @@ class _Block:
             return plan is not None and plan.cost < _BLOCK_COST and plan.peak_cells < _BLOCK_CELLS
         if plan is None or not plan.fits_memory:
             raise LimitError(
-                f"Filling in the blanks of row {self.rows[0] + 1} exactly needs more than the limit "
+                f"Filling in the blanks of row {self.rows[0] + 1} exactly needs more than the "
+                "limit "
                 f"of {limits.QUERY_BYTES / 1e9:g} GB. Allow fewer parents, or leave columns out."
             )
         return True
@@ -190,7 +191,7 @@ class Batch:
                 if factor.picks is not None:
                     width = joint.size // len(joint)
                     cells = factor.picks[:, None] * width + np.arange(width)
-                    joint = np.bincount(cells.ravel(), joint.ravel(), target.size)
+                    joint = tally(cells.ravel(), joint.ravel(), target.size)
                 target += joint.reshape(target.shape)
             for factor in block.settled:
                 target = counts[factor.node]

@@ -99,7 +99,7 @@ class Engine:
     @cached_property
     def _whole(self) -> Tree | None:
         layout = subnetworks.whole_layout(self._structure)
-        return layout and Tree(layout, self._structure.families, self._tables)
+        return Tree(layout, self._structure.families, self._tables) if layout else None
 
     @cached_property
     def _whole_spans(self) -> _Spans:

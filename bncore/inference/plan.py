@@ -38,7 +38,7 @@ class Leaf(NamedTuple):
 
 
 class Step(NamedTuple):
-    """out[shared, left, right] = Σ over summed of A[shared, left, summed] · B[shared, summed, right].
+    """out[shared, left, right] = Σ_summed A[shared, left, summed] · B[shared, summed, right].
 
     With `shared_last`, the shared axes come last in all three instead: many tiny matrix products
     are slow, and are better run as a few long vector products.

@@ -124,7 +124,7 @@ class Counter:
         """From the ones in each word to a count per bit set."""
         assert self._bit_sets
         if (word_weights := self._bit_sets[2]) is not None:
-            return ones @ word_weights  # type: ignore[no-any-return]
+            return ones @ word_weights
         return np.add.reduce(ones, axis=-1, dtype=np.uint32).astype(np.int64)  # type: ignore[no-any-return]
 
     @cached_property

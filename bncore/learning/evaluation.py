@@ -17,9 +17,10 @@ from bncore.data.options import Column
 from bncore.data.reading import tidy
 from bncore.errors import BncoreError
 from bncore.learning.prediction import posteriors
+from bncore.learning.scores import DEFAULT_SCORE
 from bncore.learning.structure import learn_cases, options_from
 from bncore.learning.watch import Watch
-from bncore.model.tables import Array, normalised
+from bncore.model.tables import Array, normalised, tally
 
 _LEAST_PROBABILITY = 1e-15
 
@@ -38,7 +39,7 @@ class Evaluation:
         """[actual, predicted]."""
         size = len(self.states)
         cells = self.actual.astype(np.intp) * size + self.probabilities.argmax(axis=1)
-        return np.bincount(cells, self.weights, size * size).reshape(size, size) * 1.0
+        return tally(cells, self.weights, size * size).reshape(size, size)
 
     @property
     def accuracy(self) -> float:
@@ -84,7 +85,7 @@ class Evaluation:
         scores, hits = self._against_rest(state)
         band = np.minimum(scores * bins, bins - 1).astype(np.intp)
         predicted, seen, rows = (
-            np.bincount(band, w) * 1.0 for w in (scores * self.weights, hits, self.weights)
+            tally(band, w) for w in (scores * self.weights, hits, self.weights)
         )
         return predicted[rows > 0] / rows[rows > 0], seen[rows > 0] / rows[rows > 0], rows[rows > 0]
 
@@ -113,7 +114,7 @@ def cross_validate(
     target: str,
     folds: int = 5,
     method: str = "order",
-    score: str = "qnml",
+    score: str = DEFAULT_SCORE,
     seed: int = 0,
     *,
     columns: Mapping[str, Column] | None = None,

@@ -17,7 +17,7 @@ from bncore.errors import BncoreError
 from bncore.learning.counts import Counter
 from bncore.learning.scores import n_log_n
 from bncore.learning.watch import Watch
-from bncore.model.tables import Array
+from bncore.model.tables import Array, tally
 
 
 def _strata(counter: Counter, one: int, other: int, given: Sequence[int]) -> Array:
@@ -26,12 +26,12 @@ def _strata(counter: Counter, one: int, other: int, given: Sequence[int]) -> Arr
     cells = math.prod(counter.sizes[column] for column in given) * math.prod(shape)
     if cells <= max(4 * counter.rows, 10_000) or not given:
         table = counter.table([*given, one, other]).reshape(-1, *shape)
-        return table[table.any(axis=(1, 2))]  # type: ignore[no-any-return]
+        return table[table.any(axis=(1, 2))]
     labels, count = counter.labels(given)
     advice = "Use fewer states or conditions."
     limits.check(count * math.prod(shape), 5 * limits.TABLE_CELLS, "The test", "cells", advice)
     cell = (labels * shape[0] + counter.codes[one]) * shape[1] + counter.codes[other]
-    return np.bincount(cell, counter.weights, count * math.prod(shape)).reshape(-1, *shape) * 1.0
+    return tally(cell, counter.weights, count * math.prod(shape)).reshape(-1, *shape)
 
 
 def _g_statistic(strata: Array) -> float:

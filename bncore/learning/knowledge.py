@@ -71,8 +71,8 @@ def constraints(
         raise BncoreError("The limit on parents must be a whole number, zero or more.")
     most = min(limits.PARENTS, limits.PARENTS if max_parents is None else max_parents)
     allowed = ~np.eye(len(names), dtype=bool)
-    for child, own in enumerate(parent_sets(cases, forbidden, "A forbidden arc")):
-        allowed[members(own), child] = False
+    for child, barred in enumerate(parent_sets(cases, forbidden, "A forbidden arc")):
+        allowed[members(barred), child] = False
     levels = [
         [_number(cases, name, "A tier") for name in ([tier] if isinstance(tier, str) else tier)]
         for tier in tiers

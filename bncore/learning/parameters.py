@@ -144,12 +144,13 @@ def fit_cases(
 
     expect = Expectations(structure, cases)
     hidden, notes = sorted(informed - set(seen)), []
+    ascents: list[Ascent] = []
     if expect.batch is None:
         tables = update(expect.certain)
-        best, ascents = Ascent(tables, expect.certain, [expect(tables)[1]], converged=True), []
+        best = Ascent(tables, expect.certain, [expect(tables)[1]], converged=True)
     else:
         count = restarts or (_HIDDEN_NODE_STARTS if hidden else 1)
-        watch, ascents = watch or Watch(), []
+        watch = watch or Watch()
         starts = _Starts(part, cases, hidden, seed)
         for number in range(count):
             stage = watch.part(number / count, (number + 1) / count)
@@ -173,7 +174,8 @@ def fit_cases(
         )
     if hidden:
         notes.append(
-            f"Hidden, with no column in the table: {quoted(hidden)}. Their states can swap meanings."
+            f"Hidden, with no column in the table: {quoted(hidden)}. Their states can swap "
+            "meanings."
         )
     if unreached := [name for name in net.nodes if name not in informed]:
         notes.append(f"The data say nothing about {quoted(unreached)}, whose tables are unchanged.")

@@ -42,7 +42,8 @@ def posteriors(net: Network, cases: Cases, target: str, watch: Watch | None = No
         found, log_rows = Batch(structure, block).posteriors(tables, node)
         result[rows] = np.where(log_rows[:, None] > -math.inf, found, np.nan)
         watch.report(rows.stop / cases.rows, "Scoring rows")
-    return result / result.sum(axis=1, keepdims=True)
+    result /= result.sum(axis=1, keepdims=True)
+    return result
 
 
 def predict(
@@ -63,13 +64,15 @@ def predict(
     probabilities[list(problems)] = np.nan
     best = np.where(np.isnan(probabilities[:, 0]), BLANK, probabilities.argmax(axis=1))
     result = pd.DataFrame(probabilities, columns=[f"P({target} = {state})" for state in states])
-    result.insert(0, f"predicted {target}", pd.Categorical.from_codes(best, pd.Index(states)))
+    result.insert(
+        0, f"predicted {target}", pd.Series(pd.Categorical.from_codes(best, pd.Index(states)))
+    )
     result["problem"] = pd.Series(problems, dtype="str")
     return result.set_axis(table.index)
 
 
 def beside(table: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """The table with its predictions. Columns of the same names in it are marked as earlier ones."""
+    """The table with its predictions. Its columns of the same names are marked as earlier."""
     earlier = {name: f"{name} (earlier)" for name in table.columns if name in predictions.columns}
     return pd.concat([table.rename(columns=earlier), predictions], axis=1)
 

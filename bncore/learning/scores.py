@@ -3,6 +3,9 @@
 Every score here is a sum over nodes of term(parents and node) − term(parents), where a term
 depends only on a set of columns. So terms are cached by set, and shared between families.
 A set of columns is the bits of an int.
+
+Sparse qNML also charges ln(columns) for each arc: the cost of saying which column is the parent.
+Without it, the best of many unrelated columns too often passes for one.
 """
 
 from __future__ import annotations
@@ -19,7 +22,9 @@ from bncore.errors import BncoreError, quoted
 from bncore.learning.counts import Counter, Counts
 from bncore.model.tables import Array
 
+DEFAULT_SCORE = "sparse-qnml"
 SCORES = {
+    DEFAULT_SCORE: "Sparse qNML",
     "qnml": "qNML",
     "bic": "BIC",
     "aic": "AIC",
@@ -46,7 +51,7 @@ def as_set(columns: Iterable[int]) -> int:
 
 @lru_cache(maxsize=16)
 def _small_regrets(rows: int) -> Array:
-    """Exact multinomial regrets by number of cells, by the recurrence of Kontkanen and Myllymäki."""
+    """Exact multinomial regrets by number of cells (Kontkanen and Myllymäki's recurrence)."""
     # For two cells the normaliser is 1 + Σ_k n! / ((n − k)! nᵏ), whose terms die out past √n.
     factors = 1 - np.arange(min(rows, 10 * math.isqrt(rows) + 50)) / rows
     ratios = [1.0, 1.0, 1 + float(factors.cumprod().sum())]
@@ -56,7 +61,7 @@ def _small_regrets(rows: int) -> Array:
 
 
 def regret(rows: float, cells: Array) -> Array:
-    """ln of the NML normaliser. For many cells, Szpankowski and Weinberger's expansion is exact to 1e-3."""
+    """ln of the NML normaliser; for many cells, by Szpankowski and Weinberger's expansion."""
     count = max(1, round(rows))
     ratio = cells / count
     root = 0.5 + 0.5 * np.sqrt(1 + 4 / ratio)
@@ -76,6 +81,7 @@ class Scorer:
         self.most_cells = min(limits.TABLE_CELLS, max(20_000, 5 * counter.total))
         self.tolerance = 1e-11 * counter.total * math.log(counter.total + 2)
         """Scores closer than this differ by rounding alone."""
+        self.arc_cost = math.log(len(self.sizes)) if score == DEFAULT_SCORE else 0.0
         self._size_array = np.array(self.sizes, dtype=np.float64)
         self._terms: dict[tuple[int, int], float] = {}
         self._extended: dict[tuple[int, int], Array] = {}
@@ -83,7 +89,8 @@ class Scorer:
         self._extended_penalties: dict[float, Array] = {}
 
     def family(self, child: int, parents: int) -> float:
-        return self._term(parents | 1 << child, 1) - self._term(parents, self.prior_mass(child))
+        fit = self._term(parents | 1 << child, 1) - self._term(parents, self.prior_mass(child))
+        return fit - self.arc_cost * parents.bit_count()
 
     def graph(self, parents: Iterable[int]) -> float:
         return sum(self.family(child, own) for child, own in enumerate(parents))
@@ -95,6 +102,7 @@ class Scorer:
             parents, self.prior_mass(child)
         )
         columns = members(family)
+        scores -= self.arc_cost * len(columns)
         scores[columns] = -math.inf
         if (room := self.most_cells / self.cells(columns)) < max(self.sizes):
             scores[self._size_array > room] = -math.inf
@@ -158,10 +166,10 @@ class Scorer:
         return n_log_n(counts) if counts.dtype.kind == "f" else self._n_log_n.take(counts)
 
     def _penalty(self, cells: Array) -> Array:
-        if self.score == "qnml":
+        if self.score in ("qnml", DEFAULT_SCORE):
             return regret(self.counter.total, cells)
         return cells * {"bic": math.log(self.counter.total) / 2, "aic": 1.0}.get(self.score, 0.0)
 
 
 def n_log_n(counts: Counts) -> Array:
-    return counts * np.log(np.maximum(counts, 1e-300))  # type: ignore[no-any-return]
+    return counts * np.log(np.maximum(counts, 1e-300))

@@ -1,4 +1,4 @@
-"""How often each arc comes back when the rows are resampled (Friedman, Goldszmidt and Wyner 1999)."""
+"""How often each arc comes back when the rows are resampled (Friedman et al. 1999)."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from bncore.data.options import Column
 from bncore.errors import BncoreError, CycleError
 from bncore.graph.dag import topological_order
 from bncore.graph.equivalence import reversible_arcs
+from bncore.learning.scores import DEFAULT_SCORE
 from bncore.learning.searches.search import arcs_of
 from bncore.learning.structure import Options, find_graph, options_from
 from bncore.learning.watch import Arc, Watch
@@ -29,7 +30,7 @@ _EFFORT_PER_RESAMPLE = 0.1
 class Stability:
     resamples: int
     shares: dict[Arc, float]
-    """The share of resamples with each arc. One that could point either way counts half for each."""
+    """The share of resamples with each arc. A reversible one counts half for each way."""
 
     def strength(self, one: str, other: str) -> float:
         """The share of resamples that link two columns, in either direction."""
@@ -64,7 +65,7 @@ def _resampled_arcs(
     if drawn.sum() <= 4 * cases.rows:
         resample = replace(cases, weights=None).take_rows(np.arange(cases.rows).repeat(drawn))
     else:
-        resample = replace(cases, weights=drawn * 1.0).take_rows(drawn > 0)
+        resample = replace(cases, weights=drawn.astype(np.float64)).take_rows(drawn > 0)
     quick = replace(
         options, effort=options.effort * _EFFORT_PER_RESAMPLE, seed=options.seed + number
     )
@@ -83,7 +84,7 @@ def bootstrap(
     table: pd.DataFrame,
     resamples: int = 100,
     method: str = "order",
-    score: str = "qnml",
+    score: str = DEFAULT_SCORE,
     seed: int = 0,
     *,
     n_jobs: int | None = None,
@@ -92,7 +93,7 @@ def bootstrap(
     watch: Watch | None = None,
     **options: Any,
 ) -> Stability:
-    """Learn a graph from each of many resamples. They run through joblib, on any of its backends."""
+    """Learn a graph from each of many resamples, through joblib and any of its backends."""
     cases = prepare(table, columns, weights).cases
     return bootstrap_cases(
         cases, options_from(method, score, seed, options), resamples, n_jobs, watch

@@ -20,7 +20,7 @@ from bncore.inference.engine import structure_of
 from bncore.learning import knowledge
 from bncore.learning.counts import Counter
 from bncore.learning.parameters import Fitted, fit_cases
-from bncore.learning.scores import SCORES, Scorer, members
+from bncore.learning.scores import DEFAULT_SCORE, SCORES, Scorer, members
 from bncore.learning.searches import climbing, exact, orders, pc, trees
 from bncore.learning.searches.search import Graph, Search, arcs_of
 from bncore.learning.watch import Arc, Step, Watch
@@ -45,7 +45,7 @@ class Options:
     """How to look for a graph. These are the keyword arguments of `learn`."""
 
     method: str = "order"
-    score: str = "qnml"
+    score: str = DEFAULT_SCORE
     seed: int = 0
     required: Sequence[Arc] = ()
     forbidden: Sequence[Arc] = ()
@@ -94,7 +94,7 @@ class Learned:
 def learn(
     table: pd.DataFrame,
     method: str = "order",
-    score: str = "qnml",
+    score: str = DEFAULT_SCORE,
     seed: int | None = 0,
     *,
     columns: Mapping[str, Column] | None = None,
@@ -114,7 +114,7 @@ def learn(
 
 
 def options_from(method: str, score: str, seed: int | None, others: Mapping[str, Any]) -> Options:
-    lists = {
+    lists: dict[str, Any] = {
         key: value.arcs if isinstance(value, Network) else value for key, value in others.items()
     }
     return Options(str(method).lower(), str(score).lower(), seed or 0, **lists)
@@ -174,7 +174,7 @@ def _named(search: Search, arcs: Iterable[tuple[int, int]]) -> list[Arc]:
 
 
 def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Graph]:
-    """The graph over the columns in the order of their names, so the table's order cannot matter."""
+    """The graph over the columns sorted by name, so that the table's order cannot matter."""
     cases = cases.take_columns(sorted(cases.names))
     notes, most_parents = [], options.max_parents
     unbounded = options.score == "log-likelihood" and options.method not in (

@@ -288,7 +288,11 @@ class Network:
         cause, effect = self.node(parent), self.confirm_arc(parent, child).node(child)
         shared = [name for name in dict.fromkeys(effect.parents + cause.parents) if name != parent]
         turned = replace(cause, parents=(*shared, child)), replace(effect, parents=tuple(shared))
-        self._with(*turned).topological_order()
+        # Only this arc can close a cycle; the message should not name arcs that are yet to come.
+        others = tuple(name for name in effect.parents if name != parent)
+        self._with(
+            replace(cause, parents=(*cause.parents, child)), replace(effect, parents=others)
+        ).topological_order()
         axes = [*shared, child, parent]
         tables.check_shape(parent, [len(self.node(name).states) for name in axes])
         joint = tables.aligned(cause.table, (*cause.parents, parent), axes) * tables.aligned(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,7 +33,7 @@ def row_name(node: str, parents: ParentStates, row: int) -> str:
     if not parents:
         return f'The table of "{node}"'
     indices = np.unravel_index(row, [len(states) for states in parents.values()])
-    given = (f"{name} = {parents[name][i]}" for name, i in zip(parents, indices, strict=True))
+    given = (f"{name} = {parents[name][int(i)]}" for name, i in zip(parents, indices, strict=True))
     return f'The row of "{node}" for {", ".join(given)}'
 
 
@@ -96,9 +97,14 @@ def aligned(table: Array, scope: Sequence[Hashable], target: Sequence[Hashable])
 def normalised(weights: Array) -> Array:
     """Rows scaled to sum to 1. A row of zeros becomes uniform."""
     sums = weights.sum(axis=-1, keepdims=True)
-    return np.divide(
-        weights, sums, out=np.full(weights.shape, 1 / weights.shape[-1]), where=sums > 0
-    )
+    rows = np.full(weights.shape, 1 / weights.shape[-1])
+    np.divide(weights, sums, out=rows, where=sums > 0)
+    return rows
+
+
+def tally(labels: NDArray[Any], weights: Array | None, size: int = 0) -> Array:
+    """The total weight of each label from 0 up."""
+    return np.bincount(labels, weights, size).astype(np.float64, copy=False)
 
 
 def without_axis(table: Array, axis: int, weights: ArrayLike | None) -> Array:

@@ -16,7 +16,9 @@ def run(*arguments):
 
 
 def test_query():
-    answer = json.loads(run("query", SPRINKLER, "Wet grass=yes", "--do", "Sprinkler=on", "--json").stdout)
+    answer = json.loads(
+        run("query", SPRINKLER, "Wet grass=yes", "--do", "Sprinkler=on", "--json").stdout
+    )
     assert answer["beliefs"]["Rain"]["yes"] == pytest.approx(0.52381, abs=1e-6)
 
 
@@ -45,6 +47,9 @@ def test_mistakes_get_a_message_and_no_traceback(arguments, message):
 
 
 def test_a_query_imports_no_heavy_library():
-    script = f"import bncore, sys; bncore.Engine(bncore.read_network({str(SPRINKLER)!r})).query(); print(*sys.modules)"
+    script = (
+        f"import bncore, sys; bncore.Engine(bncore.read_network({str(SPRINKLER)!r})).query(); "
+        "print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split()
     assert not {"pandas", "scipy", "streamlit"} & set(loaded)

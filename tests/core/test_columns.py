@@ -28,7 +28,9 @@ def test_identifiers_free_text_and_constants_are_left_out_with_reasons():
     learned = bncore.learn(frame)
     assert learned.network.nodes == ["kept"]
     clues = ["identifier", "identifier", "free text", "same value", "blank", '"<0.1"']
-    assert [clue in why for clue, why in zip(clues, learned.left_out.values(), strict=True)] == [True] * 6
+    assert [clue in why for clue, why in zip(clues, learned.left_out.values(), strict=True)] == [
+        True
+    ] * 6
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -77,9 +79,19 @@ def test_raw_values_work_after_saving_and_editing(tmp_path):
     bncore.write_network(net.reorder_states("age", net.states("age")[::-1]), tmp_path / "n.bn.json")
     net = bncore.read_network(tmp_path / "n.bn.json")
     beliefs = Engine(net).query({"age": 18, "day": "2020-02-29", "pet": "yak"})
-    assert beliefs["age"]["young"] == beliefs["day"]["before 2020-03-01"] == beliefs["pet"]["other"] == 1
+    assert (
+        beliefs["age"]["young"]
+        == beliefs["day"]["before 2020-03-01"]
+        == beliefs["pet"]["other"]
+        == 1
+    )
     counts = bncore.fit(net, frame).counts["age"].reshape(-1, 4).sum(axis=0)
-    assert dict(zip(net.states("age"), counts, strict=True)) == {"missing": 3, "≥ 40": 60, "young": 66, "< 18": 54}
+    assert dict(zip(net.states("age"), counts, strict=True)) == {
+        "missing": 3,
+        "≥ 40": 60,
+        "young": 66,
+        "< 18": 54,
+    }
 
 
 def test_blanks_that_depend_on_another_column_are_flagged():

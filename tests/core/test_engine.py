@@ -97,7 +97,11 @@ def test_sprinkler():
         return round(query(dict.fromkeys(seen, "yes"), do)[node]["yes"], 6)
 
     assert yes("Wet") == 0.6471
-    assert (yes("Sprinkler", "Wet"), yes("Rain", "Wet"), yes("Lone", "Wet")) == (0.429764, 0.707928, 0.3)
+    assert (yes("Sprinkler", "Wet"), yes("Rain", "Wet"), yes("Lone", "Wet")) == (
+        0.429764,
+        0.707928,
+        0.3,
+    )
     assert yes("Sprinkler", "Wet", "Rain") == 0.194499
     assert (yes("Cloudy", do={"Wet": "yes"}), yes("Sprinkler", do={"Wet": "yes"})) == (0.5, 0.3)
     assert yes("Rain", "Wet", do={"Sprinkler": "yes"}) == 0.52381

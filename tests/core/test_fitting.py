@@ -75,9 +75,13 @@ def test_a_hidden_parent_is_found(method):
 def test_em_never_lowers_the_likelihood():
     net = random_network(1, nodes=8, least_states=2)
     table = bncore.sample(net, 500, seed=0)
-    fitted = bncore.fit(net, table.mask(np.random.default_rng(0).random(table.shape) < 0.3), 0, restarts=3)
+    fitted = bncore.fit(
+        net, table.mask(np.random.default_rng(0).random(table.shape) < 0.3), 0, restarts=3
+    )
     assert all(np.diff(trace).min() > -1e-9 for trace in fitted.traces)
-    assert fitted.converged and fitted.log_likelihood == pytest.approx(max(t[-1] for t in fitted.traces))
+    assert fitted.converged and fitted.log_likelihood == pytest.approx(
+        max(t[-1] for t in fitted.traces)
+    )
 
 
 def test_a_count_column_is_the_same_as_repeating_rows():
@@ -102,7 +106,9 @@ def test_batched_inference_equals_brute_force_row_by_row(seed, route, monkeypatc
         monkeypatch.setattr(batch, "_BLOCK_COST", 0)
     net, random = random_network(seed, zeros=0.2), np.random.default_rng(seed)
     table = bncore.sample(net, 40, seed=seed)
-    table = table.mask(random.random(table.shape) < random.choice([0, 0.4, 1], table.shape[1], p=[0.3, 0.6, 0.1]))
+    table = table.mask(
+        random.random(table.shape) < random.choice([0, 0.4, 1], table.shape[1], p=[0.3, 0.6, 0.1])
+    )
     weights, tables = random.random(40), [net.cpt(node) for node in net.nodes]
     rows = [joint(net, row.dropna().to_dict()) for _, row in table.iterrows()]
     posterior = sum(w * row / row.sum() for w, row in zip(weights, rows, strict=True))

@@ -13,12 +13,17 @@ from bncore.data.options import Reading
 from bncore.data.reading import parse_table
 from bncore.data.writing import to_csv
 
-CLEAN = "town,size,rate,day\nZürich,1200,0.5,2024-01-31\nGenève,35,1.25,2024-02-01\nZürich,7,,2024-12-13\n"
+CLEAN = (
+    "town,size,rate,day\n"
+    "Zürich,1200,0.5,2024-01-31\nGenève,35,1.25,2024-02-01\nZürich,7,,2024-12-13\n"
+)
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def read(text, **options):
-    return parse_table(text if isinstance(text, bytes) else text.encode(), "t.csv", Reading(**options))
+    return parse_table(
+        text if isinstance(text, bytes) else text.encode(), "t.csv", Reading(**options)
+    )
 
 
 def column(*cells, **options):
@@ -50,8 +55,12 @@ def test_a_clean_file_needs_no_remark():
         CLEAN.replace("1200", '"1,200"'),
         CLEAN.replace("7,,", "7,NA,"),
         CLEAN.replace("Zürich,7", "zürich ,7"),
-        CLEAN.replace("2024-01-31", "31/01/2024").replace("2024-02-01", "01/02/2024").replace("2024-12-13", "13/12/2024"),
-        CLEAN.replace("2024-01-31", "31 Jan 2024").replace("2024-02-01", "1 Feb 2024").replace("2024-12-13", "13 Dec 2024"),
+        CLEAN.replace("2024-01-31", "31/01/2024")
+        .replace("2024-02-01", "01/02/2024")
+        .replace("2024-12-13", "13/12/2024"),
+        CLEAN.replace("2024-01-31", "31 Jan 2024")
+        .replace("2024-02-01", "1 Feb 2024")
+        .replace("2024-12-13", "13 Dec 2024"),
         gzip.compress(CLEAN.encode(), mtime=0),
     ],
     ids=lambda _: "",
@@ -138,7 +147,9 @@ def test_damaged_tables_raise_only_our_error():
         start = random.integers(len(source))
         junk = bytes(random.choice(list(b',;"\n\r\t 0-\xff'), random.integers(4)).tolist())
         try:
-            read_count += len(read(source[:start] + junk + source[start + random.integers(30) :]).frame) > 0
+            read_count += (
+                len(read(source[:start] + junk + source[start + random.integers(30) :]).frame) > 0
+            )
         except BncoreError as error:
             assert "t.csv" in str(error)
     assert read_count > 75
@@ -149,7 +160,11 @@ def test_excel_with_a_choice_of_sheet():
     book.active.append(["Notes only"])
     for title, rows in {
         "Towns": [["A title"], [], *(line.split(",") for line in CLEAN.splitlines())],
-        "Typed": [["n", "when"], [1, datetime.date(2024, 1, 2)], [2.0, datetime.datetime(2024, 1, 3, 4)]],
+        "Typed": [
+            ["n", "when"],
+            [1, datetime.date(2024, 1, 2)],
+            [2.0, datetime.datetime(2024, 1, 3, 4)],
+        ],
     }.items():
         sheet = book.create_sheet(title)
         for row in rows:
@@ -157,7 +172,10 @@ def test_excel_with_a_choice_of_sheet():
     book.save(file)
     pd.testing.assert_frame_equal(read(file.getvalue()).frame, read(CLEAN).frame)
     typed = read(file.getvalue(), sheet="Typed").frame
-    assert typed.to_numpy().tolist() == [[1, pd.Timestamp(2024, 1, 2)], [2, pd.Timestamp(2024, 1, 3, 4)]]
+    assert typed.to_numpy().tolist() == [
+        [1, pd.Timestamp(2024, 1, 2)],
+        [2, pd.Timestamp(2024, 1, 3, 4)],
+    ]
     with pytest.raises(BncoreError, match='no sheet "Other"'):
         read(file.getvalue(), sheet="Other")
 

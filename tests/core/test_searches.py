@@ -59,11 +59,23 @@ def test_every_step_has_the_textbook_score(method, score):
 
 
 # From R's bnlearn 5.1: score(model2network("[A][B][C|A:B]"), table, type = …).
-@pytest.mark.parametrize(("score", "expected"), [ ("qnml", -72.693221767), ("bic", -82.687171637), ("aic", -71.932267603), ("bdeu", -73.350705439), ("k2", -75.855781983), ("log-likelihood", -56.932267603) ])
+@pytest.mark.parametrize(
+    ("score", "expected"),
+    [
+        ("qnml", -72.693221767),
+        ("bic", -82.687171637),
+        ("aic", -71.932267603),
+        ("bdeu", -73.350705439),
+        ("k2", -75.855781983),
+        ("log-likelihood", -56.932267603),
+    ],
+)
 def test_scores_equal_r_bnlearn(score, expected):
     table = table_of("ABC", {"000": 9, "011": 4, "102": 7, "110": 2, "201": 5, "002": 1, "111": 3})
     arcs = [("A", "C"), ("B", "C")]
-    learned = bncore.learn(table, "hill-climb", score, required=arcs, forbidden=[("A", "B"), ("B", "A")])
+    learned = bncore.learn(
+        table, "hill-climb", score, required=arcs, forbidden=[("A", "B"), ("B", "A")]
+    )
     assert learned.score == pytest.approx(expected, abs=1e-8)
 
 
@@ -72,7 +84,7 @@ def test_bic_case():
     assert bncore.learn(table, "hill-climb", "bic").score == pytest.approx(-16.629, abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(len(SCORES)))
 def test_searches_against_every_dag(seed):
     table, score = simulated(seed, nodes=4, rows=300), list(SCORES)[seed]
     family = cache(lambda child, parents: family_score(table, child, parents, score))
@@ -82,14 +94,22 @@ def test_searches_against_every_dag(seed):
     }
     assert bncore.learn(table, "exact", score).score == pytest.approx(max(scores.values()))
     arc = tuple(table.columns[:2])
-    lawful = [s for arcs, s in scores.items() if arc in arcs and len({c for _, c in arcs}) == len(arcs)]
-    assert bncore.learn(table, "exact", score, required=[arc], max_parents=1).score == pytest.approx(max(lawful))
+    lawful = [
+        s for arcs, s in scores.items() if arc in arcs and len({c for _, c in arcs}) == len(arcs)
+    ]
+    assert bncore.learn(
+        table, "exact", score, required=[arc], max_parents=1
+    ).score == pytest.approx(max(lawful))
     found = frozenset(bncore.learn(table, "hill-climb", score).network.arcs)
-    one_move_away = (s for arcs, s in scores.items() if len({frozenset(a) for a in arcs ^ found}) == 1)
+    one_move_away = (
+        s for arcs, s in scores.items() if len({frozenset(a) for a in arcs ^ found}) == 1
+    )
     assert max(one_move_away) <= scores[found] + 1e-6
     trees = [arcs for arcs in scores if len({c for _, c in arcs}) == len(arcs) == 3]
     tree = bncore.learn(table, "chow-liu", "log-likelihood")
-    assert tree.score == pytest.approx(max(graph_score(table, arcs, "log-likelihood") for arcs in trees))
+    assert tree.score == pytest.approx(
+        max(graph_score(table, arcs, "log-likelihood") for arcs in trees)
+    )
 
 
 def test_order_search_nearly_always_finds_the_optimum():
@@ -101,7 +121,10 @@ def test_order_search_nearly_always_finds_the_optimum():
 def test_order_search_recovers_alarm_where_climbing_sticks():
     alarm = examples.network("Alarm")
     table = bncore.sample(alarm, 10_000, seed=7)
-    wrong = [len(differences(bncore.learn(table, m).network.arcs, alarm.arcs)) for m in ("order", "hill-climb")]
+    wrong = [
+        len(differences(bncore.learn(table, m).network.arcs, alarm.arcs))
+        for m in ("order", "hill-climb")
+    ]
     assert wrong[0] <= 6 < wrong[1]
 
 
@@ -115,7 +138,9 @@ def test_reversible_arcs_are_those_that_some_equivalent_dag_turns():
     def signature(arcs):
         links = frozenset(map(frozenset, arcs))
         pairs = itertools.combinations(arcs, 2)
-        return links, frozenset((a, b, c) for (a, c), (b, d) in pairs if c == d and {a, b} not in links)
+        return links, frozenset(
+            (a, b, c) for (a, c), (b, d) in pairs if c == d and {a, b} not in links
+        )
 
     classes = {}
     for arcs in all_dags("abcd"):
@@ -134,7 +159,9 @@ def test_column_order_does_not_matter(method, blanks):
     table = simulated(2)
     table["copy"] = table["n0"]
     table = table.mask(np.random.default_rng(0).random(table.shape) < blanks)
-    first, second = (bncore.learn(t, method, target="n1").network for t in (table, table.iloc[:, ::-1]))
+    first, second = (
+        bncore.learn(t, method, target="n1").network for t in (table, table.iloc[:, ::-1])
+    )
     assert sorted(first.arcs) == sorted(second.arcs) != []
 
 
@@ -145,7 +172,9 @@ def test_ties_do_not_depend_on_the_hash_seed():
         "print(net.arcs, net.arcs == net.unconfirmed_arcs)"
     )
     runs = {
-        subprocess.check_output([sys.executable, "-c", script], env={**os.environ, "PYTHONHASHSEED": seed})
+        subprocess.check_output(
+            [sys.executable, "-c", script], env={**os.environ, "PYTHONHASHSEED": seed}
+        )
         for seed in "12"
     }
     assert len(runs) == 1 and runs.pop().strip().endswith(b"] True")
@@ -157,7 +186,12 @@ def test_prior_knowledge_is_obeyed(method, seed):
     table = simulated(seed, nodes=7, rows=1000)
     forbidden = [arc for arc in bncore.learn(table).network.arcs if arc != ("n6", "n5")][:2]
     early, late = ["n4", "n6"], ["n0", "n1", "n5"]
-    options = {"required": [("n6", "n5")], "forbidden": forbidden, "tiers": [early, late], "max_parents": 2}
+    options = {
+        "required": [("n6", "n5")],
+        "forbidden": forbidden,
+        "tiers": [early, late],
+        "max_parents": 2,
+    }
     net = bncore.learn(table, method, **options).network
     assert ("n6", "n5") in set(net.arcs) - set(net.unconfirmed_arcs)
     assert not set(net.arcs) & {*forbidden, *itertools.product(late, early)}
@@ -249,7 +283,10 @@ def test_an_empty_result_says_why():
 
 @pytest.mark.filterwarnings("ignore::bncore.BncoreWarning")
 def test_every_real_table_gives_a_network(corpus):
-    learned = {path.stem: bncore.learn(bncore.read_table(path), effort=0.2) for path in (corpus / "tables").iterdir()}
+    learned = {
+        path.stem: bncore.learn(bncore.read_table(path), effort=0.2)
+        for path in (corpus / "tables").iterdir()
+    }
     assert all(len(each.network.arcs) >= len(each.network.nodes) / 2 for each in learned.values())
     titanic = learned["titanic"]
     assert list(titanic.left_out) == ["PassengerId", "Name", "Ticket", "Cabin"]

@@ -55,7 +55,8 @@ def _family_scores(search: Search, terms: dict[int, Array], child: int) -> Array
     required = constraints.required[child]
     lawful = (sets & barred == 0) & (sets & required == required) & ~np.isnan(scores)
     # Of equal scores, the one with fewer parents wins.
-    return np.where(lawful, scores - search.scorer.tolerance * np.bitwise_count(sets), -math.inf)
+    per_arc = search.scorer.arc_cost + search.scorer.tolerance
+    return np.where(lawful, scores - per_arc * np.bitwise_count(sets), -math.inf)
 
 
 def best_graph(search: Search) -> Graph:

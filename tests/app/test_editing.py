@@ -1,0 +1,141 @@
+import itertools
+import math
+import random
+
+import numpy as np
+import pytest
+from oracles import joint, marginal, random_network, sprinkler
+
+from bnapp import examples, layout, operations, table_edits
+from bnapp.canvas import from_log, notices
+from bnapp.document import Document
+from bnapp.workspace import Workspace
+from bncore import BncoreError, Network
+
+
+@pytest.fixture
+def work():
+    return Workspace(Document(layout.placed(sprinkler())))
+
+
+@pytest.mark.parametrize("text", ["0.3", "0,3", "30%", " 30 % ", "3e-1", "3E-01", "3/10", ".3"])
+def test_ways_to_type_a_number(text):
+    assert table_edits.parse_number(text) == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("text", ["", "-0.3", "nan", "inf", "1e999", "1/0", "0.3.1", "1_0", "x"])
+def test_what_is_not_a_number(text):
+    assert math.isnan(table_edits.parse_number(text))
+
+
+def test_a_row_is_used_only_once_it_sums_to_one(work):
+    operations.type_cell(work, "Rain", 1, 0, "1e-5")
+    assert work.network.cpt("Rain")[1].tolist() == [0.2, 0.8]
+    assert "Not in use: 1 unfinished row" in notices(work)[0].text
+    operations.fill_rows(work, "Rain", "complement")
+    assert work.network.cpt("Rain")[1].tolist() == [1e-5, 0.99999]
+    assert notices(work) == []
+
+
+def test_normalise_uniform_and_randomise(work):
+    operations.paste(work, "Wet", 2, 0, "3\t1\n1\t4\n")
+    operations.fill_rows(work, "Wet", "normalise")
+    assert work.network.cpt("Wet")[1] == pytest.approx(np.array([[0.75, 0.25], [0.2, 0.8]]))
+    operations.view_rows(work, 0, [["Rain", "no"]])
+    operations.fill_rows(work, "Wet", "uniform")
+    operations.fill_rows(work, "Wet", "randomise", row=3)
+    first, second, third, last = work.network.cpt("Wet")[..., 0].ravel()
+    assert (first, second, third) == pytest.approx((0.99, 0.5, 0.75)) and last != 0.5
+
+
+def test_a_paste_that_does_not_fit_changes_nothing(work):
+    with pytest.raises(BncoreError, match="3 rows of 2 cells"):
+        operations.paste(work, "Rain", 0, 0, "1\t0\n" * 3)
+    assert not work.past
+
+
+def test_findings_follow_renaming_and_go_with_their_state(work):
+    operations.observe(work, "Rain", "yes")
+    operations.rename_node(work, "Rain", "Shower")
+    operations.rename_state(work, "Shower", "yes", "heavy")
+    assert work.document.evidence == {"Shower": "heavy"}
+    operations.remove_state(work, "Shower", "heavy")
+    assert work.document.evidence == {}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_edits_agree_with_brute_force_and_can_all_be_undone(seed):
+    pick = random.Random(seed).choice
+    first = Document(layout.placed(random_network(seed, 5, zeros=0.2)))
+    work = Workspace(first)
+    for step in range(50):
+        node, other = pick(work.network.nodes), pick(work.network.nodes)
+        state = pick(work.network.states(node))
+        name, *arguments = pick(
+            [
+                *[(op, node, state) for op in ("observe", "rule_out", "intervene", "raise_state")],
+                *[(op, node, other) for op in ("add_arc", "add_arc", "remove_arc", "reverse_arc")],
+                ("remove_state", node, state),
+                ("add_state", node),
+                ("rename_node", node, f"r{step}"),
+                ("fill_rows", node, "uniform"),
+                ("type_cell", node, 0, 0, "0.5"),
+                ("remove_node", node) if len(work.network.nodes) > 4 else ("add_node", f"a{step}"),
+                ("undo",),
+                ("redo",),
+            ]
+        )
+        with work.acting():
+            operations.BY_NAME[name](work, *arguments)
+        net, document = work.network, work.document
+        weights = {each: list(document.weights(each).values()) for each in document.evidence}
+        table = joint(net, weights, document.do)
+        assert bool(work.outcome.clash) == (table.sum() == 0)
+        for each in net.nodes if table.sum() else []:
+            expected = marginal(table, net, each) / table.sum()
+            assert work.outcome.beliefs.array(each) == pytest.approx(expected)
+    while work.past:
+        work.undo()
+    assert work.document == first
+
+
+def test_beliefs_past_the_exact_limit_are_marked_as_sampled():
+    net = Network()
+    for row, column in itertools.product(range(12), repeat=2):
+        parents = [name for name in (f"{row - 1} {column}", f"{row} {column - 1}") if name in net]
+        net = net.add_node(f"{row} {column}", list("abcdefgh"), parents)
+    work = Workspace(Document(net))
+    assert not work.outcome.beliefs.exact
+    assert notices(work)[0].text.startswith("Approximate")
+    assert work.outcome.beliefs["11 11"]["a"] == pytest.approx(1 / 8, abs=0.01)
+
+
+def overlaps(net):
+    boxes = [(*net.node(name).position, *layout.box_size(net.node(name))) for name in net.nodes]
+    return [
+        (a, b)
+        for a, b in itertools.combinations(boxes, 2)
+        if abs(a[0] - b[0]) < (a[2] + b[2]) / 2 and abs(a[1] - b[1]) < (a[3] + b[3]) / 2
+    ]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_layout_has_no_overlaps_and_arcs_point_one_way(seed):
+    net = layout.arranged(random_network(seed, 10 + 25 * seed, most_parents=2, most_states=7))
+    assert overlaps(net) == []
+    steps = [np.subtract(net.node(b).position, net.node(a).position) for a, b in net.arcs]
+    assert np.min(steps, axis=0).max() > 0
+
+
+@pytest.mark.parametrize("name", examples.HINTS)
+def test_examples_have_no_overlaps_even_after_a_node_grows(name):
+    work = Workspace(examples.document(name))
+    assert overlaps(work.network) == []
+    for _ in range(6):
+        operations.add_state(work, work.network.nodes[0])
+    assert overlaps(work.network) == []
+
+
+def test_tiny_probabilities_of_evidence_are_spelled_out():
+    assert from_log(-741.618 * math.log(10)) == "2.41e-742"
+    assert from_log(math.log(0.6471)) == "0.6471"

@@ -1,0 +1,45 @@
+import json
+
+import pytest
+
+from bnapp import examples, operations, saves
+from bnapp.dataset import Dataset
+from bnapp.workspace import Workspace
+from bncore import BncoreError, Column
+from bncore.learning.structure import Options
+
+
+def saved(work):
+    record, blobs = saves.snapshot(work, saves.Packer())
+    return json.loads(json.dumps(record)), dict(blobs.values())
+
+
+def test_everything_comes_back():
+    work = Workspace(examples.document("Sprinkler"))
+    operations.observe(work, "Wet grass", "yes")
+    operations.weigh(work, "Cloudy", "no", "0.25")
+    operations.intervene(work, "Sprinkler", "on")
+    operations.type_cell(work, "Rain", 1, 0, "oops")
+    work.dataset = Dataset.sampled(work.network, 50, seed=0)
+    work.dataset.treat({"Rain": Column(use="omit")}, None)
+    work.dataset.settings.search = Options("tabu", required=[("Cloudy", "Sprinkler")])
+    work.dataset.keep("Mine", [("Cloudy", "Sprinkler")])
+    document, dataset, lost = saves.restore(*saved(work))
+    assert (document, lost) == (work.document, None)
+    assert dataset.table.frame.equals(work.dataset.table.frame)
+    assert (dataset.truth, dataset.prepared.left_out) == (work.network, {"Rain": "you left it out"})
+    assert dataset.settings.candidates == work.dataset.settings.candidates
+    assert dataset.settings.search.required == [("Cloudy", "Sprinkler")]
+
+
+def test_a_table_too_large_to_keep_is_named(monkeypatch):
+    monkeypatch.setattr("bnapp.dataset.MOST_KEPT_BYTES", 10)
+    work = Workspace(examples.document("ABC"))
+    work.dataset = Dataset("big.csv", b"a,b\n" + b"1,2\n" * 100)
+    assert saves.restore(*saved(work)) == (work.document, None, "big.csv")
+
+
+def test_a_record_from_a_later_release_is_left_alone():
+    record, blobs = saved(Workspace(examples.document("ABC")))
+    with pytest.raises(BncoreError, match="left as it is"):
+        saves.restore(record | {"format": 99}, blobs)
