@@ -1,7 +1,11 @@
 """The same network in pyAgrum, for benchmarks and as a test oracle."""
 
+import os
+
 import numpy as np
 import pyagrum as gum
+
+THREAD_COUNTS = sorted({1, os.cpu_count() or 1})
 
 
 def to_pyagrum(net):
@@ -17,3 +21,14 @@ def to_pyagrum(net):
         axes = [family.index(each) for each in reversed(peer.cpt(name).names)]
         peer.cpt(name)[:] = np.ascontiguousarray(net.cpt(name).transpose(axes))
     return peer
+
+
+def learner(table, threads):
+    """pyAgrum's learner with the table already loaded, so that only its search is timed."""
+    peer = gum.BNLearner(table)
+    peer.setNumberOfThreads(threads)
+    return peer
+
+
+def arcs_of(dag, peer):
+    return [(peer.nameFromId(parent), peer.nameFromId(child)) for parent, child in dag.arcs()]

@@ -6,6 +6,7 @@ import math
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 from fast_sugiyama import from_edges
@@ -150,23 +151,26 @@ def layered(
 def _layers(count: int, arcs: list[tuple[int, int]]) -> list[dict[int, float]]:
     """For each layer, its nodes' wished-for places along it, in units of one box."""
     quick = len(arcs) > 1500
+    # The library numbers its own bend points after the nodes, so these must have no gaps.
+    connected = sorted({node for arc in arcs for node in arc})
+    dense = {node: number for number, node in enumerate(connected)}
+    edges = [(dense[parent], dense[child]) for parent, child in arcs]
+    ranking: Literal["up"] | None = "up" if quick else None
     parts = (
-        from_edges(
-            arcs, vertex_spacing=1, ranking_type="up" if quick else None, transpose=not quick
-        )
+        from_edges(edges, vertex_spacing=1, ranking_type=ranking, transpose=not quick)
         if arcs
         else []
     )
     layers: dict[int, dict[int, float]] = {}
-    offset, connected = 0.0, {node for arc in arcs for node in arc}
+    offset = 0.0
     for places, *_ in sorted(parts, key=lambda part: (-len(part[0]), min(part[0]))):
-        real = {int(node): place for node, place in places if node in connected}
+        real = {connected[int(n)]: place for n, place in places if int(n) < len(connected)}
         levels = sorted({y for _, y in real.values()}, reverse=True)
         left = min(x for x, _ in real.values())
         for node, (x, y) in real.items():
             layers.setdefault(levels.index(y), {})[node] = offset + x - left
         offset += max(x for x, _ in real.values()) - left + 1
-    lone = [node for node in range(count) if node not in connected]
+    lone = [node for node in range(count) if node not in dense]
     per_row = max(math.ceil(math.sqrt(len(lone) * 1.2)), *map(len, layers.values()), 1, 1)
     rows = [layers[level] for level in sorted(layers)]
     for start in range(0, len(lone), per_row):

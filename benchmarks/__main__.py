@@ -1,0 +1,14 @@
+"""`python -m benchmarks [NAME …]` prints the tables of docs/benchmarks.md."""
+
+import sys
+from importlib import import_module
+
+NAMES = ("evidence", "climbing", "accuracy", "em", "million", "clicks", "cluster")
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(NAMES):
+        sys.exit(f"No benchmark {', '.join(unknown)}. Choose from {', '.join(NAMES)}.")
+    for name in sys.argv[1:] or NAMES:
+        module = import_module(f"benchmarks.{name}")
+        print(f"\n## {module.__doc__.splitlines()[0]}\n", flush=True)
+        module.main()
