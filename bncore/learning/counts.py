@@ -123,15 +123,19 @@ class Counter:
     def _tally(self, ones: NDArray[np.uint8]) -> Counts:
         """From the ones in each word to a count per bit set."""
         assert self._bit_sets
-        if (word_weights := self._bit_sets[2]) is not None:
-            return ones @ word_weights
-        return np.add.reduce(ones, axis=-1, dtype=np.uint32).astype(np.int64)  # type: ignore[no-any-return]
+        word_weights = self._bit_sets[2]
+        # A matrix-vector product is several times faster than a sum along the last axis.
+        counts: Counts = ones.reshape(-1, ones.shape[-1]).astype(word_weights.dtype) @ word_weights
+        counts = counts.reshape(ones.shape[:-1])
+        return counts.astype(np.int64) if self.weights is None else counts
 
     @cached_property
-    def _bit_sets(self) -> tuple[Words, Words, Array | None] | None:
+    def _bit_sets(self) -> tuple[Words, Words, NDArray[Any]] | None:
         """Every state's set, the set of all rows, and each word's weight; None if of no use."""
         places: NDArray[np.intp] | slice = slice(self.rows)
-        words, word_weights = -(-self.rows // 64), None
+        words = -(-self.rows // 64)
+        # Single precision holds whole numbers exactly up to 2²⁴.
+        word_weights: NDArray[Any] = np.ones(words, np.float32 if self.rows < 2**24 else np.float64)
         if self.weights is not None:
             values, groups, members = np.unique(
                 self.weights, return_inverse=True, return_counts=True
