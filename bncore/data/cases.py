@@ -63,6 +63,12 @@ class Cases:
             self.weights,
         )
 
+    def sample(self, count: int, seed: int) -> Cases:
+        """So many unweighted cases: one drawn from each equal stretch of the table."""
+        places = (np.arange(count) + np.random.default_rng(seed).random(count)) / count
+        ends = self.row_weights().cumsum()
+        return replace(self, weights=None).take_rows(ends.searchsorted(places * ends[-1]))
+
     def merged(self) -> Cases:
         """Equal rows as one weighted row, in an order that does not depend on the file's."""
         rows = np.ascontiguousarray(self.codes.T)

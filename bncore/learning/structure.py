@@ -38,6 +38,7 @@ METHODS: dict[str, tuple[str, Callable[[Search], Graph]]] = {
 _LIKELIHOOD_PARENTS = 4
 _EM_ROUNDS, _EM_ITERATIONS_PER_ROUND = 8, 10
 _COMPLETED_ROWS, _MOST_COPIES = 40_000, 20
+_REHEARSAL_ROWS = 30_000
 
 
 @dataclass(frozen=True)
@@ -200,8 +201,20 @@ def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Gr
             options.significance, target, notes=list(notes),
         )  # fmt: skip
 
+    # The order search scores thousands of families. A sample tells it the shape of the graph at a
+    # fraction of the cost, and all the rows then settle the weak arcs.
+    rehearsed = options.method == "order" and min(cases.rows, cases.total) > 2 * _REHEARSAL_ROWS
+    if rehearsed:
+        sample = cases.sample(_REHEARSAL_ROWS, options.seed)
+        _, start = find_graph(sample, options, watch.part(0, 0.5, share_steps=True))
+        watch.steps.clear()  # Their scores are those of the sample.
+        options, watch = replace(options, method="tabu"), watch.part(0.5, 1, share_steps=True)
+        notes.append(
+            f"The order search used a sample of {_REHEARSAL_ROWS:,} rows; tabu search then "
+            "refined its graph on all of them."
+        )
     if cases.has_blanks:
-        return _structural_em(cases, options, start, watch, search_on)
+        return _structural_em(cases, options, start, watch, search_on, rehearsed)
     search = search_on(cases, start, watch)
     search.record(start, "Start", always=True)
     return search, METHODS[options.method][1](search)
@@ -226,6 +239,7 @@ def _structural_em(
     graph: Graph,
     watch: Watch,
     search_on: Callable[[Cases, Graph, Watch], Search],
+    good_start: bool,
 ) -> tuple[Search, Graph]:
     """Fill in the blanks from the current network, search again, and repeat (Friedman 1997).
 
@@ -261,7 +275,7 @@ def _structural_em(
         shown = search.shown
         # Draws are noisy, so a gain of under one nat is no reason for another round.
         gain = search.scorer.graph(graph) - search.scorer.graph(previous)
-        if watch.stopped or (number and abs(gain) < 1):
+        if watch.stopped or ((number or good_start) and abs(gain) < 1):
             break
     search.notes.append(
         f"{counted(int(is_gappy.sum()), 'row')} with blanks were kept, by structural EM. The score "

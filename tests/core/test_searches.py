@@ -292,3 +292,14 @@ def test_every_real_table_gives_a_network(corpus):
     assert list(titanic.left_out) == ["PassengerId", "Name", "Ticket", "Cabin"]
     query = bncore.Engine(titanic.network).query
     assert query({"Sex": "female", "Pclass": 1, "Age": 30})["Survived"]["1"] > 0.9
+
+
+@pytest.mark.parametrize("blanks", [0, 0.05])
+def test_a_long_table_is_rehearsed_on_a_sample_and_scored_on_every_row(blanks):
+    table = bncore.sample(abc(), 70_000, seed=0)
+    learned = bncore.learn(table.mask(np.random.default_rng(0).random(table.shape) < blanks))
+    assert sorted(learned.network.arcs) == [("A", "C"), ("B", "C")]
+    assert replay(learned.steps) == [("A", "C"), ("B", "C")]
+    expected = graph_score(table, learned.network.arcs, "sparse-qnml")
+    assert learned.steps[-1].score == pytest.approx(expected, rel=0.003 if blanks else 1e-9)
+    assert "sample of 30,000 rows" in learned.notes[0]
