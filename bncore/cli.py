@@ -259,6 +259,8 @@ def convert(
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"{message}\n"
+    # A pipe on Windows has a legacy encoding, which lacks signs such as the ≥ of a bin's label.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except BncoreError as error:

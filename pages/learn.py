@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bnapp import session, text
+from bnapp import session, tabs, text
 from bnapp.views import candidates, fitting, search, search_options, table_source, trust
 
 TABS = {
@@ -23,10 +23,6 @@ if dataset := table_source.require(work, "Learning needs a table"):
         ):
             search.start(dataset)
             st.session_state["learn-tab"] = "Graph"
-    for tab, show in zip(
-        st.tabs(list(TABS), key="learn-tab", on_change="rerun"), TABS.values(), strict=True
-    ):
-        if tab.open:
-            with tab, text.refusals():
-                dataset.prepared.check_usable()
-                show(work, dataset)
+    with text.refusals():
+        dataset.prepared.check_usable()
+        tabs.show("learn", TABS, work, dataset)

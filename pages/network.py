@@ -2,8 +2,15 @@
 
 import streamlit as st
 
-from bnapp import bridge, canvas, session
+from bnapp import bridge, canvas, session, tabs
 from bnapp.views import network_files, network_forms, network_panels, node_editor
+
+TABS = {
+    "Edit": node_editor.show,
+    "Beliefs": network_panels.beliefs_table,
+    "Formula": network_panels.formula,
+    "Forms": network_forms.show,
+}
 
 work = session.workspace()
 network_files.bar(work)
@@ -18,20 +25,7 @@ def bench(document: tuple[str, str]) -> None:
     with left:
         canvas.live(work)
     with right, st.container(key="side"):
-        names = ["Edit", "Beliefs", "Formula", "Forms"]
-        edit, beliefs, formula, forms = st.tabs(names, key="side-tab", on_change="rerun")
-        if edit.open:
-            with edit:
-                node_editor.show(work)
-        if beliefs.open:
-            with beliefs:
-                network_panels.beliefs_table(work)
-        if formula.open:
-            with formula:
-                network_panels.formula(work.network)
-        if forms.open:
-            with forms:
-                network_forms.show(work)
+        tabs.show("side", TABS, work)
     bridge.mount("fragment")
 
 

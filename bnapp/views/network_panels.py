@@ -9,7 +9,6 @@ import streamlit as st
 
 from bnapp import canvas, text
 from bnapp.workspace import Workspace
-from bncore import Network
 
 _MOST_FACTORS = 300
 
@@ -34,7 +33,8 @@ def _large(number: int) -> str:
     return f"{number / 10**exponent:.1f} × 10<sup>{exponent}</sup>"
 
 
-def formula(network: Network) -> None:
+def formula(work: Workspace) -> None:
+    network = work.network
     if not network.nodes:
         text.say("Add a node, and the graph's factorisation appears here.")
         return

@@ -23,6 +23,7 @@ from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEADER_SAMPLE = 2000
+_SENTENCE_OR_RULE = re.compile(r"\w\W* +\W*\w|^\W{3,}$")
 
 
 @dataclass
@@ -156,6 +157,22 @@ def _has_header(columns: Sequence[pa.DictionaryArray], reading: Reading) -> bool
     return votes_for_data <= min(len(columns), 60) / 2
 
 
+def _are_units(columns: Sequence[pa.DictionaryArray], reading: Reading) -> bool:
+    """Whether the first row is text above numbers, and nothing in it could belong to a case."""
+    above_numbers = False
+    for cell, column in list(zip(_row(columns, 0), columns, strict=True))[:60]:
+        if not cell:
+            continue
+        cells = column.dictionary_decode()
+        if cell in map(str.strip, cells[1:].to_pylist()) or _kind(cells, reading) != "O":
+            return False
+        if _kind(cells[1:], reading) != "O" and not cell[0].isdigit():
+            above_numbers = True
+        elif cell[0] not in "([-":
+            return False
+    return above_numbers
+
+
 def _footer_rows(columns: Sequence[pa.DictionaryArray], rows: Sequence[int], filled: Any) -> int:
     """How many rows at the bottom are a note or a total, and not a case."""
     first = columns[0]
@@ -163,7 +180,7 @@ def _footer_rows(columns: Sequence[pa.DictionaryArray], rows: Sequence[int], fil
     for count, row in enumerate(reversed(rows[-6:])):
         text = first[row].as_py().strip()
         is_total = re.fullmatch(r"(grand )?totals?:?|sum", text, re.IGNORECASE)
-        is_note = filled[row] == 1 and len(columns) > 1 and re.search(r"\w\W* +\W*\w", text)
+        is_note = filled[row] == 1 and len(columns) > 1 and _SENTENCE_OR_RULE.search(text)
         if uses[first.indices[row].as_py()] > 1 or not (is_total or is_note):
             return count
     return 0
@@ -198,6 +215,10 @@ def _from_grid(grid: grids.Grid, name: str) -> Table:
     header = _row(columns, rows[0]) if reading.header else [""] * len(columns)
     if reading.header:
         rows = _without_repeats(columns, rows, notes)
+        if len(rows) > 2 and _are_units([c.take(rows[:_HEADER_SAMPLE]) for c in columns], reading):
+            units = filter(None, _row(columns, rows[0]))
+            notes.append(f"Set aside under the header, as units: {quoted(units, 4)}.")
+            rows = rows[1:]
     if not len(rows):
         raise BncoreError(f'"{name}" has a header and no rows under it.')
     named = _named_columns(columns, header, rows, reading, name)

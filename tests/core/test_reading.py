@@ -198,3 +198,14 @@ def test_written_text_cannot_run_as_a_formula_and_reads_back():
     written = to_csv(frame)
     assert written.decode("utf-8-sig").split()[:3] == ["'=name,n", "'=1+1,-1", "'+ve,2"]
     assert read(written).frame["=name"].tolist() == cells
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "kept"),
+    [(",kg\n", "", 3), ("(name),[kg]\n", "```\n", 3), ("dog,heavy\n", "", 4), ("cat,NA\n", "", 4)],
+)
+def test_units_and_rules_are_set_aside_but_odd_cases_stay(first, last, kept):
+    text = f"animal,weight\n{first}cat,4.5\nhen,2.5\ncat,3.5\n{last}"
+    table = parse_table(text.encode(), "animals.csv", Reading())
+    assert len(table.frame) == kept
+    assert any("as units" in note for note in table.notes) == (kept == 3)
