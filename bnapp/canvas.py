@@ -12,10 +12,10 @@ from pyvis.network import Network as VisNetwork
 
 from bnapp import components, layout, session
 from bnapp.workspace import Notice, Workspace
-from bncore import Beliefs, Network, intervention_caveat
+from bncore import Network, intervention_caveat
 from bncore.errors import counted, quoted
-from bncore.learning.watch import Arc
 from bncore.model.network import Position
+from bncore.watch import Arc
 
 ArcStyle = dict[str, Any]
 """Any of `tone` (added, removed, changed or faint), `dashed`, `weight` and `note`."""
@@ -90,6 +90,7 @@ def live(work: Workspace) -> None:
     """The editable canvas, with beliefs."""
     document, outcome, network = work.document, work.outcome, work.network
     beliefs = outcome.beliefs
+    errors = beliefs.approximation and beliefs.approximation.standard_errors
     findings = [
         {"node": node, "kind": _kind(work, node), "weights": list(document.weights(node).values())}
         for node in (*document.evidence, *document.do)
@@ -100,8 +101,7 @@ def live(work: Workspace) -> None:
         "compact": len(network.nodes) > layout.COMPACT_FROM,
         "graph": components.parcel("graph", network, lambda: _network_graph(network)),
         "beliefs": [beliefs.array(node).tolist() for node in network.nodes],
-        "errors": beliefs.sampling
-        and [list(error.values()) for error in beliefs.sampling.standard_errors.values()],
+        "errors": errors and [list(error.values()) for error in errors.values()],
         "findings": findings,
         "stale": bool(outcome.problem),
         "clash": outcome.clash,
@@ -129,7 +129,8 @@ def notices(work: Workspace) -> list[Notice]:
     if outcome.problem:
         found.append(Notice(f"{outcome.problem} The last good beliefs are shown.", "error"))
     if not outcome.beliefs.exact:
-        found.append(Notice(_sampling_note(outcome.beliefs), "warning"))
+        text = f"This is too dense for exact inference. {outcome.beliefs.approximation}"
+        found.append(Notice(text, "warning"))
     if work.document.do and (caveat := intervention_caveat(work.network, work.document.do)):
         found.append(Notice(f"{caveat} Click a dashed arc to confirm or reverse it.", "warning"))
     if drafts:
@@ -140,18 +141,6 @@ def notices(work: Workspace) -> list[Notice]:
         )
         found.append(Notice(text, "warning"))
     return found
-
-
-def _sampling_note(beliefs: Beliefs) -> str:
-    assert beliefs.sampling
-    sampling = beliefs.sampling
-    worst = max(max(errors.values()) for errors in sampling.standard_errors.values())
-    few = sampling.effective_samples < 100
-    return (
-        f"Approximate: this network is too dense for exact inference. Beliefs come from "
-        f"{sampling.samples:,} weighted samples, worth {sampling.effective_samples:,.0f} plain ones"
-        + (", which is too few to trust." if few else f"; standard error up to {worst:.1%}.")
-    )
 
 
 def _evidence_line(work: Workspace) -> str:

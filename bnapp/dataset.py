@@ -15,10 +15,20 @@ from bncore.data.options import Column, Reading
 from bncore.data.reading import Table, parse_table
 from bncore.learning.independence import informative_blanks
 from bncore.learning.structure import Options
-from bncore.learning.watch import Arc
+from bncore.watch import Arc
 
 MOST_KEPT_BYTES = 50_000_000
 _MOST_BYTES_TO_TRY = 8 * MOST_KEPT_BYTES
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A graph kept for comparison."""
+
+    name: str
+    arcs: list[Arc]
+    unconfirmed: list[Arc]
+    inherited: bool = False
 
 
 @dataclass
@@ -29,7 +39,7 @@ class Settings:
     columns: dict[str, Column] = field(default_factory=dict)
     weights: str | None = None
     search: Options = field(default_factory=Options)
-    candidates: list[tuple[str, list[Arc]]] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
 
 
 class Dataset:
@@ -96,11 +106,19 @@ class Dataset:
         self.table, self.settings = table, settings
         vars(self).pop("telling_blanks", None)
 
-    def keep(self, name: str, arcs: list[Arc]) -> str:
-        """Keep a graph for comparison, under a name that no other graph has."""
-        kept, label, number = dict(self.settings.candidates), name, 1
-        while label in kept and kept[label] != sorted(arcs):
+    def keep(self, name: str, network: Network) -> None:
+        self._add(Candidate(name, sorted(network.arcs), sorted(network.unconfirmed_arcs)))
+
+    def inherit(self, earlier: Dataset) -> None:
+        for each in earlier.settings.candidates:
+            name = each.name if each.inherited else f"{each.name}, from {earlier.name}"
+            self._add(replace(each, name=name, inherited=True))
+
+    def _add(self, candidate: Candidate) -> None:
+        """Under a name that no other graph has."""
+        kept = {each.name: each for each in self.settings.candidates}
+        name, number = candidate.name, 1
+        while name in kept and kept[name].arcs != candidate.arcs:
             number += 1
-            label = f"{name} ({number})"
-        self.settings.candidates = list((kept | {label: sorted(arcs)}).items())
-        return label
+            name = f"{candidate.name} ({number})"
+        self.settings.candidates = list((kept | {name: replace(candidate, name=name)}).values())

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from bncore import Network
+from bncore.model.scenario import Observation, Scenario
 
-Finding = str | dict[str, float]
-"""An observed state, or a likelihood for every state. Ruling out is a likelihood of 0."""
 Draft = dict[int, dict[int, str]]
 """What was typed, by row and column, into rows that are not yet distributions."""
 Value = TypeVar("Value")
@@ -23,7 +22,7 @@ def without(mapping: Mapping[str, Value], *names: str) -> dict[str, Value]:
 @dataclass(frozen=True)
 class Document:
     network: Network
-    evidence: dict[str, Finding] = field(default_factory=dict)
+    evidence: dict[str, Observation] = field(default_factory=dict)
     do: dict[str, str] = field(default_factory=dict)
     drafts: dict[str, Draft] = field(default_factory=dict)
     hint: str = ""
@@ -35,7 +34,7 @@ class Document:
     def title(self) -> str:
         return self.network.name or "Untitled"
 
-    def with_finding(self, node: str, finding: Finding | None, force: bool = False) -> Document:
+    def with_finding(self, node: str, finding: Observation | None, force: bool = False) -> Document:
         """Replace whatever is known about a node. The newest finding comes last."""
         evidence, do = without(self.evidence, node), without(self.do, node)
         if force and isinstance(finding, str):
@@ -53,41 +52,32 @@ class Document:
 
     def with_network(self, network: Network) -> Document:
         """Take an edited network, keeping the findings and drafts that still have a place."""
-        result = replace(self, network=network, evidence={}, do={}, disposable=False)
-        for node, finding in (self.evidence | self.do).items():
-            states = network.states(node) if node in network else []
-            if isinstance(finding, dict):
-                weights = {state: finding.get(state, 1.0) for state in states}
-                result = result.with_finding(node, weights)
-            elif finding in states:
-                result = result.with_finding(node, finding, force=node in self.do)
         drafts = {
             node: draft
             for node, draft in self.drafts.items()
             if node in network and _axes(network, node) == _axes(self.network, node)
         }
-        return replace(result, drafts=drafts)
+        edited = replace(self, network=network, drafts=drafts, disposable=False)
+        return edited.with_scenario(self.scenario)
+
+    @property
+    def scenario(self) -> Scenario:
+        return Scenario(self.evidence, self.do)
+
+    def with_scenario(self, scenario: Scenario) -> Document:
+        fitting = scenario.within(self.network.states_if_any)
+        return replace(self, evidence=fitting.evidence, do=fitting.do)
 
     def rename_node(self, node: str, name: str) -> Document:
-        def renamed(mapping: Mapping[str, Value]) -> dict[str, Value]:
-            return {name if key == node else key: value for key, value in mapping.items()}
-
-        return replace(
-            self,
-            network=self.network.rename_node(node, name),
-            evidence=renamed(self.evidence),
-            do=renamed(self.do),
-            drafts=renamed(self.drafts),
-            disposable=False,
-        )
+        drafts = {name if key == node else key: draft for key, draft in self.drafts.items()}
+        network = self.network.rename_node(node, name)
+        edited = replace(self, network=network, drafts=drafts, disposable=False)
+        return edited.with_scenario(self.scenario.renamed_node(node, name))
 
     def rename_state(self, node: str, state: str, name: str) -> Document:
         network = self.network.rename_state(node, state, name)
-        finding = self.do.get(node, self.evidence.get(node))
-        if isinstance(finding, dict):
-            finding = dict(zip(network.states(node), finding.values(), strict=True))
-        result = replace(self, network=network, disposable=False)
-        return result.with_finding(node, name if finding == state else finding, node in self.do)
+        edited = replace(self, network=network, disposable=False)
+        return edited.with_scenario(self.scenario.renamed_state(node, state, name))
 
 
 def _axes(network: Network, node: str) -> list[tuple[str, list[str]]]:

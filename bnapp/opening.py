@@ -76,5 +76,5 @@ def resume(
         if is_network_file(file[1]):
             open_network(work, *file)
         else:
-            work.dataset = Dataset(file[1], file[0])
+            work.use(Dataset(file[1], file[0]))
             work.notice = Notice(f'The table "{file[1]}" is open on the Data page.')

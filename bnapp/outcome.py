@@ -5,8 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import bncore
-from bnapp.document import Document, Finding, without
+from bnapp.document import Document, without
 from bncore import Beliefs, Engine, ImpossibleEvidenceError, LimitError
+from bncore.inference.approximation.methods import estimate
+from bncore.inference.factors import Problem
+from bncore.model.scenario import Observation
 
 _SAMPLED_CELLS = 20_000_000
 _MOST_SAMPLES = 100_000
@@ -67,9 +70,16 @@ def _states(network: bncore.Network) -> list[tuple[str, list[str]]]:
     return [(node, network.states(node)) for node in network.nodes]
 
 
-def _beliefs(engine: Engine, evidence: dict[str, Finding], do: dict[str, str]) -> Beliefs:
+def _beliefs(engine: Engine, evidence: dict[str, Observation], do: dict[str, str]) -> Beliefs:
     try:
         return engine.query(evidence, do)
     except LimitError:
         samples = min(_MOST_SAMPLES, _SAMPLED_CELLS // len(engine.network.nodes))
-        return bncore.approximate(engine.network, evidence, do=do, samples=samples, seed=0)
+        problem = Problem(engine.network, evidence, do)
+        weighted = estimate(problem, "likelihood-weighting", samples, seed=0)
+        if weighted.approximation and weighted.approximation.warning:
+            # Many findings leave a few samples with all the weight; chains do not suffer that.
+            chained = estimate(problem, "gibbs", samples // 20, seed=0)
+            if chained.approximation and not chained.approximation.warning:
+                return chained
+        return weighted

@@ -14,10 +14,12 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from bnapp.dataset import Dataset, Settings
-from bnapp.document import Document, Draft, Finding
+from bnapp.document import Document, Draft
 from bnapp.workspace import Workspace
 from bncore import BncoreError, Network, files, limits
+from bncore.errors import counted
 from bncore.formats import native
+from bncore.model.scenario import Observation
 
 
 class Blob(NamedTuple):
@@ -88,7 +90,8 @@ def snapshot(work: Workspace, packer: Packer) -> tuple[dict[str, Any], dict[str,
         format=1,
         id=document.id,
         title=document.title,
-        summary=f"{len(network.nodes):,} nodes" + (f", with {dataset.name}" if dataset else ""),
+        summary=f"{counted(len(network.nodes), 'node')}, {counted(len(network.arcs), 'arc')}"
+        + (f", with {dataset.name}" if dataset else ""),
         hint=document.hint,
         disposable=document.disposable,
         blobs={role: blob.digest for role, blob in blobs.items()},
@@ -130,7 +133,7 @@ def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
 
     network = network_in("network")
     network = network.move(dict(zip(network.nodes, record.positions, strict=True)))
-    evidence: dict[str, Finding] = {
+    evidence: dict[str, Observation] = {
         node: found
         if isinstance(found, str)
         else dict(zip(network.states(node), found, strict=True))

@@ -94,6 +94,12 @@ class Workspace:
         self.commit(replace(document, network=layout.placed(document.network)))
         self.select(None)
 
+    def use(self, dataset: Dataset) -> None:
+        """Switch to another table. Graphs kept for comparison come along."""
+        if self.dataset and self.dataset is not dataset:
+            dataset.inherit(self.dataset)
+        self.dataset = dataset
+
     def undo(self) -> None:
         if self.past:
             self.future.append(self.document)

@@ -17,12 +17,26 @@ from bncore.formats import read_network, write_network
 from bncore.inference.beliefs import Beliefs
 from bncore.inference.engine import Engine
 from bncore.inference.interventions import intervention_caveat
-from bncore.inference.sampling import approximate, sample
-from bncore.learning.watch import Watch
+from bncore.inference.sampling import sample
 from bncore.model.network import Network, Node
+from bncore.watch import Watch
 
 if TYPE_CHECKING:
     from bncore.data.reading import read_table
+    from bncore.graph.separation import (
+        d_connected,
+        d_separated,
+        implied_independences,
+        markov_blanket,
+    )
+    from bncore.inference.analysis.influence import explain
+    from bncore.inference.analysis.information import mutual_information
+    from bncore.inference.analysis.relevance import relevant_part
+    from bncore.inference.analysis.sensitivity import sensitivity
+    from bncore.inference.approximation.methods import approximate, race
+    from bncore.inference.stepwise.elimination import eliminate_variables
+    from bncore.inference.stepwise.junction import junction_tree
+    from bncore.inference.stepwise.messages import propagate
     from bncore.learning.comparison import compare
     from bncore.learning.evaluation import cross_validate
     from bncore.learning.independence import permutation_test
@@ -47,27 +61,52 @@ __all__ = [
     "bootstrap",
     "compare",
     "cross_validate",
+    "d_connected",
+    "d_separated",
+    "eliminate_variables",
+    "explain",
     "fit",
+    "implied_independences",
     "intervention_caveat",
+    "junction_tree",
     "learn",
+    "markov_blanket",
+    "mutual_information",
     "permutation_test",
     "predict",
+    "propagate",
+    "race",
     "read_network",
     "read_table",
+    "relevant_part",
     "sample",
+    "sensitivity",
     "write_network",
 ]
 
-# These need pandas, which takes longer to import than most queries take to answer.
+# Importing all of these, and pandas with them, takes longer than most queries take to answer.
 _ON_FIRST_USE = {
+    "approximate": "bncore.inference.approximation.methods",
     "bootstrap": "bncore.learning.stability",
     "compare": "bncore.learning.comparison",
     "cross_validate": "bncore.learning.evaluation",
+    "d_connected": "bncore.graph.separation",
+    "d_separated": "bncore.graph.separation",
+    "eliminate_variables": "bncore.inference.stepwise.elimination",
+    "explain": "bncore.inference.analysis.influence",
     "fit": "bncore.learning.parameters",
+    "implied_independences": "bncore.graph.separation",
+    "junction_tree": "bncore.inference.stepwise.junction",
     "learn": "bncore.learning.structure",
+    "markov_blanket": "bncore.graph.separation",
+    "mutual_information": "bncore.inference.analysis.information",
     "permutation_test": "bncore.learning.independence",
     "predict": "bncore.learning.prediction",
+    "propagate": "bncore.inference.stepwise.messages",
+    "race": "bncore.inference.approximation.methods",
     "read_table": "bncore.data.reading",
+    "relevant_part": "bncore.inference.analysis.relevance",
+    "sensitivity": "bncore.inference.analysis.sensitivity",
 }
 
 

@@ -17,7 +17,9 @@ import bncore
 from bncore import BncoreError, files
 from bncore.errors import counted
 from bncore.formats import check_writable
-from bncore.learning.watch import Watch
+from bncore.inference.beliefs import METHODS
+from bncore.inference.factors import Problem
+from bncore.watch import Watch
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,24 +119,37 @@ def query(
     do: Annotated[list[str] | None, typer.Option(help="NODE=STATE, as an intervention.")] = None,
     node: Annotated[list[str] | None, typer.Option("--node", "-n", help="Show only these.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    method: Annotated[str, typer.Option(help=", ".join(["exact", *METHODS]))] = "exact",
+    samples: Annotated[int, typer.Option(min=1, help="For a sampling method.")] = 10_000,
+    seed: Seed = 0,
 ) -> None:
-    """Print the exact beliefs given some findings."""
+    """Print the beliefs given some findings."""
     net = bncore.read_network(network)
     observed, forced = _findings((findings or []) + (evidence or []), net), _findings(do or [], net)
-    beliefs = bncore.Engine(net).query(observed, forced)
+    if method == "exact":
+        beliefs = bncore.Engine(net).query(observed, forced)
+    else:
+        from bncore.inference.approximation.methods import estimate
+
+        with _progress() as watch:
+            beliefs = estimate(Problem(net, observed, forced), method, samples, seed, watch=watch)
     shown = {name: beliefs[name] for name in node or net.nodes}
     if caveat := bncore.intervention_caveat(net, forced):
         _tell(caveat)
     if as_json:
-        typer.echo(json.dumps({"beliefs": shown, "log_evidence": beliefs.log_evidence}, indent=2))
+        answer = {"beliefs": shown, "log_evidence": beliefs.log_evidence}
+        label = {} if beliefs.exact else {"approximation": str(beliefs.approximation)}
+        typer.echo(json.dumps(answer | label, indent=2))
         return
+    if not beliefs.exact:
+        typer.echo(beliefs.approximation)
     width = max(map(len, shown), default=0)
     for name, belief in shown.items():
         typer.echo(
             f"{name:{width}}  " + "   ".join(f"{state}: {p:.6g}" for state, p in belief.items())
         )
     if observed:
-        typer.echo(f"ln P(evidence) = {beliefs.log_evidence:.6g}")
+        typer.echo(f"ln P(evidence) {'=' if beliefs.exact else '≈'} {beliefs.log_evidence:.6g}")
 
 
 @app.command()

@@ -4,6 +4,7 @@ import streamlit as st
 
 from bnapp import session, tabs, text
 from bnapp.views import candidates, fitting, search, search_options, table_source, trust
+from bncore.errors import counted
 
 TABS = {
     "Graph": search.show,
@@ -16,7 +17,7 @@ TABS = {
 work = session.workspace()
 if dataset := table_source.require(work, "Learning needs a table"):
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        text.heading(dataset.name, f"{dataset.prepared.cases.total:,.0f} rows")
+        text.heading(dataset.name, counted(round(dataset.prepared.cases.total), "row"))
         search_options.menus(work, dataset)
         if st.button("Learn", type="primary", icon=":material/play_arrow:") or st.session_state.pop(
             "learn-at-once", False

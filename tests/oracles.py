@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from bncore import Network
+from bncore import Network, Node
 
 YES_NO = ["yes", "no"]
 
@@ -47,6 +47,58 @@ def random_network(seed, nodes=7, most_parents=3, most_states=4, zeros=0.0, leas
         table /= table.sum(axis=1, keepdims=True)
         net = net.add_node(f"n{number}", [f"s{i}" for i in range(size)], parents, table)
     return Network(net.node(str(name)) for name in random.permutation(net.nodes))
+
+
+def random_findings(net, seed):
+    random, evidence, do = np.random.default_rng(seed), {}, {}
+    for node in net.nodes:
+        states, luck = net.states(node), random.random()
+        if luck < 0.2:
+            evidence[node] = str(random.choice(states))
+        elif luck < 0.35:
+            weights = 3 * random.random(len(states))
+            evidence[node] = np.where(weights < min(1, weights.max()), 0, weights).tolist()
+        elif luck < 0.45:
+            do[node] = str(random.choice(states))
+    return evidence, do
+
+
+def paired_causes(count):
+    """Every two causes share an effect, so one tree for it all needs 2**count cells."""
+    causes = [Node(f"c{n}", YES_NO, [], [0.3, 0.7]) for n in range(count)]
+    effects = [
+        Node(f"e{a}-{b}", YES_NO, [f"c{a}", f"c{b}"], binary(0.9, 0.5, 0.5, 0.1))
+        for a in range(count)
+        for b in range(a)
+    ]
+    return Network(causes + effects), [effect.name for effect in effects]
+
+
+def possible_question(seed, **shape):
+    """A random network with findings that can hold, and the joint posterior."""
+    net = random_network(seed, **shape)
+    questions = (random_findings(net, [seed, trial]) for trial in itertools.count())
+    evidence, do = next(each for each in questions if joint(net, *each).any())
+    table = joint(net, evidence, do)
+    return net, evidence, do, table / table.sum()
+
+
+def dag(text):
+    """`dag("A -> C <- B; C -> D")`, with uniform tables."""
+    net = Network()
+    for words in map(str.split, text.split(";")):
+        for name in words[::2]:
+            net = net if name in net else net.add_node(name)
+        for left, arrow, right in zip(words[::2], words[1::2], words[2::2], strict=False):
+            net = net.add_arc(*((left, right) if arrow == "->" else (right, left)))
+    return net
+
+
+def many_witnesses(pro, contra):
+    tables = [binary(0.02, 0.01)] * pro + [binary(0.01, 0.02)] * contra
+    children = [Node(f"c{n}", YES_NO, ["H"], table) for n, table in enumerate(tables)]
+    net = Network([Node("H", YES_NO, [], [0.5, 0.5]), *children])
+    return net, {child.name: "yes" for child in children}
 
 
 def joint(net, evidence=None, do=None):

@@ -136,7 +136,8 @@ export function paintBox(context, box, look, theme, metrics) {
   if (look.unfinished) {
     paintTag(context, "unfinished table", left + box.w - 12, top + box.h + 7, theme.warning, theme.box, theme.font);
   } else if (TAGS[kind] && look.legible) {
-    paintTag(context, TAGS[kind], left + box.w - 12, top + box.h + 7, theme.text, theme.box, theme.font);
+    const onlyRuledOut = kind === "weighted" && look.finding.weights.every((weight) => weight === 0 || weight === 1);
+    paintTag(context, onlyRuledOut ? "narrowed" : TAGS[kind], left + box.w - 12, top + box.h + 7, theme.text, theme.box, theme.font);
   }
   context.restore();
 }

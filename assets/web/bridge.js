@@ -17,11 +17,12 @@ let inFlight = 0;
 let hello = null;
 let timer = null;
 let patience = RETRY_MS;
+const heldClicks = [];
 
 function transmit(retrying = false) {
   clearTimeout(timer);
   inFlight = waiting.length ? lastNumber : 0;
-  if (!waiting.length && !hello) return;
+  if (!waiting.length && !hello) return heldClicks.splice(0).forEach((control) => control.click());
   // A fragment reruns quickly, but a restarted server knows only the shell.
   const quick = channels.get("fragment");
   const channel = quick?.isMounted() && !retrying && !hello ? quick : channels.get("shell");
@@ -59,6 +60,17 @@ export function isPending(number, data) {
 }
 
 export const isIdle = () => waiting.length === 0 && !hello;
+
+// Streamlit's own buttons take another road to the server. One that is pressed straight after
+// typing waits here, so that Save cannot overtake the last cell.
+function holdClick(event) {
+  const control = event.target.closest?.('[data-testid^="stBaseButton"], [data-testid="stTopNavLink"]');
+  if (!control || !waiting.length) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  if (!heldClicks.includes(control)) heldClicks.push(control);
+}
+addEventListener("click", holdClick, true);
 
 const parcels = new Map();
 

@@ -24,7 +24,7 @@ class Canvas {
     const surface = el("div.surface");
     this.toolbar = new Toolbar(this);
     this.empty = el("div.empty", { hidden: true }, "Double-click anywhere to add a node");
-    this.stage = el("div.stage", { tabIndex: 0, role: "application" }, surface, this.empty, this.toolbar.arcBar, this.toolbar.notices);
+    this.stage = el("div.stage", { tabIndex: 0, role: "application" }, surface, this.empty, this.toolbar.arcBar);
     this.stage.ariaLabel = "The network. The Forms and Beliefs tabs offer the same without a mouse.";
     this.root = parent.appendChild(el("div.canvas.live", { view: this }, this.toolbar.element, this.stage, this.toolbar.status));
     this.scene = new Scene(surface, this);
@@ -170,7 +170,7 @@ class Canvas {
     const key = event.key.toLowerCase();
     if ((event.ctrlKey || event.metaKey) && (key === "z" || key === "y")) {
       send(key === "y" || event.shiftKey ? "redo" : "undo");
-    } else if (target !== this.stage) {
+    } else if (!this.stage.contains(target) || target.matches("button")) {
       return;
     } else if (key === "delete" || key === "backspace") {
       this.removeSelected();

@@ -123,7 +123,7 @@ export class Grid {
     const last = table.first + table.rows.length - 1;
     const elsewhere = () => send("view_rows", { page: table.unfinishedPage, only: [] });
     return [
-      fault && el("span.fault", { role: "status" }, `Not in use until it sums to 1: a row ${fault.startsWith("“") ? "where " : "that "}${fault}.`),
+      fault && el("span.fault", { role: "status" }, `${fault.startsWith("“") ? "" : "A row "}${fault}. The row is not used until it sums to 1.`),
       !fault && table.unfinished > 0 && button("Go to the unfinished row", "", elsewhere),
       table.pages > 1 && [
         iconButton("‹", "Previous rows", turn(table.page - 1), { disabled: table.page === 0 }),

@@ -20,7 +20,7 @@ class Recent {
 
   row(entry) {
     const { title, summary } = entry.record;
-    const when = new Date(entry.savedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const when = new Date(entry.savedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
     const open = async () => send("open_saved", await store.load(entry));
     const forget = async () => {
       if (confirm(`Delete “${title}” from this browser? This cannot be undone.`)) {

@@ -125,7 +125,7 @@ export class Scene {
       const edge = {
         id, from, to,
         width: arc.weight ?? (strong ? 3.2 : 1.7),
-        dashes: arc.dashed ? [7, 5] : false,
+        dashes: arc.dashed ? [7, 3.5 + 1.4 * (arc.weight ?? 1)] : false,
         color: { color: strong ? this.theme[tone] : this.theme.arc, opacity: tone === "faint" ? 0.22 : 1, inherit: false },
         arrows: { to: { enabled: true, scaleFactor: strong || arc.weight > 3 ? 0.65 : 0.8 } },
         smooth: { enabled: bend !== 0, type: bend > 0 ? "curvedCW" : "curvedCCW", roundness: Math.abs(bend) },

@@ -49,7 +49,7 @@ export class Toolbar {
     this.hint = el("span.hint");
     this.evidence = el("b.evidence");
     this.legend = el("span.legend", {}, el("i", {}, "▲"), " where a bar was");
-    this.status = el("div.status", {}, this.hint, this.legend, this.evidence);
+    this.status = el("div.status", {}, el("div.messages", {}, this.hint, this.notices), this.legend, this.evidence);
     this.setMode("observe");
   }
 
@@ -75,7 +75,8 @@ export class Toolbar {
     this.compact.ariaPressed = canvas.scene.compact;
     const compactHint = "Select a node to enter a finding, or turn Compact off to click its states.";
     this.hint.textContent = this.hint.title = canvas.scene.compact ? compactHint : data.hint;
-    this.legend.hidden = !canvas.hasMarks || canvas.scene.compact;
+    this.hint.style.visibility = data.notices.length ? "hidden" : "";
+    this.legend.hidden = !canvas.hasMarks || canvas.scene.compact || data.notices.length > 0;
     this.evidence.textContent = data.evidence;
     const signature = JSON.stringify(data.notices);
     if (signature === this.shownNotices) return;

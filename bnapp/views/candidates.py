@@ -13,11 +13,11 @@ from bnapp.views import search
 from bnapp.workspace import Workspace
 from bncore import BncoreError
 from bncore.errors import quoted
-from bncore.graph.equivalence import differences, reversible_arcs
+from bncore.graph.equivalence import differences
 from bncore.learning.comparison import compare_cases
 from bncore.learning.parameters import fit_cases
 from bncore.learning.structure import blank_network
-from bncore.learning.watch import Arc
+from bncore.watch import Arc
 
 _TRUTH, _EMPTY = "The true network", "No arcs"
 _TONES = {"extra": "added", "missing": "removed", "turned": "changed"}
@@ -30,12 +30,12 @@ def _keep_drawn(work: Workspace, dataset: Dataset) -> None:
             "To be compared, each linked node needs a column in use. These have none: "
             f"{quoted(strangers)}."
         )
-    dataset.keep(f"Drawn: {work.document.title}", work.network.arcs)
+    dataset.keep(f"Drawn: {work.document.title}", work.network)
 
 
 def _graphs(dataset: Dataset) -> dict[str, list[Arc]]:
     """Those whose columns are all in use."""
-    graphs = dict(reversed(dataset.settings.candidates))
+    graphs = {each.name: each.arcs for each in reversed(dataset.settings.candidates)}
     graphs |= {_TRUTH: dataset.truth.arcs} if dataset.truth else {}
     names = set(dataset.prepared.cases.names)
     return {
@@ -60,10 +60,8 @@ def show(work: Workspace, dataset: Dataset) -> None:
         figures: pd.DataFrame | None = jobs.show("compare", subject)
         if figures is not None:
             _figures(figures)
-        if hidden := [name for name, _ in dataset.settings.candidates if name not in graphs]:
-            text.small(
-                f"Not shown, since they use columns that are now left out: {quoted(hidden)}."
-            )
+        if hidden := [each.name for each in dataset.settings.candidates if each.name not in graphs]:
+            text.small(f"Not shown, since they use columns that are not in use: {quoted(hidden)}.")
     with left:
         names = list(graphs)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
@@ -74,15 +72,14 @@ def show(work: Workspace, dataset: Dataset) -> None:
             adopt = st.button("Adopt")
             if st.button("Forget", disabled=shown in (_TRUTH, _EMPTY)):
                 dataset.settings.candidates = [
-                    c for c in dataset.settings.candidates if c[0] != shown
+                    c for c in dataset.settings.candidates if c.name != shown
                 ]
                 st.rerun()
         arcs = graphs[shown]
         if adopt:
             with text.refusals(), st.spinner("Fitting the tables…"):
-                unsettled = (
-                    [] if shown == _TRUTH or shown.startswith("Drawn") else reversible_arcs(arcs)
-                )
+                kept = (each for each in dataset.settings.candidates if each.name == shown)
+                unsettled = [arc for each in kept for arc in each.unconfirmed]
                 fitted = fit_cases(blank_network(cases, arcs, unsettled), cases, max_iterations=100)
                 search.adopt(work, dataset, fitted.network, shown)
         _difference(cases.names, arcs, graphs[against])

@@ -42,8 +42,8 @@ def _summary(dataset: Dataset, profile: Profile) -> str:
     if profile.use == "omit":
         return f"Left out: {profile.reason}"
     kind = "bin" if profile.use == "bins" else "state"
-    flag = "Blanks say something. " if profile.name in dataset.telling_blanks else ""
-    return f"{flag}{counted(len(profile.states), kind)}: {', '.join(profile.states[:12])}"
+    flag = "Blanks depend on other columns. " if profile.name in dataset.telling_blanks else ""
+    return f"{flag}{counted(len(profile.states), kind)}: {' | '.join(profile.states[:12])}"
 
 
 def overview(dataset: Dataset) -> str:

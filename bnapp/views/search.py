@@ -16,7 +16,7 @@ from bncore import Network, Watch
 from bncore.errors import counted, quoted
 from bncore.learning.scores import SCORES
 from bncore.learning.structure import Learned, Options, learn_cases
-from bncore.learning.watch import Arc, Step, replay
+from bncore.watch import Arc, Step, replay
 
 PICTURE_HEIGHT = 500
 
@@ -34,7 +34,7 @@ def start(dataset: Dataset) -> None:
 
     def work(watch: Watch) -> Run:
         learned = learn_cases(cases, options, watch)
-        dataset.keep(search_options.title(options), learned.network.arcs)
+        dataset.keep(search_options.title(options), learned.network)
         return Run(learned, options, canvas.sketch(cases.names, learned.network.arcs))
 
     jobs.start("search", dataset.prepared, work)

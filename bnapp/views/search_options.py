@@ -12,7 +12,7 @@ from bnapp.dataset import Dataset
 from bnapp.workspace import Workspace
 from bncore.learning.scores import SCORES
 from bncore.learning.structure import METHODS, Options
-from bncore.learning.watch import Arc
+from bncore.watch import Arc
 
 _FROM_A_GRAPH = ("order", "hill-climb", "tabu")
 

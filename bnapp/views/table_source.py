@@ -13,6 +13,7 @@ from bnapp.workspace import Workspace
 from bncore import BncoreError
 from bncore.data.grids import SEPARATORS
 from bncore.data.options import Reading
+from bncore.errors import counted
 
 _EXAMPLE, _EXAMPLE_ROWS = "Asia", 10_000
 _AUTOMATIC = "automatic"
@@ -24,7 +25,7 @@ def _offer(work: Workspace, dataset: Dataset, reading: Reading) -> None:
     try:
         with st.spinner("Reading the table…"):
             dataset.read_as(reading)
-        work.dataset = dataset
+        work.use(dataset)
     except BncoreError as error:
         st.session_state["unread-table"] = dataset, str(error)
 
@@ -49,7 +50,7 @@ def _new_table_widgets(work: Workspace) -> None:
 
 
 def _load_example(work: Workspace) -> None:
-    work.dataset = Dataset.sampled(examples.network(_EXAMPLE), _EXAMPLE_ROWS, seed=0)
+    work.use(Dataset.sampled(examples.network(_EXAMPLE), _EXAMPLE_ROWS, seed=0))
 
 
 def example_button(work: Workspace) -> None:
@@ -85,7 +86,7 @@ def header(work: Workspace, dataset: Dataset) -> None:
     rows, width = dataset.table.frame.shape
     used = len(dataset.prepared.cases.names)
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.heading(dataset.name, f"{rows:,} rows, {used:,} of {width:,} columns in use")
+        text.heading(dataset.name, f"{counted(rows, 'row')}, {used:,} of {width:,} columns in use")
         with (
             st.popover(
                 "Another table",

@@ -16,7 +16,7 @@ from bncore.learning.independence import PermutationTest, permutation_test_cases
 from bncore.learning.parameters import fit_cases
 from bncore.learning.stability import Stability, bootstrap_cases
 from bncore.learning.structure import blank_network
-from bncore.learning.watch import Arc
+from bncore.watch import Arc
 
 _CLEAR_DIRECTION = 0.8
 
@@ -70,7 +70,7 @@ def stability(work: Workspace, dataset: Dataset) -> None:
             text.say(
                 f"Over {counted(result.resamples, 'resample')}, {survivors} of the "
                 f"{len(network.arcs)} learned "
-                f"arcs pass, and so do {counted(len(kept) - survivors, 'other link')}."
+                f"arcs pass, along with {counted(len(kept) - survivors, 'other link')}."
             )
             if st.button("Adopt the arcs that pass"):
                 unclear = {a for a in kept if styles[a]["dashed"]} | (

@@ -60,6 +60,10 @@ def quantile_cuts(values: Array, weights: Array, bins: int, dates: bool) -> list
         first = max(start, int(below.searchsorted(below[nearest] - _LEEWAY * share)))
         last = int(below.searchsorted(below[nearest] + _LEEWAY * share, "right"))
         low, high = values[min(first, nearest)], values[max(last, nearest + 1)]
+        if nearest == start and weights[start] >= share and not dates:
+            # A value that fills a bin, such as a zero that means "none", keeps it to itself.
+            low, high = values[start], values[start + 1]
+            high = low + 1 if not (values % 1).any() else high
         cuts.append(_roundest(float(low), float(high), dates))
         start = int(values.searchsorted(cuts[-1]))
     return cuts

@@ -163,7 +163,7 @@ def _numbers(
         if not reading.decimal and "," in example and reading.separator not in (",", ";"):
             return None, f'"{example}" could have a decimal or a thousands comma. Say which'
         mark = reading.decimal or ("," if "," in example and reading.separator == ";" else ".")
-        if "," in example or mark == ",":
+        if "," in example or mark == "," or (reading.separator == ";" and not reading.decimal):
             role = "decimal mark" if mark in example else "thousands separator"
             remark = f'the mark in "{example}" was read as a {role}'
     digits = bare

@@ -74,8 +74,10 @@ def prepare(
     if not len(frame):
         raise BncoreError("The table has no rows.")
     limits.check(frame.shape[1], limits.NODES, "The table", "columns", "Leave some out.")
-    for name in choices:
+    for name, given in choices.items():
         column_of(frame, name)
+        if not isinstance(given, Column):
+            raise BncoreError(f'Describe "{name}" with a Column, like bncore.Column(use="omit").')
     row_weights = weights_of(frame, weights)
     profiles: dict[str, Profile] = {}
     codes = np.empty((frame.shape[1], len(frame)), dtype=np.int16)

@@ -93,7 +93,7 @@ def with_states_from(net: Network, table: pd.DataFrame, cases: Cases) -> tuple[N
         n if changed.keys().isdisjoint([n.name, *n.parents]) else replace(n, table=None)  # type: ignore[arg-type]
         for n in nodes
     ]
-    return Network(reset, net.name, net.description) if changed else net, list(changed)
+    return net.with_nodes(reset) if changed else net, list(changed)
 
 
 def _typed(texts: list[str], blanks: tuple[str, ...] | None) -> pd.Series:

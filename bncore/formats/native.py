@@ -35,11 +35,20 @@ class _Node(BaseModel):
     unconfirmed: tuple[str, ...] = ()
 
 
+class _Scenario(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    name: str
+    evidence: dict[str, str | dict[str, float]] = {}
+    do: dict[str, str] = {}
+
+
 class _File(_Header):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     name: str = ""
     description: str = ""
+    scenarios: list[_Scenario] = []
     nodes: list[_Node]
 
 
@@ -54,7 +63,10 @@ def parse(text: str) -> Opened:
         file = _File.model_validate_json(text)
     except ValidationError as error:
         raise BncoreError(f"This is not a valid .bn.json file. {_fault(error, text)}.") from None
-    return assemble([Node(**dict(node)) for node in file.nodes], file.name, file.description)
+    net, notes = assemble([Node(**dict(node)) for node in file.nodes], file.name, file.description)
+    for scenario in file.scenarios:
+        net = net.add_scenario(**dict(scenario))
+    return Opened(net, notes)
 
 
 def _fault(error: ValidationError, text: str) -> str:
@@ -67,12 +79,14 @@ def _fault(error: ValidationError, text: str) -> str:
 
 def dump(net: Network) -> str:
     """The file's text: one line per node, so that versions of it compare well."""
-    header = {
+    header: dict[str, object] = {
         "format": FORMAT,
         "version": VERSION,
         "name": net.name,
         "description": net.description,
     }
+    if scenarios := net.scenarios:
+        header["scenarios"] = [{"name": name, **asdict(each)} for name, each in scenarios.items()]
     lines = [f"  {_json(key)}: {_json(value)}," for key, value in header.items()]
     nodes = ",\n".join(f"    {_json(_entry(net.node(name)))}" for name in net.nodes)
     return "\n".join(["{", *lines, '  "nodes": [', nodes, "  ]", "}\n"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Generic, TypeVar
 
 Vertex = TypeVar("Vertex", int, str)
@@ -29,6 +29,13 @@ class Pattern(Generic[Vertex]):
     @property
     def open_edges(self) -> list[tuple[Vertex, Vertex]]:
         return sorted((one, other) for one in self.open for other in self.open[one] if one < other)
+
+    def copy(self) -> Pattern[Vertex]:
+        twin: Pattern[Vertex] = Pattern(())
+        twin.adjacent = self.adjacent
+        twin.parents.update((node, set(own)) for node, own in self.parents.items())
+        twin.open.update((node, set(own)) for node, own in self.open.items())
+        return twin
 
     def direct(self, parent: Vertex, child: Vertex) -> None:
         self.open[parent].discard(child)
@@ -86,6 +93,26 @@ def reversible_arcs(
     """The arcs that point the other way in some equivalent DAG."""
     pattern = equivalence_class(arcs, known)
     return [(parent, child) for parent, child in arcs if child in pattern.open[parent]]
+
+
+def equivalent_dags(
+    arcs: Collection[tuple[Vertex, Vertex]],
+) -> Iterator[list[tuple[Vertex, Vertex]]]:
+    """Every member of the class, this graph first. There can be very many.
+
+    Meek's rules are complete, so either direction of an edge that they leave open leads to one.
+    """
+    own, waiting = set(arcs), [equivalence_class(arcs)]
+    while waiting:
+        pattern = waiting.pop()
+        if not (edges := pattern.open_edges):
+            yield pattern.arcs
+            continue
+        for arc in sorted((edges[0], edges[0][::-1]), key=own.__contains__):
+            branch = pattern.copy()
+            for each in itertools.chain([arc], branch.forced()):
+                branch.direct(*each)
+            waiting.append(branch)
 
 
 def differences(

@@ -167,6 +167,18 @@ def distribute(
             yield right_id, right, gradient, right_shape
 
 
+def drawing(arithmetic: Arithmetic, random: np.random.Generator) -> Callable[[Array], Indices]:
+    """A `pick` for `trace_back` that draws each option in proportion to its weight."""
+
+    def draw(options: Array) -> Indices:
+        if arithmetic is not SUM:
+            options = np.exp(options - options.max(axis=1, keepdims=True))
+        bounds = options.cumsum(axis=1)
+        return (bounds > random.random((len(bounds), 1)) * bounds[:, -1:]).argmax(axis=1)  # type: ignore[no-any-return]
+
+    return draw
+
+
 def trace_back(
     plan: Plan,
     operands: Sequence[Operands],

@@ -215,13 +215,7 @@ class Batch:
         completed = np.repeat(self.codes[:, None, :], copies, axis=1)
         for block in self._blocks:
             _, _, arithmetic, operands = block.collect(tables)
-
-            def draw(options: Array, in_logs: bool = arithmetic is LOG_SUM) -> Indices:
-                if in_logs:
-                    options = np.exp(options - options.max(axis=1, keepdims=True))
-                bounds = options.cumsum(axis=1)
-                return (bounds > random.random((len(bounds), 1)) * bounds[:, -1:]).argmax(axis=1)  # type: ignore[no-any-return]
-
+            draw = algebra.drawing(arithmetic, random)
             for copy in range(copies if operands else 0):
                 start = {block.row: np.arange(len(block.rows))}
                 chosen = algebra.trace_back(block.plan, operands, arithmetic, start, draw)

@@ -2,16 +2,30 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from bncore.errors import UnknownNameError, counted, quoted
 from bncore.model.network import Network, Node
 from bncore.model.tables import Array, frozen
 
 if TYPE_CHECKING:
     import pandas as pd
+
+METHODS = {
+    "forward": "forward sampling",
+    "rejection": "rejection sampling",
+    "likelihood-weighting": "likelihood weighting",
+    "gibbs": "Gibbs sampling",
+    "loopy": "loopy propagation",
+    "mean-field": "mean field",
+    "structured-mean-field": "structured mean field",
+}
 
 
 class Distribution(dict[str, float]):
@@ -26,13 +40,31 @@ class Distribution(dict[str, float]):
 
 
 @dataclass(frozen=True)
-class SamplingError:
-    """How far sampled beliefs may be off."""
+class Approximation:
+    """How beliefs that are not exact were reached, and how far they may be off."""
 
     method: str
-    samples: int
-    effective_samples: float
-    standard_errors: Mapping[str, Distribution]
+    samples: int = 0
+    effective_samples: float = 0.0
+    standard_errors: Mapping[str, Distribution] | None = None
+    """Samplers have them; the deterministic methods cannot tell their own error."""
+    iterations: int = 0
+    converged: bool = True
+    warning: str = ""
+    """Why the beliefs should not be trusted, if the method could see a reason."""
+    clusters: tuple[tuple[str, ...], ...] = ()
+    """The groups of nodes that Gibbs sampling or mean field treated exactly."""
+
+    def __str__(self) -> str:
+        if self.standard_errors is None:
+            effort = f"{counted(self.iterations, 'iteration')}; its error is unknown"
+        else:
+            worst = max((max(each.values()) for each in self.standard_errors.values()), default=0)
+            effort = (
+                f"{counted(self.samples, 'sample')}, worth {self.effective_samples:,.0f} "
+                f"independent ones; standard error up to {100 * worst:.2g} percentage points"
+            )
+        return f"Approximate, by {METHODS[self.method]}: {effort}. {self.warning}".strip()
 
 
 class Beliefs(Mapping[str, Distribution]):
@@ -44,17 +76,36 @@ class Beliefs(Mapping[str, Distribution]):
         probabilities: Array,
         spans: Mapping[str, slice],
         log_evidence: float,
-        sampling: SamplingError | None = None,
+        approximation: Approximation | None = None,
     ) -> None:
         self.network = net
         self.log_evidence = log_evidence
-        self.sampling = sampling
+        self.approximation = approximation
         self._probabilities = frozen(probabilities)
         self._spans = spans
 
+    @classmethod
+    def of(
+        cls,
+        net: Network,
+        rows: Sequence[Array],
+        log_evidence: float,
+        approximation: Approximation | None = None,
+    ) -> Beliefs:
+        """From one row of weights per node, in the network's order."""
+        ends = [0, *itertools.accumulate(map(len, rows))]
+        spans = dict(zip(net.nodes, map(slice, ends, ends[1:]), strict=True))
+        probabilities = np.concatenate([np.empty(0), *(row / row.sum() for row in rows)])
+        return cls(net, probabilities, spans, log_evidence, approximation)
+
+    def distance(self, other: Beliefs) -> float:
+        """The largest difference between two answers, over every state of every node."""
+        gaps = (np.abs(self.array(name) - other.array(name)).max() for name in self)
+        return float(max(gaps, default=0.0))
+
     @property
     def exact(self) -> bool:
-        return self.sampling is None
+        return self.approximation is None
 
     @property
     def evidence_probability(self) -> float:
@@ -73,8 +124,7 @@ class Beliefs(Mapping[str, Distribution]):
 
         rows = [(name, *item) for name in self for item in self[name].items()]
         frame = pd.DataFrame(rows, columns=["node", "state", "probability"])
-        if self.sampling:
-            errors = self.sampling.standard_errors
+        if self.approximation and (errors := self.approximation.standard_errors):
             frame["standard error"] = [errors[name][state] for name, state, _ in rows]
         return frame
 
@@ -92,13 +142,41 @@ class Beliefs(Mapping[str, Distribution]):
             f"  {name}: " + ", ".join(f"{state} {p:.4g}" for state, p in self[name].items())
             for name in self
         ]
-        kind = f"approximate, by {self.sampling.method}" if self.sampling else "exact"
-        return "\n".join([f"Beliefs ({kind})", *lines])
+        return "\n".join([f"Beliefs. {self.approximation or 'Exact.'}", *lines])
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A number for each combination of some nodes' states: `table["yes", "no"]`."""
+
+    nodes: tuple[str, ...]
+    states: tuple[tuple[str, ...], ...]
+    logs: Array
+
+    @property
+    def values(self) -> Array:
+        """With one axis per node."""
+        return np.asarray(np.exp(self.logs))
+
+    def __getitem__(self, states: str | tuple[str, ...]) -> float:
+        listed = (states,) if isinstance(states, str) else states
+        if len(listed) != len(self.nodes) or not all(map(tuple.__contains__, self.states, listed)):
+            raise UnknownNameError(f"Give one state for each of {quoted(self.nodes)}, in order.")
+        return math.exp(self.logs[tuple(map(tuple.index, self.states, listed))])
+
+    def to_series(self) -> pd.Series:
+        import pandas as pd
+
+        index = pd.MultiIndex.from_product(self.states, names=self.nodes) if self.nodes else None
+        return pd.Series(self.values.ravel(), index)
+
+    def __repr__(self) -> str:
+        return repr(self.to_series())
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """The most probable state of all nodes together."""
+    """A state for each of several nodes, with the probability of them all together."""
 
     states: dict[str, str]
     log_probability: float

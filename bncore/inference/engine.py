@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,13 +11,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.errors import ImpossibleEvidenceError
+from bncore import limits
+from bncore.errors import BncoreError, ImpossibleEvidenceError
 from bncore.inference import subnetworks
-from bncore.inference.beliefs import Beliefs, Explanation
+from bncore.inference.algebra import LOG_SUM
+from bncore.inference.beliefs import Beliefs, Explanation, Table
+from bncore.inference.contraction import Contraction
+from bncore.inference.explanations import ranked_states, summed_out
+from bncore.inference.factors import Factor, Problem, log_sum, product
 from bncore.inference.findings import Evidence, Findings, describe, encode_findings, minimal_clash
-from bncore.inference.subnetworks import Pattern, Structure
+from bncore.inference.plan import Scope
+from bncore.inference.subnetworks import Pattern, structure_of
 from bncore.inference.tree import Layout, Tree
 from bncore.model.network import Network
+from bncore.model.tables import Array
 
 
 class _Spans(NamedTuple):
@@ -26,15 +34,6 @@ class _Spans(NamedTuple):
     starts: NDArray[np.intp]
     lengths: NDArray[np.intp]
     total: int
-
-
-def structure_of(net: Network) -> Structure:
-    index = {name: number for number, name in enumerate(net.nodes)}
-    nodes = [net.node(name) for name in index]
-    return Structure(
-        tuple(len(node.states) for node in nodes),
-        tuple(tuple(index[name] for name in (*node.parents, node.name)) for node in nodes),
-    )
 
 
 class Engine:
@@ -82,19 +81,83 @@ class Engine:
         )
 
     def most_probable(
-        self, evidence: Evidence | None = None, do: Evidence | None = None
+        self,
+        evidence: Evidence | None = None,
+        do: Evidence | None = None,
+        nodes: Sequence[str] | None = None,
     ) -> Explanation:
-        """The single most probable state of all the nodes together."""
-        log_evidence = self.query(evidence, do).log_evidence
-        findings = encode_findings(self.network, self._index, evidence, do)
+        """The single most probable state of all the nodes together, or of the chosen ones."""
+        return self.explanations(evidence, do, nodes, count=1)[0]
+
+    def explanations(
+        self,
+        evidence: Evidence | None = None,
+        do: Evidence | None = None,
+        nodes: Sequence[str] | None = None,
+        count: int = 5,
+    ) -> list[Explanation]:
+        """The most probable states and their runners-up. Nodes not chosen are summed over."""
+        if not isinstance(count, int) or count < 1:
+            raise BncoreError("Ask for a whole number of explanations, at least 1.")
+        problem = Problem(self.network, evidence, do)
+        chosen = problem.numbers(self._names if nodes is None else nodes)
+        log_total = self._joint(problem, ())[1]
+        factors = summed_out(problem.factors(problem.relevant(chosen)), problem.sizes, set(chosen))
+        found = []
+        for best, height in itertools.islice(ranked_states(factors, problem.sizes), count):
+            indices = best | problem.fixed
+            states = {
+                name: self.network.node(name).states[indices[variable]]
+                for name, variable in zip(problem.named(chosen), chosen, strict=True)
+            }
+            found.append(Explanation(states, min(0.0, height - log_total)))
+        return found
+
+    def joint(
+        self, nodes: Sequence[str], evidence: Evidence | None = None, do: Evidence | None = None
+    ) -> Table:
+        """P(nodes | findings), for every combination of their states."""
+        problem = Problem(self.network, evidence, do)
+        chosen = problem.numbers(nodes)
+        advice = "Choose fewer nodes."
+        limits.check(problem.cells(chosen), limits.TABLE_CELLS, "The joint table", "cells", advice)
+        return problem.as_table(self._joint(problem, chosen)[0])
+
+    def belief(
+        self, node: str, evidence: Evidence | None = None, do: Evidence | None = None
+    ) -> Array:
+        """One node's probabilities. In a dense network this costs far less than `query`."""
         if self._whole:
-            best, log_joint = self._whole.most_probable(findings)
-        else:
-            layout = subnetworks.layout_for_total(self._structure, _pattern(findings), True)
-            best, log_joint = self._sliced(layout, findings).most_probable(_unfixed(findings))
-            best |= findings.states
-        states = {name: self.network.node(name).states[best[v]] for name, v in self._index.items()}
-        return Explanation(states, min(0.0, log_joint + findings.log_scale - log_evidence))
+            return self.query(evidence, do).array(node)
+        return self.joint([node], evidence, do).values
+
+    def probability(
+        self, event: Evidence, evidence: Evidence | None = None, do: Evidence | None = None
+    ) -> float:
+        """P(event | findings), where the event gives a state or a set of states for some nodes."""
+        problem, wanted = Problem(self.network, evidence, do), Problem(self.network, event, None)
+        log_total = self._joint(problem, ())[1]
+        factors = problem.factors(problem.relevant(wanted.observed)) + [
+            problem.sliced(Factor((node,), LOG_SUM.lift(wanted.finding(node))))
+            for node in sorted(wanted.observed)
+        ]
+        log_both = float(Contraction(factors, problem.sizes).total) + wanted.findings.log_scale
+        return min(1.0, math.exp(log_both - log_total))
+
+    def check_possible(self, evidence: Evidence | None = None, do: Evidence | None = None) -> None:
+        """Raise ImpossibleEvidenceError if the findings cannot hold together."""
+        findings = encode_findings(self.network, self._index, evidence, do)
+        if not self._possible(findings):
+            raise self._impossible(findings)
+
+    def _joint(self, problem: Problem, chosen: Scope) -> tuple[Factor, float]:
+        """The chosen variables' posterior, and the logarithm of what it was divided by."""
+        free = tuple(variable for variable in chosen if variable not in problem.fixed)
+        total = Contraction(problem.factors(problem.relevant(chosen)), problem.sizes, free).total
+        if (log_total := float(log_sum(total))) == -math.inf:
+            raise self._impossible(problem.findings)
+        known = [Factor((v,), LOG_SUM.lift(problem.finding(v))) for v in chosen if v not in free]
+        return product([Factor(free, total - log_total), *known], chosen, problem.sizes), log_total
 
     @cached_property
     def _whole(self) -> Tree | None:
@@ -130,7 +193,7 @@ class Engine:
     def _possible(self, findings: Findings) -> bool:
         if self._whole:
             return self._whole.possible(findings)
-        layout = subnetworks.layout_for_total(self._structure, _pattern(findings), False)
+        layout = subnetworks.layout_for_total(self._structure, _pattern(findings))
         return self._sliced(layout, findings).possible(_unfixed(findings))
 
     def _impossible(self, findings: Findings) -> ImpossibleEvidenceError:

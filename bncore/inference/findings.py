@@ -107,8 +107,12 @@ def describe(node: Node, variable: int, findings: Findings) -> str:
     if variable in findings.states:
         setting = f"{node.name} = {node.states[findings.states[variable]]}"
         return f"do({setting})" if variable in findings.forced else setting
-    weights = zip(node.states, findings.likelihoods[variable], strict=True)
-    return f"{node.name} is not {' or '.join(state for state, weight in weights if not weight)}"
+    weights = findings.likelihoods[variable].tolist()
+    if excluded := [
+        state for state, weight in zip(node.states, weights, strict=True) if not weight
+    ]:
+        return f"{node.name} is not {' or '.join(excluded)}"
+    return f"{node.name} has likelihood {' : '.join(f'{weight:.3g}' for weight in weights)}"
 
 
 def minimal_clash(findings: Findings, possible: Callable[[Findings], bool]) -> list[int]:

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bncore import limits
+from bncore.errors import LimitError
 from bncore.graph.triangulation import Elimination, Heuristic, eliminate, moral_graph
 
 Scope = tuple[int, ...]
@@ -125,6 +126,16 @@ def make_plan(
             if best is None or products.cost < best.cost:
                 best = products
     return best.plan() if best else None
+
+
+def within_limit(plan: Plan | None) -> Plan:
+    if plan is None or not plan.fits_memory:
+        needs = f"{8 * plan.peak_cells / 1e9:,.1f} GB" if plan else "far more memory"
+        raise LimitError(
+            f"Exact inference here needs {needs}; the limit is {limits.QUERY_BYTES / 1e9:g} GB. "
+            "Use an approximate method, or remove some arcs."
+        )
+    return plan
 
 
 class _Products:

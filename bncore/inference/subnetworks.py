@@ -10,11 +10,10 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from bncore import limits
-from bncore.errors import LimitError
 from bncore.graph.dag import ancestral_set
-from bncore.inference.plan import Plan, Scope, make_plan
+from bncore.inference.plan import Plan, Scope, make_plan, within_limit
 from bncore.inference.tree import Layout
+from bncore.model.network import Network
 
 # In the units of Plan.cost, about nanoseconds. Below this, planning anew for each set of
 # findings would take longer than it saves.
@@ -27,6 +26,15 @@ class Structure(NamedTuple):
 
     sizes: tuple[int, ...]
     families: tuple[Scope, ...]
+
+
+def structure_of(net: Network) -> Structure:
+    index = {name: number for number, name in enumerate(net.nodes)}
+    nodes = [net.node(name) for name in index]
+    return Structure(
+        tuple(len(node.states) for node in nodes),
+        tuple(tuple(index[name] for name in (*node.parents, node.name)) for node in nodes),
+    )
 
 
 class Pattern(NamedTuple):
@@ -65,13 +73,8 @@ class _Planner:
         return make_plan(scopes, self.structure.sizes, most_trials=trials)
 
     def layout(self, plan: Plan | None, members: Collection[int], targets: set[int]) -> Layout:
-        if plan is None or not plan.fits_memory:
-            needs = f"{8 * plan.peak_cells / 1e9:,.1f} GB" if plan else "far more memory"
-            raise LimitError(
-                f"Exact inference here needs {needs}; the limit is "
-                f"{limits.QUERY_BYTES / 1e9:g} GB. Use bncore.approximate, or remove some arcs."
-            )
-        return Layout(plan, tuple(sorted(members)), tuple(sorted(targets - self.pattern.fixed)))
+        unfixed = tuple(sorted(targets - self.pattern.fixed))
+        return Layout(within_limit(plan), tuple(sorted(members)), unfixed)
 
     def cover(self) -> list[Layout]:
         """Halve the childless nodes until each group's subnetwork is cheap enough."""
@@ -101,8 +104,7 @@ def layouts_for_marginals(structure: Structure, pattern: Pattern) -> list[Layout
     return _Planner(structure, pattern).cover()
 
 
-def layout_for_total(structure: Structure, pattern: Pattern, every_node: bool) -> Layout:
-    """One plan without the fixed variables: for the findings' ancestors, or for all nodes."""
+def layout_for_total(structure: Structure, pattern: Pattern) -> Layout:
+    """One plan for the findings' ancestors, without the fixed variables."""
     planner = _Planner(structure, pattern)
-    members = planner.parents.keys() if every_node else planner.core
-    return planner.layout(planner.plan(members), members, set())
+    return planner.layout(planner.plan(planner.core), planner.core, set())

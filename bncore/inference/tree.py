@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bncore.inference import algebra
-from bncore.inference.algebra import LOG_MAX, LOG_SUM, POSSIBLE, SUM, Arithmetic
+from bncore.inference.algebra import LOG_SUM, POSSIBLE, SUM, Arithmetic
 from bncore.inference.findings import Findings
 from bncore.inference.plan import MERGE_CELLS, Plan, Scope
 from bncore.model.tables import Array, aligned
@@ -145,13 +145,6 @@ class Tree:
     def possible(self, findings: Findings) -> bool:
         leaves = self._leaves(findings, self._cuts(findings), POSSIBLE)
         return bool(algebra.collect(self.layout.plan, leaves, POSSIBLE)[0].item())
-
-    def most_probable(self, findings: Findings) -> tuple[dict[int, int], float]:
-        """The best state of every variable, and ln P(states, evidence)."""
-        leaves = self._leaves(findings, self._cuts(findings), LOG_MAX)
-        answer, operands = algebra.collect(self.layout.plan, leaves, LOG_MAX)
-        best = algebra.trace_back(self.layout.plan, operands, LOG_MAX, {}, lambda w: w.argmax(1))
-        return {v: int(state[0]) for v, state in best.items()} | findings.states, answer.item()
 
     @staticmethod
     def _cuts(findings: Findings) -> dict[int, slice]:

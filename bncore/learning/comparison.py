@@ -12,14 +12,14 @@ import pandas as pd
 from bncore.data.cases import Cases
 from bncore.data.columns import prepare
 from bncore.data.options import Column
-from bncore.inference.engine import structure_of
+from bncore.inference.subnetworks import structure_of
 from bncore.learning.evaluation import fold_weights
 from bncore.learning.knowledge import parent_sets
 from bncore.learning.likelihood import Expectations
 from bncore.learning.parameters import fit_cases
 from bncore.learning.structure import blank_network
-from bncore.learning.watch import Arc, Watch
 from bncore.model.network import Network
+from bncore.watch import Arc, Watch
 
 _FOLDS, _EM_ITERATIONS = 5, 100
 

@@ -19,8 +19,8 @@ from bncore.errors import BncoreError
 from bncore.learning.prediction import posteriors
 from bncore.learning.scores import DEFAULT_SCORE
 from bncore.learning.structure import learn_cases, options_from
-from bncore.learning.watch import Watch
 from bncore.model.tables import Array, normalised, tally
+from bncore.watch import Watch
 
 _LEAST_PROBABILITY = 1e-15
 

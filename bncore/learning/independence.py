@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ from bncore.data.cases import BLANK, Cases
 from bncore.data.columns import prepare
 from bncore.data.options import Column
 from bncore.errors import BncoreError
+from bncore.graph.separation import Independence
 from bncore.learning.counts import Counter
 from bncore.learning.scores import n_log_n
-from bncore.learning.watch import Watch
 from bncore.model.tables import Array, tally
+from bncore.watch import Watch
 
 
 def _strata(counter: Counter, one: int, other: int, given: Sequence[int]) -> Array:
@@ -53,6 +55,37 @@ def g_test(
     return statistic, float(chdtrc(freedom, statistic)) if freedom else 1.0
 
 
+class Verdict(NamedTuple):
+    independence: Independence
+    rows: float
+    """Those with no blank in the columns concerned."""
+    p_value: float
+    rejected: bool
+
+
+def check_independences(
+    cases: Cases,
+    independences: Sequence[Independence],
+    significance: float = 0.05,
+    watch: Watch | None = None,
+) -> list[Verdict]:
+    """G-tests, the most doubtful first. Holm's correction keeps many tests from crying wolf."""
+    watch, tests = watch or Watch(), []
+    for done, each in enumerate(independences):
+        watch.check()
+        watch.report(done / len(independences), "Testing")
+        chosen = cases.take_columns([each.one, each.other, *each.given])
+        if chosen.has_blanks:
+            chosen = chosen.take_rows((chosen.codes != BLANK).all(axis=0))
+        statistic, p_value = g_test(Counter(chosen), 0, 1, range(2, len(chosen.names)))
+        tests.append((p_value, -statistic, each, chosen.total))
+    verdicts, rejected = [], True
+    for rank, (p_value, _, each, rows) in enumerate(sorted(tests)):
+        rejected = rejected and p_value < significance / (len(tests) - rank)
+        verdicts.append(Verdict(each, rows, p_value, rejected))
+    return verdicts
+
+
 @dataclass(frozen=True, eq=False)
 class PermutationTest:
     statistic: str
@@ -80,6 +113,7 @@ def permutation_test(
 ) -> PermutationTest:
     """Whether an arc is more than luck. `given` are the child's other parents."""
     cases = prepare(table, columns, weights).cases
+    given = [given] if isinstance(given, str) else given
     return permutation_test_cases(cases, parent, child, given, shuffles, seed)
 
 

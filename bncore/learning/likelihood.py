@@ -13,8 +13,8 @@ from bncore.inference.algebra import LOG_SUM
 from bncore.inference.batch import Batch
 from bncore.inference.subnetworks import Structure
 from bncore.learning.counts import Counter
-from bncore.learning.watch import Watch
 from bncore.model.tables import Array, normalised
+from bncore.watch import Watch
 
 Tables = list[Array]
 SETTLED = 1e-4

@@ -12,13 +12,13 @@ from bncore.data.cases import BLANK, Cases
 from bncore.data.matching import match
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.dag import ancestral_set
-from bncore.inference.engine import structure_of
+from bncore.inference.subnetworks import structure_of
 from bncore.learning import likelihood
 from bncore.learning.counts import Counter
 from bncore.learning.likelihood import Ascent, Expectations, Tables
-from bncore.learning.watch import Watch
 from bncore.model.network import Network
 from bncore.model.tables import Array, normalised
+from bncore.watch import Watch
 
 METHODS = {"em": "EM", "gradient": "Gradient ascent"}
 _HIDDEN_NODE_STARTS = 8
@@ -188,7 +188,7 @@ def fit_cases(
     nodes = (replace(net.node(n), table=tables_by_name.get(n, net.cpt(n))) for n in net.nodes)
     nothing = {name: np.zeros(net.cpt(name).shape) for name in unreached}
     return Fitted(
-        Network(nodes, net.name, net.description),
+        net.with_nodes(nodes),
         best.trace[-1],
         dict(zip(names, best.counts, strict=True)) | nothing,
         dict(zip(names, priors, strict=True)) | nothing,

@@ -12,10 +12,10 @@ from bncore.data.matching import columns_for, match
 from bncore.errors import quoted
 from bncore.graph.dag import ancestral_set
 from bncore.inference.batch import Batch
-from bncore.inference.engine import structure_of
-from bncore.learning.watch import Watch
+from bncore.inference.subnetworks import structure_of
 from bncore.model.network import Network
 from bncore.model.tables import Array
+from bncore.watch import Watch
 
 _ROWS_AT_A_TIME = 100_000
 

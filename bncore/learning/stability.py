@@ -20,7 +20,7 @@ from bncore.graph.equivalence import reversible_arcs
 from bncore.learning.scores import DEFAULT_SCORE
 from bncore.learning.searches.search import arcs_of
 from bncore.learning.structure import Options, find_graph, options_from
-from bncore.learning.watch import Arc, Watch
+from bncore.watch import Arc, Watch
 
 # Many quick searches say more about stability than a few thorough ones.
 _EFFORT_PER_RESAMPLE = 0.1

@@ -16,15 +16,15 @@ from bncore.data.options import Column
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.equivalence import reversible_arcs
 from bncore.inference.batch import Batch
-from bncore.inference.engine import structure_of
+from bncore.inference.subnetworks import structure_of
 from bncore.learning import knowledge
 from bncore.learning.counts import Counter
 from bncore.learning.parameters import Fitted, fit_cases
 from bncore.learning.scores import DEFAULT_SCORE, SCORES, Scorer, members
 from bncore.learning.searches import climbing, exact, orders, pc, trees
 from bncore.learning.searches.search import Graph, Search, arcs_of
-from bncore.learning.watch import Arc, Step, Watch
 from bncore.model.network import Network, Node
+from bncore.watch import Arc, Step, Watch
 
 METHODS: dict[str, tuple[str, Callable[[Search], Graph]]] = {
     "order": ("Order search", orders.order_search),

@@ -17,6 +17,7 @@ from bncore.errors import BncoreError, UnknownNameError, quoted
 from bncore.graph.dag import topological_order
 from bncore.model import tables
 from bncore.model.coding import Coding
+from bncore.model.scenario import Observation, Scenario
 from bncore.model.tables import Array
 
 Position = tuple[float, float]
@@ -68,7 +69,7 @@ def checked_names(names: Iterable[str], kind: str) -> tuple[str, ...]:
             raise BncoreError(f"Each of the {kind} needs a name in text; {name!r} is not one.")
     if len(set(listed)) < len(listed):
         repeated = next(name for name, count in Counter(listed).items() if count > 1)
-        raise BncoreError(f'Two of the {kind} would be called "{repeated}". Choose another name.')
+        raise BncoreError(f'The name "{repeated}" is used twice among the {kind}. Choose another.')
     return listed
 
 
@@ -96,6 +97,7 @@ class Network:
         checked_names((node.name for node in listed), "nodes")
         self._name = name
         self._description = description
+        self._scenarios: dict[str, Scenario] = {}
         self._nodes = {
             node.name: replace(node, states=_checked_states(node.name, node.states))
             for node in listed
@@ -173,6 +175,7 @@ class Network:
         return (
             isinstance(other, Network)
             and (self.name, self.description) == (other.name, other.description)
+            and self._scenarios == other._scenarios
             and list(self._nodes.values()) == list(other._nodes.values())
         )
 
@@ -209,7 +212,7 @@ class Network:
         for child in self.children(name):
             result = result.remove_arc(name, child, weights)
         result._nodes = {key: node for key, node in result._nodes.items() if key != name}
-        return result
+        return result._fitting_scenarios()
 
     def rename_node(self, name: str, new_name: str) -> Network:
         def renamed(names: Iterable[str]) -> tuple[str, ...]:
@@ -224,6 +227,7 @@ class Network:
             )
         )
         result._nodes = dict(zip(names, result._nodes.values(), strict=True))
+        result._scenarios = {k: s.renamed_node(name, new_name) for k, s in self._scenarios.items()}
         return result._with(replace(self.node(name), name=new_name))
 
     def describe_node(self, name: str, description: str) -> Network:
@@ -303,6 +307,24 @@ class Network:
             self._checked(replace(turned[1], table=joint.sum(axis=-1))),
         )
 
+    def equivalent(self, arcs: Iterable[tuple[str, str]]) -> Network:
+        """The same joint distribution on a Markov equivalent graph.
+
+        Some arc that differs can always be turned without adding another (Chickering 1995).
+        """
+        result, wanted = self, set(arcs)
+        while (present := set(result.arcs)) != wanted:
+            covered = [
+                (parent, child)
+                for parent, child in sorted(present - wanted)
+                if (child, parent) in wanted
+                and {parent, *result.parents(parent)} == set(result.parents(child))
+            ]
+            if not covered:
+                raise BncoreError("These arcs do not make a Markov equivalent graph.")
+            result = result.reverse_arc(*covered[0])
+        return result
+
     def reorder_parents(self, name: str, parents: Sequence[str]) -> Network:
         node = self.node(name)
         axes = _permutation(node.parents, parents, f'parents of "{name}"')
@@ -316,7 +338,11 @@ class Network:
         states = list(node.states)
         states[node.state_index(state)] = new_state
         coding = node.coding and node.coding.renamed(state, new_state)
-        return self._with(replace(node, states=_checked_states(name, states), coding=coding))
+        result = self._with(replace(node, states=_checked_states(name, states), coding=coding))
+        result._scenarios = {
+            key: each.renamed_state(name, state, new_state) for key, each in self._scenarios.items()
+        }
+        return result
 
     def reorder_states(self, name: str, states: Sequence[str]) -> Network:
         sources = _permutation(self.node(name).states, states, f'states of "{name}"')
@@ -352,7 +378,59 @@ class Network:
             shape[axis] = len(sources)
             tables.check_shape(child.name, shape)
             changed.append(replace(child, table=tables.frozen(child.table.take(sources, axis))))
-        return self._with(*changed)
+        return self._with(*changed)._fitting_scenarios()
+
+    # Named sets of findings
+
+    @property
+    def scenarios(self) -> dict[str, Scenario]:
+        return copy.deepcopy(self._scenarios)
+
+    def add_scenario(
+        self,
+        name: str,
+        evidence: Mapping[str, Observation] | None = None,
+        do: Mapping[str, str] | None = None,
+    ) -> Network:
+        """Keep a set of findings with the network. Each is a state, or a likelihood by state."""
+        checked_names([*self._scenarios, name], "scenarios")
+        scenario = Scenario(copy.deepcopy(dict(evidence or {})), dict(do or {}))
+        for node, found in (*scenario.evidence.items(), *scenario.do.items()):
+            if isinstance(found, str):
+                self.node(node).state_index(found)
+            elif not (
+                isinstance(found, dict)
+                and found.keys() == set(self.states(node))
+                and all(isinstance(w, int | float) and 0 <= w < math.inf for w in found.values())
+            ):
+                raise BncoreError(
+                    f'In the scenario "{name}", "{node}" needs a state, or a likelihood of zero '
+                    "or more for each state by name."
+                )
+        result = copy.copy(self)
+        result._scenarios = self._scenarios | {name: scenario.within(self.states_if_any)}
+        return result
+
+    def remove_scenario(self, name: str) -> Network:
+        if name not in self._scenarios:
+            raise UnknownNameError(f'The network has no scenario "{name}".')
+        result = copy.copy(self)
+        result._scenarios = {key: each for key, each in self._scenarios.items() if key != name}
+        return result
+
+    def states_if_any(self, name: str) -> tuple[str, ...]:
+        return self._nodes[name].states if name in self._nodes else ()
+
+    def with_nodes(self, nodes: Iterable[Node]) -> Network:
+        """Other nodes under the same name, description and scenarios."""
+        result = Network(nodes, self.name, self.description)
+        result._scenarios = self._scenarios
+        return result._fitting_scenarios()
+
+    def _fitting_scenarios(self) -> Network:
+        """Only for a copy that nobody else holds yet."""
+        self._scenarios = {k: s.within(self.states_if_any) for k, s in self._scenarios.items()}
+        return self
 
     def _states_of_parents(self, name: str, parents: Iterable[str]) -> dict[str, tuple[str, ...]]:
         names = checked_names(parents, f'parents of "{name}"')

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import bncore
 from bnapp import examples, operations, saves
 from bnapp.dataset import Dataset
 from bnapp.workspace import Workspace
@@ -23,13 +24,24 @@ def test_everything_comes_back():
     work.dataset = Dataset.sampled(work.network, 50, seed=0)
     work.dataset.treat({"Rain": Column(use="omit")}, None)
     work.dataset.settings.search = Options("tabu", required=[("Cloudy", "Sprinkler")])
-    work.dataset.keep("Mine", [("Cloudy", "Sprinkler")])
+    work.dataset.keep("Mine", work.network)
     document, dataset, lost = saves.restore(*saved(work))
     assert (document, lost) == (work.document, None)
     assert dataset.table.frame.equals(work.dataset.table.frame)
     assert (dataset.truth, dataset.prepared.left_out) == (work.network, {"Rain": "you left it out"})
     assert dataset.settings.candidates == work.dataset.settings.candidates
     assert dataset.settings.search.required == [("Cloudy", "Sprinkler")]
+
+
+def test_kept_graphs_come_along_to_another_table():
+    work = Workspace(examples.document("ABC"))
+    work.use(Dataset.sampled(work.network, 2000, seed=0))
+    learned = bncore.learn(work.dataset.table.frame[["B", "C"]]).network
+    work.dataset.keep("Mine", learned)
+    for name in ("second.csv", "third.csv"):
+        work.use(Dataset(name, b"a,b\n1,2\n"))
+    (kept,) = work.dataset.settings.candidates
+    assert (kept.name, kept.unconfirmed) == ("Mine, from Simulated from ABC", learned.arcs)
 
 
 def test_a_table_too_large_to_keep_is_named(monkeypatch):

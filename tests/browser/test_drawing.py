@@ -104,3 +104,17 @@ def test_markup_in_names_stays_text_and_survives_saving(app, tmp_path):
     app.see("10,000 rows")
     app.learn_and_adopt()
     assert app.nodes == names
+
+
+def test_the_delete_key_works_straight_after_a_click(app):
+    app.click("Cloudy").page.keyboard.press("Delete")
+    assert "Cloudy" not in app.settle().nodes
+
+
+def test_a_button_cannot_overtake_the_cell_being_typed(app, tmp_path):
+    app.click("Cloudy").cell(1, 1).click()
+    app.page.keyboard.type("0.3\n0.7")
+    assert '"table": [[0.3, 0.7]]' in app.download("Save", tmp_path).read_text()
+    app.click("Wet grass").cell(1, 1).click()
+    app.page.keyboard.type("0.3")
+    assert app.example("Sprinkler").view("view.data.unfinished") == []

@@ -107,3 +107,9 @@ def test_blanks_that_depend_on_another_column_are_flagged():
 def test_a_bad_count_is_named_by_row(count):
     with pytest.raises(BncoreError, match=r'"n" has .* in row 2'):
         prepare(pd.DataFrame({"x": ["a", "b"], "n": [1, count]}), weights="n")
+
+
+def test_a_value_that_fills_a_bin_keeps_it_to_itself():
+    gains = pd.DataFrame({"gain": [0] * 900 + list(range(500, 50_500, 500))})
+    assert prepare(gains).profiles["gain"].states[0] == "< 1"
+    assert prepare(gains / 7).profiles["gain"].counts[0] == 900

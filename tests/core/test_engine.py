@@ -4,11 +4,21 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyagrum as gum
 import pytest
-from oracles import YES_NO, binary, joint, marginal, random_network, sprinkler
+from oracles import (
+    YES_NO,
+    binary,
+    joint,
+    many_witnesses,
+    marginal,
+    paired_causes,
+    random_findings,
+    random_network,
+    sprinkler,
+)
 
 import bncore
 from benchmarks.peers import to_pyagrum
-from bncore import BncoreError, Engine, ImpossibleEvidenceError, LimitError, Network, Node
+from bncore import BncoreError, Engine, ImpossibleEvidenceError, LimitError, Network
 from bncore.inference import algebra, subnetworks
 
 NETWORKS = """alarm andes asia barley cancer child diabetes earthquake hailfinder hepar2 insurance
@@ -25,20 +35,6 @@ def route(request, monkeypatch):
     for cache in (subnetworks.whole_layout, subnetworks.layouts_for_marginals):
         cache.cache_clear()
         request.addfinalizer(cache.cache_clear)
-
-
-def random_findings(net, seed):
-    random, evidence, do = np.random.default_rng(seed), {}, {}
-    for node in net.nodes:
-        states, luck = net.states(node), random.random()
-        if luck < 0.2:
-            evidence[node] = str(random.choice(states))
-        elif luck < 0.35:
-            weights = 3 * random.random(len(states))
-            evidence[node] = np.where(weights < min(1, weights.max()), 0, weights).tolist()
-        elif luck < 0.45:
-            do[node] = str(random.choice(states))
-    return evidence, do
 
 
 @pytest.mark.usefixtures("route")
@@ -137,10 +133,8 @@ def test_the_best_explanation_is_not_each_best_state():
 
 @pytest.mark.parametrize(("pro", "contra", "belief"), [(201, 200, 2 / 3), (2000, 2000, 1 / 2)])
 def test_thousands_of_findings_do_not_underflow(pro, contra, belief):
-    tables = [binary(0.02, 0.01)] * pro + [binary(0.01, 0.02)] * contra
-    children = [Node(f"c{n}", YES_NO, ["H"], table) for n, table in enumerate(tables)]
-    net = Network([Node("H", YES_NO, [], [0.5, 0.5]), *children])
-    beliefs = Engine(net).query({child.name: "yes" for child in children})
+    net, evidence = many_witnesses(pro, contra)
+    beliefs = Engine(net).query(evidence)
     assert beliefs["H"]["yes"] == pytest.approx(belief, abs=1e-9)
     expected = contra * math.log(0.0002) + math.log(0.015 if pro > contra else 1)
     assert beliefs.log_evidence == pytest.approx(expected)
@@ -173,36 +167,12 @@ def test_threads_can_share_an_engine():
         assert list(pool.map(lambda q: dict(engine.query(*q)), questions)) == expected
 
 
-def paired_causes(count):
-    """Every two causes share an effect, so one tree for it all needs 2**count cells."""
-    causes = [Node(f"c{n}", YES_NO, [], [0.3, 0.7]) for n in range(count)]
-    effects = [
-        Node(f"e{a}-{b}", YES_NO, [f"c{a}", f"c{b}"], binary(0.9, 0.5, 0.5, 0.1))
-        for a in range(count)
-        for b in range(a)
-    ]
-    return Network(causes + effects), [effect.name for effect in effects]
-
-
 def test_a_dense_network_is_answered_in_parts_or_refused():
     net, effects = paired_causes(36)
     engine = Engine(net)
     assert engine.query({"c0": "yes"})["e1-0"]["yes"] == pytest.approx(0.3 * 0.9 + 0.7 * 0.5)
     with pytest.raises(LimitError, match="2 GB"):
         engine.query(dict.fromkeys(effects, "yes"))
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_sampled_beliefs_are_within_their_stated_error(seed):
-    net = random_network(seed, nodes=8, least_states=2)
-    evidence, do = random_findings(net, seed)
-    exact = Engine(net).query(evidence, do)
-    rough = bncore.approximate(net, evidence, samples=50_000, seed=seed, do=do)
-    assert exact.exact and not rough.exact
-    assert rough.log_evidence == pytest.approx(exact.log_evidence, abs=0.1)
-    for node in net.nodes:
-        for state, error in rough.sampling.standard_errors[node].items():
-            assert abs(rough[node][state] - exact[node][state]) <= 5 * error + 1e-3
 
 
 def test_samples_follow_the_joint_and_the_seed():

@@ -8,7 +8,7 @@ import bncore
 from bncore import BncoreError, Network
 from bncore.data.matching import match
 from bncore.inference import algebra, batch
-from bncore.inference.engine import structure_of
+from bncore.inference.subnetworks import structure_of
 
 BITS = ["0", "1"]
 TOSSES = pd.DataFrame({"toss": list("HTTHH")})

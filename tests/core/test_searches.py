@@ -18,7 +18,7 @@ from bncore.learning import counts
 from bncore.learning.independence import g_test
 from bncore.learning.scores import SCORES
 from bncore.learning.structure import METHODS
-from bncore.learning.watch import replay
+from bncore.watch import replay
 
 
 def simulated(seed, nodes=6, rows=400):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from bncore.learning.knowledge import Constraints
 from bncore.learning.scores import Scorer, members
-from bncore.learning.watch import Step, Watch
+from bncore.watch import Step, Watch
 
 Graph = list[int]
 """Each column's parents, as the bits of an int."""

@@ -1,0 +1,235 @@
+"""d-separation: which trails carry information, given what is observed (Pearl 1988)."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from bncore.errors import BncoreError, quoted
+from bncore.graph.dag import ancestral_set, topological_order
+
+Parents = Mapping[str, Sequence[str]]
+_MOST_PARTIAL_TRAILS = 20_000
+
+
+class Dag(Protocol):
+    @property
+    def nodes(self) -> list[str]: ...
+
+    def parents(self, name: str) -> list[str]: ...
+
+
+def parents_of(dag: Dag, forced: Collection[str] = ()) -> dict[str, list[str]]:
+    """Each node's parents; those set by do() have none."""
+    return {node: [] if node in forced else dag.parents(node) for node in dag.nodes}
+
+
+class Move(NamedTuple):
+    """The Bayes ball crossing one arc."""
+
+    sender: str
+    receiver: str
+    downwards: bool
+
+
+class Ball(NamedTuple):
+    waves: list[list[Move]]
+    reached: set[str]
+    """Every node that the ball touched, observed ones included."""
+    requisite: set[str]
+    """The nodes whose tables bear on the sources."""
+
+
+class Trail(NamedTuple):
+    nodes: tuple[str, ...]
+    downwards: tuple[bool, ...]
+    """For each arc, whether the trail goes the way that it points."""
+    blockers: tuple[str, ...]
+
+    @property
+    def colliders(self) -> list[str]:
+        turns = zip(self.nodes[1:], itertools.pairwise(self.downwards), strict=False)
+        return [node for node, turn in turns if turn == (True, False)]
+
+    @property
+    def arcs(self) -> list[tuple[str, str]]:
+        pairs = zip(itertools.pairwise(self.nodes), self.downwards, strict=True)
+        return [pair if down else pair[::-1] for pair, down in pairs]
+
+    @property
+    def kind(self) -> str:
+        """The kind of reasoning that leads from its first node to its last."""
+        if self.colliders:
+            return "intercausal"
+        if all(self.downwards):
+            return "predictive"
+        return "diagnostic, then predictive" if any(self.downwards) else "diagnostic"
+
+    def __str__(self) -> str:
+        steps = zip(self.downwards, self.nodes[1:], strict=True)
+        return self.nodes[0] + "".join(f" {'→' if down else '←'} {node}" for down, node in steps)
+
+
+class Flow:
+    """A graph with some nodes observed.
+
+    `hinted` nodes have uncertain evidence, which opens a collider but blocks nothing.
+    """
+
+    def __init__(
+        self, parents: Parents, observed: Iterable[str] = (), hinted: Iterable[str] = ()
+    ) -> None:
+        self.parents, self.observed = parents, set(observed)
+        self.evident = self.observed | set(hinted)
+        self.children: dict[str, list[str]] = {node: [] for node in parents}
+        for child, its_parents in parents.items():
+            for parent in its_parents:
+                self.children[parent].append(child)
+
+    def bayes_ball(self, sources: Iterable[str]) -> Ball:
+        """Shachter's (1998) ball, in waves. It leaves each node at most once each way."""
+        arrivals = [(node, False) for node in sources]
+        ball, gone_down = Ball([], {node for node, _ in arrivals}, set()), set()
+        while arrivals:
+            wave = []
+            for node, from_parent in arrivals:
+                free = node not in self.observed
+                if (node in self.evident if from_parent else free) and node not in ball.requisite:
+                    ball.requisite.add(node)
+                    wave += [Move(node, parent, False) for parent in self.parents[node]]
+                if free and node not in gone_down:
+                    gone_down.add(node)
+                    wave += [Move(node, child, True) for child in self.children[node]]
+            arrivals = [(move.receiver, move.downwards) for move in wave]
+            ball.reached.update(move.receiver for move in wave)
+            if wave:
+                ball.waves.append(wave)
+        return ball
+
+    @cached_property
+    def _open_colliders(self) -> set[str]:
+        return ancestral_set(self.parents, self.evident)
+
+    def _passes(self, node: str, arrived_downwards: bool, leaves_downwards: bool) -> bool:
+        if arrived_downwards and not leaves_downwards:
+            return node in self._open_colliders
+        return node not in self.observed
+
+    def _ways(self, node: str) -> Iterator[tuple[str, bool]]:
+        yield from ((parent, False) for parent in self.parents[node])
+        yield from ((child, True) for child in self.children[node])
+
+    def _distances(self, ends: Collection[str], active: bool) -> dict[tuple[str, bool], int]:
+        """Arcs still to go, by node and by whether it was reached downwards."""
+        distances = {(end, down): 0 for end in ends for down in (False, True)}
+        waiting = deque(distances)
+        while waiting:
+            node, down = waiting.popleft()
+            for earlier in self.parents[node] if down else self.children[node]:
+                for arrival in ((earlier, False), (earlier, True)):
+                    if arrival not in distances and (not active or self._passes(*arrival, down)):
+                        distances[arrival] = distances[node, down] + 1
+                        waiting.append(arrival)
+        return distances
+
+    def trails(
+        self, starts: Collection[str], ends: Collection[str], most: int, active: bool = False
+    ) -> tuple[list[Trail], bool]:
+        """The shortest trails, or the shortest active ones; and whether that is all of them.
+
+        There can be exponentially many, so an A* search takes them shortest first.
+        """
+        distances = self._distances(ends, active)
+        queue = [(0, 0, Trail((start,), (), ())) for start in sorted(starts)]
+        found: list[Trail] = []
+        for _ in range(_MOST_PARTIAL_TRAILS):
+            if not queue:
+                return found, True
+            nodes, downwards, blockers = trail = heapq.heappop(queue)[-1]
+            if nodes[-1] in ends:
+                if len(found) == most:
+                    break
+                found.append(trail)
+                continue
+            for node, down in self._ways(nodes[-1]):
+                blocked = bool(downwards) and not self._passes(nodes[-1], downwards[-1], down)
+                left = distances.get((node, down))
+                if left is None or node in nodes or node in starts or (active and blocked):
+                    continue
+                longer = Trail((*nodes, node), (*downwards, down), blockers + nodes[-1:] * blocked)
+                heapq.heappush(queue, (len(nodes) + left, left, longer))
+        return found, False
+
+
+def _checked(dag: Dag, *groups: Iterable[str]) -> list[list[str]]:
+    lists = [[group] if isinstance(group, str) else sorted(set(group)) for group in groups]
+    for node in itertools.chain(*lists):
+        dag.parents(node)
+    for one, other in itertools.combinations(lists, 2):
+        if both := sorted(set(one) & set(other)):
+            raise BncoreError(f"{quoted(both)} cannot be in two of the sets. Keep each in one.")
+    return lists
+
+
+def d_connected(dag: Dag, nodes: Iterable[str], given: Iterable[str] = ()) -> set[str]:
+    """The other unobserved nodes that an active trail joins to any of these."""
+    sources, observed = _checked(dag, nodes, given)
+    return Flow(parents_of(dag), observed).bayes_ball(sources).reached - {*sources, *observed}
+
+
+def d_separated(
+    dag: Dag, one: Iterable[str], other: Iterable[str], given: Iterable[str] = ()
+) -> bool:
+    """Whether the graph makes two sets of nodes independent, whatever its tables hold."""
+    sources, ends, observed = _checked(dag, one, other, given)
+    return d_connected(dag, sources, observed).isdisjoint(ends)
+
+
+def markov_blanket(dag: Dag, node: str) -> set[str]:
+    """Its parents, its children and their other parents: given these, nothing else matters."""
+    families = ([other, *dag.parents(other)] for other in dag.nodes if node in dag.parents(other))
+    return set(dag.parents(node)).union(*families) - {node}
+
+
+class Independence(NamedTuple):
+    one: str
+    other: str
+    given: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{self.one} ⊥ {self.other}" + f" | {', '.join(self.given)}" * bool(self.given)
+
+
+def implied_independences(dag: Dag) -> Iterator[Independence]:
+    """For each two nodes with no arc between them, a minimal set that separates them.
+
+    The later node's parents always do. Within the two nodes' ancestors, the ball from the earlier
+    one touches exactly those of them that are needed.
+    """
+    parents = parents_of(dag)
+    order = topological_order(parents)
+    for place, later in enumerate(order):
+        for earlier in order[:place]:
+            if earlier not in parents[later]:
+                above = {node: parents[node] for node in ancestral_set(parents, (earlier, later))}
+                reached = Flow(above, parents[later]).bayes_ball([earlier]).reached
+                yield Independence(earlier, later, tuple(p for p in parents[later] if p in reached))
+
+
+def find_loop(parents: Parents) -> list[tuple[str, str]]:
+    """The arcs of a short loop, ignoring their directions; none if the graph is a polytree."""
+    grown: dict[str, list[str]] = {node: [] for node in parents}
+    group = {node: {node} for node in parents}
+    for child, its_parents in parents.items():
+        for parent in its_parents:
+            if group[parent] is group[child]:
+                return [*Flow(grown).trails([parent], [child], 1)[0][0].arcs, (parent, child)]
+            grown[child].append(parent)
+            smaller, larger = sorted((group[parent], group[child]), key=len)
+            larger |= smaller
+            group.update(dict.fromkeys(smaller, larger))
+    return []

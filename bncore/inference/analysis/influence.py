@@ -1,0 +1,169 @@
+"""Why a belief is what it is: how much each finding moved it, and by which trails."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from bncore.errors import BncoreError, ImpossibleEvidenceError
+from bncore.graph.dag import ancestral_set
+from bncore.graph.separation import Flow, Trail
+from bncore.inference.analysis.relevance import flow_of
+from bncore.inference.beliefs import Distribution
+from bncore.inference.engine import Engine
+from bncore.inference.factors import Problem
+from bncore.inference.findings import Evidence, describe
+from bncore.model.network import Network
+from bncore.model.tables import Array
+from bncore.watch import Watch
+
+_MOST_TRAILS = 4
+_NOTICEABLE = 0.01
+"""A smaller change in log odds is not worth a sentence."""
+
+
+def percent(probability: float) -> str:
+    """Only what is impossible reads 0%, and only what is certain reads 100%."""
+    if probability in (0, 1):
+        return f"{probability:.0%}"
+    if probability < 0.001:
+        return f"{100 * probability:.2g}%".replace("e-0", "e-")
+    return ">99.9%" if probability >= 0.9995 else f"{probability:.1%}"
+
+
+@dataclass(frozen=True)
+class Influence:
+    node: str
+    finding: str
+    """In words."""
+    without: Distribution | None
+    """The target's belief with every finding but this; None if those are impossible."""
+    alone: Distribution | None
+    """With this finding and no other."""
+    shift: float
+    """The most that any state's probability changes when this finding joins the others."""
+    trails: list[Trail]
+    """The shortest active ones from the finding to the target, given the other findings."""
+    more_trails: bool
+    explains_away: str = ""
+    """If it does, a sentence that says how."""
+
+
+@dataclass(frozen=True)
+class Reasons:
+    target: str
+    prior: Distribution
+    belief: Distribution
+    influences: list[Influence]
+    """The strongest first."""
+
+
+def check_open(problem: Problem, target: str) -> int:
+    (number,) = problem.numbers([target])
+    if number in problem.findings.states:
+        raise BncoreError(
+            f'"{target}" is fixed by a finding. Retract it, or choose another target.'
+        )
+    return number
+
+
+class _Inquiry:
+    def __init__(self, problem: Problem, target: str) -> None:
+        self.problem, self.engine = problem, Engine(problem.network)
+        self.target = problem.network.node(target)
+        self.nodes = list(dict.fromkeys([*(problem.evidence or {}), *(problem.do or {})]))
+        self.belief = self.engine.belief(target, problem.evidence, problem.do)
+
+    def given(self, nodes: Collection[str]) -> Array | None:
+        evidence, do = (
+            {node: finding for node, finding in (each or {}).items() if node in nodes}
+            for each in (self.problem.evidence, self.problem.do)
+        )
+        try:
+            return self.engine.belief(self.target.name, evidence, do)
+        except ImpossibleEvidenceError:
+            return None  # Only taking a do() away can make the rest impossible.
+
+    def words(self, node: str) -> str:
+        problem = self.problem
+        return describe(problem.network.node(node), problem.index[node], problem.findings)
+
+    def influence(self, node: str) -> Influence:
+        others, target = set(self.nodes) - {node}, self.target
+        without, alone, flow = self.given(others), self.given([node]), flow_of(self.problem, node)
+        trails, is_all = (
+            flow.trails([node], [target.name], _MOST_TRAILS, active=True)
+            if node != target.name
+            else ([], True)
+        )
+        return Influence(
+            node,
+            self.words(node),
+            None if without is None else Distribution(target, without.tolist()),
+            None if alone is None else Distribution(target, alone.tolist()),
+            1.0 if without is None else float(np.abs(self.belief - without).max()),
+            trails,
+            not is_all,
+            "" if without is None else self._explaining_away(node, without, flow, trails),
+        )
+
+    def _explaining_away(self, node: str, raised: Array, flow: Flow, trails: list[Trail]) -> str:
+        """An effect raised a state, and this finding lowers it by way of that effect.
+
+        It must lower it by more than it would with the effect unseen: two causes that share a
+        cause of their own can tell against each other with nothing being explained.
+        """
+        colliders = {collider for trail in trails for collider in trail.colliders}
+        effects = [
+            other
+            for other in self.nodes
+            if other not in (node, self.target.name)
+            and not colliders.isdisjoint(ancestral_set(flow.parents, [other]))
+        ]
+        if not effects:
+            return ""
+        rest = set(self.nodes).difference(effects)
+        before, unexplained = self.given(rest - {node}), self.given(rest)
+        if before is None or unexplained is None:
+            return ""
+        state = int((raised - before).argmax())
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            chances = np.array([before, raised, self.belief, unexplained])[:, state]
+            first, high, last, unseen = np.log(chances) - np.log1p(-chances)
+            changes = high - first, high - last, (high - last) - (first - unseen)
+        if not all(change > _NOTICEABLE for change in changes):
+            return ""
+        seen = " and ".join(map(self.words, effects))
+        return (
+            f"{seen} raised {self.target.name} = {self.target.states[state]} from "
+            f"{percent(before[state])} to {percent(raised[state])}. But {self.words(node)} points "
+            f"to another cause, which explains it away: the belief falls to "
+            f"{percent(self.belief[state])}."
+        )
+
+
+def explain(
+    net: Network,
+    target: str,
+    evidence: Evidence | None = None,
+    do: Evidence | None = None,
+    watch: Watch | None = None,
+) -> Reasons:
+    """Each finding's part in the target's belief, found by leaving it out."""
+    problem, watch = Problem(net, evidence, do), watch or Watch()
+    check_open(problem, target)
+    inquiry, influences = _Inquiry(problem, target), []
+    for done, node in enumerate(inquiry.nodes):
+        watch.check()
+        watch.report(done / len(inquiry.nodes), "Leaving out each finding")
+        influences.append(inquiry.influence(node))
+    prior, belief = inquiry.engine.belief(target), inquiry.belief
+    return Reasons(
+        target,
+        Distribution(inquiry.target, prior.tolist()),
+        Distribution(inquiry.target, belief.tolist()),
+        sorted(influences, key=lambda influence: -round(influence.shift, 12)),
+    )

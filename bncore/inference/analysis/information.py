@@ -1,0 +1,50 @@
+"""What to observe next."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bncore.inference.analysis.influence import check_open
+from bncore.inference.engine import Engine
+from bncore.inference.factors import Problem
+from bncore.inference.findings import Evidence
+from bncore.model.network import Network
+from bncore.model.tables import Array
+from bncore.watch import Watch
+
+
+class Information(NamedTuple):
+    entropy: float
+    """The target's uncertainty now, in bits."""
+    bits: dict[str, float]
+    """How much of it observing each open node would remove on average, most first."""
+
+
+def _entropy(chances: Array) -> float:
+    return float(-chances[chances > 0] @ np.log2(chances[chances > 0]))
+
+
+def mutual_information(
+    net: Network,
+    target: str,
+    evidence: Evidence | None = None,
+    do: Evidence | None = None,
+    watch: Watch | None = None,
+) -> Information:
+    """I(target; X) = H(X) − H(X | target), so one query per state of the target serves every X."""
+    problem, engine, watch = Problem(net, evidence, do), Engine(net), watch or Watch()
+    number, now = check_open(problem, target), engine.query(evidence, do)
+    candidates = problem.named(v for v in problem.parents if v != number and v not in problem.fixed)
+    bits = {node: _entropy(now.array(node)) for node in candidates}
+    for done, (state, chance) in enumerate(now[target].items()):
+        watch.check()
+        watch.report(done / len(now[target]), "Trying each state of the target")
+        if chance > 0:
+            supposed = engine.query({**(evidence or {}), target: state}, do)
+            for node in candidates:
+                bits[node] -= chance * _entropy(supposed.array(node))
+    cleaned = {node: amount if amount > 1e-12 else 0.0 for node, amount in bits.items()}
+    ranked = sorted(cleaned, key=lambda node: (-round(cleaned[node], 12), node))
+    return Information(_entropy(now.array(target)) + 0.0, {node: cleaned[node] for node in ranked})

@@ -1,0 +1,52 @@
+"""The part of a network that bears on one node."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from bncore.graph.separation import Flow, parents_of
+from bncore.inference.factors import Problem
+from bncore.inference.findings import Evidence
+from bncore.model.network import Network
+
+
+def flow_of(problem: Problem, without: str | None = None) -> Flow:
+    """How information flows under the findings, less one node's."""
+    findings = problem.findings
+    return Flow(
+        parents_of(problem.network, problem.named(findings.forced)),
+        set(problem.named(findings.states)) - {without},
+        set(problem.named(findings.likelihoods)) - {without},
+    )
+
+
+class Part(NamedTuple):
+    network: Network
+    evidence: Evidence
+    do: Evidence
+
+
+def relevant_nodes(flow: Flow, target: str) -> tuple[set[str], set[str]]:
+    """The nodes whose tables bear on the target, and the observed ones that border on them."""
+    tabled = flow.bayes_ball([target]).requisite
+    return tabled, {target, *(p for node in tabled for p in flow.parents[node])} - tabled
+
+
+def relevant_part(
+    net: Network, target: str, evidence: Evidence | None = None, do: Evidence | None = None
+) -> Part:
+    """A smaller network and findings that give the target, and each node kept, the same beliefs."""
+    problem = Problem(net, evidence, do)
+    tabled, border = relevant_nodes(flow_of(problem), net.node(target).name)
+    nodes = [
+        replace(net.node(name), parents=(), unconfirmed=(), table=problem.finding(number))
+        if name in border or number in problem.findings.forced
+        else net.node(name)
+        for number, name in enumerate(problem.names)
+        if name in tabled or name in border
+    ]
+    part = Network(nodes, net.name)
+    return Part(
+        part, *({n: f for n, f in (each or {}).items() if n in part} for each in (evidence, do))
+    )

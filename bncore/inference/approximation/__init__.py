@@ -1,0 +1,1 @@
+"""Beliefs without exact inference. `methods.approximate` is the way in."""

@@ -1,0 +1,1 @@
+"""The textbook algorithms, which return every step that they take."""
