@@ -210,6 +210,11 @@ class _Controls:
 
 def _cut_points(typed: str) -> tuple[str, ...]:
     """Semicolons separate, and then a comma is a decimal mark; otherwise commas or spaces do."""
+    if ";" not in typed and (tight := re.search(r"[\d.]+,\d[\d.]*", typed)) and "." not in typed:
+        raise BncoreError(
+            f"“{tight[0]}” could be one cut point or two. Put a space after each comma that "
+            "separates, or separate with semicolons."
+        )
     parts = (
         typed.replace(",", ".").split(";") if ";" in typed else re.split(r",|\s+(?!\d\d:)", typed)
     )

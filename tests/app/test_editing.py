@@ -106,7 +106,7 @@ def test_beliefs_past_the_exact_limit_are_marked_as_sampled():
         net = net.add_node(f"{row} {column}", list("abcdefgh"), parents)
     work = Workspace(Document(net))
     assert not work.outcome.beliefs.exact
-    assert notices(work)[0].text.startswith("Approximate")
+    assert "Approximate, by likelihood weighting" in notices(work)[0].text
     assert work.outcome.beliefs["11 11"]["a"] == pytest.approx(1 / 8, abs=0.01)
 
 

@@ -62,7 +62,7 @@ def test_a_cycle_is_refused_and_shown(app):
 
 def test_an_unfinished_row_is_marked_and_not_used(app):
     app.type_table("Cloudy", "0.2")
-    app.see("Not in use until it sums to 1")
+    app.see("not used until it sums to 1")
     assert app.belief("Cloudy", "yes") == pytest.approx(0.5)
     app.reload().click("Cloudy")
     expect(app.cell(1, 1)).to_have_value("0.2")

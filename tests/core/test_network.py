@@ -87,13 +87,13 @@ def test_a_bad_row_is_refused_by_node_and_row(row):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda net: net.add_node("Rain"), 'called "Rain"'),
+        (lambda net: net.add_node("Rain"), '"Rain" is used twice'),
         (lambda net: net.add_node(" "), "needs a name"),
         (lambda net: net.add_node("X", "ab"), "as a list"),
         (lambda net: net.add_node("X", []), "at least one state"),
         (lambda net: net.add_node("X", parents=["rain"]), 'Did you mean "Rain"'),
-        (lambda net: net.rename_node("Wet", "Rain"), 'called "Rain"'),
-        (lambda net: net.rename_state("Wet", "yes", "no"), 'called "no"'),
+        (lambda net: net.rename_node("Wet", "Rain"), '"Rain" is used twice'),
+        (lambda net: net.rename_state("Wet", "yes", "no"), '"no" is used twice'),
         (lambda net: net.add_arc("Rain", "Wet"), "already an arc"),
         (lambda net: net.add_arc("Rain", "Rain"), "cycle"),
         (lambda net: net.set_cpt("Wet", [0.5, 0.5]), "needs 4 row"),
