@@ -25,5 +25,5 @@ def parcel(slot: str, source: object, build: Callable[[], object]) -> dict[str, 
     link = session.link()
     if slot in link.sent and link.sent[slot][0] == source:
         return {"slot": slot, "version": link.sent[slot][1]}
-    link.sent[slot] = source, link.next_serial()
-    return {"slot": slot, "version": link.sent[slot][1], "body": build()}
+    body, link.sent[slot] = build(), (source, link.next_serial())
+    return {"slot": slot, "version": link.sent[slot][1], "body": body}

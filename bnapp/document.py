@@ -50,6 +50,17 @@ class Document:
             return dict(finding)
         return {state: float(finding in (None, state)) for state in self.network.states(node)}
 
+    def shown_findings(self) -> list[dict[str, object]]:
+        """As the scripts draw them."""
+        kinds = {
+            node: "observed" if isinstance(found, str) else "weighted"
+            for node, found in self.evidence.items()
+        }
+        return [
+            {"node": node, "kind": kind, "weights": list(self.weights(node).values())}
+            for node, kind in (kinds | dict.fromkeys(self.do, "do")).items()
+        ]
+
     def with_network(self, network: Network) -> Document:
         """Take an edited network, keeping the findings and drafts that still have a place."""
         drafts = {

@@ -17,6 +17,15 @@ HINTS = {
     "Alarm": "Observe BP = LOW and look for its causes. Scroll to zoom; drag to pan.",
     "Monty Hall": "Pick a door, let the host open another, and see where the prize is.",
 }
+QUESTIONS = {
+    "Sprinkler": ({"Wet grass": "yes", "Rain": "yes"}, "Sprinkler"),
+    "Burglary": ({"Call": "yes", "Radio": "yes"}, "Burglary"),
+    "ABC": ({"C": "1"}, "A"),
+    "Asia": ({"Dyspnoea": "yes", "Abnormal X-ray": "yes", "Visit to Asia": "yes"}, "Lung cancer"),
+    "Alarm": ({"BP": "LOW", "CVP": "HIGH", "HRBP": "HIGH"}, "HYPOVOLEMIA"),
+    "Monty Hall": ({"Your pick": "door 1", "Host opens": "door 3"}, "Prize"),
+}
+"""The findings and the target with which each opens on the analysis pages."""
 
 
 @cache

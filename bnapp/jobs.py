@@ -6,7 +6,8 @@ import logging
 import os
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -29,15 +30,21 @@ class _Outcome(Generic[Result]):
     error: str = ""
 
 
-def _run(work: Callable[[Watch], Result], outcome: _Outcome[Result]) -> None:
+@contextmanager
+def _turn(watch: Watch) -> Iterator[None]:
+    while not _SLOTS.acquire(timeout=0.2):
+        watch.report(0, "Waiting for other users' work")
+        watch.check()
     try:
-        while not _SLOTS.acquire(timeout=0.2):
-            outcome.watch.report(0, "Waiting for other users' work")
-            outcome.watch.check()
-        try:
+        yield
+    finally:
+        _SLOTS.release()
+
+
+def _run(work: Callable[[Watch], Result], outcome: _Outcome[Result], queued: bool) -> None:
+    try:
+        with _turn(outcome.watch) if queued else nullcontext():
             outcome.result = work(outcome.watch)
-        finally:
-            _SLOTS.release()
     except BncoreError as error:
         outcome.error = str(error)
     except MemoryError:
@@ -52,13 +59,13 @@ def _run(work: Callable[[Watch], Result], outcome: _Outcome[Result]) -> None:
 class Job(Generic[Result]):
     """`subject` is what the work was about; its result is shown only while that still holds."""
 
-    def __init__(self, subject: object, work: Callable[[Watch], Result]) -> None:
+    def __init__(self, subject: object, work: Callable[[Watch], Result], queued: bool) -> None:
         self.subject = subject
         self._outcome: _Outcome[Result] = _Outcome()
         self.watch = self._outcome.watch
         # The thread holds the outcome alone, so a job that nobody holds any more is stopped.
         weakref.finalize(self, self.watch.stop.set)
-        threading.Thread(target=_run, args=(work, self._outcome), daemon=True).start()
+        threading.Thread(target=_run, args=(work, self._outcome, queued), daemon=True).start()
         self._outcome.done.wait(_QUICK_SECONDS)
 
     @property
@@ -89,9 +96,20 @@ class Job(Generic[Result]):
         return None
 
 
-def start(key: str, subject: object, work: Callable[[Watch], Any]) -> None:
+def start(key: str, subject: object, work: Callable[[Watch], Any], queued: bool = True) -> None:
     drop(key)
-    st.session_state[f"job-{key}"] = Job(subject, work)
+    st.session_state[f"job-{key}"] = Job(subject, work, queued)
+
+
+def answer(key: str, subject: object, work: Callable[[Watch], Result]) -> Result | None:
+    """Work that a page needs as it opens. It is mostly quick, so it waits for nobody."""
+    if not find(key, subject):
+        start(key, subject, work, queued=False)
+    job: Job[Result] = st.session_state[f"job-{key}"]
+    result = job.show(key)
+    if result is None and job.watch.stopped:
+        st.button("Start again", key=f"again-{key}", on_click=drop, args=(key,))
+    return result
 
 
 def drop(key: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -49,6 +49,37 @@ def label_size(name: str) -> tuple[float, float]:
     return min(max(1.15 * _text_width(name) + 22, 64), _MAX_WIDTH), COMPACT_HEIGHT
 
 
+def lines_size(lines: Sequence[str]) -> tuple[float, float]:
+    return max(label_size(line)[0] for line in lines), COMPACT_HEIGHT + ROW_HEIGHT * (
+        len(lines) - 1
+    )
+
+
+def label_places(network: Network) -> dict[str, Position]:
+    """For boxes with names alone: the user's own layout, closed up as far as it can be."""
+    positions = _positions(network)
+    sizes = np.array([label_size(name) for name in network.nodes], float).reshape(-1, 2)
+    positions *= [1, COMPACT_SQUEEZE + 0.1]
+    if (spread := _needed_spread(positions, sizes + _CLEARANCE)) > 1.5:
+        return layered({name: label_size(name) for name in network.nodes}, network.arcs)
+    return {
+        n: (x, y) for n, (x, y) in zip(network.nodes, (positions * spread).tolist(), strict=True)
+    }
+
+
+def stretched(network: Network, factor: float) -> Network:
+    return _moved(network, _positions(network) * factor)
+
+
+def _needed_spread(positions: Array, sizes: Array) -> float:
+    """The least enlargement that leaves no two boxes overlapping."""
+    spread = 1.0
+    for index in range(1, len(positions)):
+        distances = np.maximum(np.abs(positions[:index] - positions[index]), 1e-9)
+        spread = max(spread, ((sizes[:index] + sizes[index]) / 2 / distances).min(axis=1).max())
+    return spread
+
+
 def _sizes(network: Network) -> Array:
     return np.array([box_size(network.node(name)) for name in network.nodes], float).reshape(-1, 2)
 
@@ -67,14 +98,10 @@ def placed(network: Network) -> Network:
     positions, sizes = _positions(network), _sizes(network)
     if np.isnan(positions).any():
         return arranged(network)
-    spread = 1.0
-    for index in range(1, len(positions)):
-        distances = np.maximum(np.abs(positions[:index] - positions[index]), 1e-9)
-        spread = max(spread, ((sizes[:index] + sizes[index]) / 2 / distances).min(axis=1).max())
-    if spread == 1:
+    if (spread := _needed_spread(positions, sizes)) == 1:
         return network
     # Other tools draw smaller nodes, so their layouts are kept, enlarged.
-    return _moved(network, positions * spread * 1.2) if spread < 3 else arranged(network)
+    return stretched(network, spread * 1.2) if spread < 3 else arranged(network)
 
 
 def make_room(network: Network, before: Network) -> Network:

@@ -5,7 +5,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from bnapp import paths
 
-_NAMES = ("network", "data", "learn", "predict")
+_NAMES = ("network", "explain", "propagation", "independence", "data", "learn", "predict")
 
 
 def page(name: str) -> StreamlitPage:

@@ -30,6 +30,16 @@ def dismiss(work: Workspace) -> None:
     work.notice = None
 
 
+@operation
+def pick(work: Workspace, role: str, node: str) -> None:
+    """A click on a picture: choose a node, or take it into or out of a set."""
+    if role in ("target", "centre"):
+        work.pick(role, [node])
+    else:
+        now = work.picked(role)
+        work.pick(role, [name for name in now if name != node] + [node] * (node not in now))
+
+
 # Findings
 
 

@@ -44,7 +44,7 @@ class Solver:
         question = (engine, document.id, document.evidence, document.do)
         if self._outcome is None or question != self._question:
             try:
-                self._outcome = Outcome(_beliefs(engine, document.evidence, document.do))
+                self._outcome = Outcome(beliefs_for(engine, document.evidence, document.do))
             except bncore.BncoreError as error:
                 clash = error.clash if isinstance(error, ImpossibleEvidenceError) else ()
                 self._outcome = Outcome(self._last_good(engine, document), str(error), tuple(clash))
@@ -60,7 +60,7 @@ class Solver:
         evidence = document.evidence
         while True:
             try:
-                return _beliefs(engine, evidence, document.do)
+                return beliefs_for(engine, evidence, document.do)
             except bncore.BncoreError as error:
                 suspects = error.clash if isinstance(error, ImpossibleEvidenceError) else evidence
                 evidence = without(evidence, [node for node in evidence if node in suspects][-1])
@@ -70,7 +70,8 @@ def _states(network: bncore.Network) -> list[tuple[str, list[str]]]:
     return [(node, network.states(node)) for node in network.nodes]
 
 
-def _beliefs(engine: Engine, evidence: dict[str, Observation], do: dict[str, str]) -> Beliefs:
+def beliefs_for(engine: Engine, evidence: dict[str, Observation], do: dict[str, str]) -> Beliefs:
+    """Exact if that is within the limit, and otherwise sampled."""
     try:
         return engine.query(evidence, do)
     except LimitError:

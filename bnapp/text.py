@@ -25,6 +25,10 @@ def small(text: str) -> None:
     st.html(f'<p class="bn-small">{escape(text)}</p>')
 
 
+def entry(title: str, detail: str) -> None:
+    st.html(f'<p class="bn-entry"><b>{escape(title)}</b><span>{escape(detail)}</span></p>')
+
+
 @contextmanager
 def refusals() -> Iterator[None]:
     """Show a refusal in place of the rest of the block."""

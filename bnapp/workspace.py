@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
@@ -41,6 +41,8 @@ class Workspace:
         self.dataset: Dataset | None = None
         self.notice: Notice | None = None
         self.solver = Solver()
+        self.picks: dict[tuple[str, str], list[str]] = {}
+        """The nodes chosen for each role on the analysis pages, by document and role."""
         self.start_from(document)
 
     def start_from(self, document: Document) -> None:
@@ -64,6 +66,13 @@ class Workspace:
     def select(self, node: str | None) -> None:
         self._selected = node
         self.table_view = TableView()
+
+    def picked(self, role: str, default: Iterable[str] = ()) -> list[str]:
+        names = self.picks.get((self.document.id, role), default)
+        return [name for name in names if name in self.network]
+
+    def pick(self, role: str, names: Iterable[str]) -> None:
+        self.picks[self.document.id, role] = list(names)
 
     def commit(self, document: Document) -> None:
         """Make one step that can be undone."""

@@ -5,12 +5,16 @@ const LIGHT = {
   track: "#f1f4f9", bar: "#9cc3fb", mark: "#be185d", arc: "#5b6b80", selected: "#2563eb",
   observed: "#fbc760", weighted: "#7fdcc9", do: "#cdb4fb", error: "#dc2626", warning: "#b45309",
   added: "#15803d", removed: "#dc2626", changed: "#d97706", stale: "#cfd6df",
+  focus: "#bcd5fd", partner: "#f9c2dd", reached: "#bdeccb", blocked: "#fbb9b9",
+  down: "#2563eb", up: "#c2410c", across: "#9333ea",
 };
 const DARK = {
   box: "#1a202b", header: "#2b3545", border: "#5c6b80", text: "#eef2f7", faint: "#93a0b2",
   track: "#232b38", bar: "#2f62b5", mark: "#f9a8d4", arc: "#9aa9bd", selected: "#7db1ff",
   observed: "#96620c", weighted: "#147868", do: "#6d43c0", error: "#f87171", warning: "#fbbf24",
   added: "#4ade80", removed: "#f87171", changed: "#fbbf24", stale: "#454f5e",
+  focus: "#2752a0", partner: "#93305f", reached: "#1c6339", blocked: "#962a2a",
+  down: "#7db1ff", up: "#fb923c", across: "#d0a2fe",
 };
 const STACKED = ["#3b82f6", "#f59e0b", "#10b981", "#ec4899", "#8b5cf6", "#64748b"];
 const TAGS = { weighted: "likelihood", do: "do" };
@@ -51,9 +55,9 @@ function write(context, text, x, y, room) {
 function paintRow(context, box, look, index, top, theme, height) {
   const left = box.x - box.w / 2 + 5;
   const width = box.w - 10;
-  const value = look.values[index];
+  const value = look.values?.[index];
   rounded(context, left, top + 1, width, height - 2, 3, theme.track);
-  if (look.shown[index] > 0) {
+  if (look.shown?.[index] > 0) {
     const colour = look.stale ? theme.stale : (theme[look.finding?.kind] ?? theme.bar);
     rounded(context, left, top + 1, Math.max(1.5, width * look.shown[index]), height - 2, 3, colour);
   }
@@ -69,16 +73,16 @@ function paintRow(context, box, look, index, top, theme, height) {
     context.lineTo(x, bottom - 5.5);
     context.fill();
   }
-  if (look.hoveredState === index) {
+  if (look.hoveredState === index || look.picked === index) {
     rounded(context, left, top + 1, width, height - 2, 3);
-    context.strokeStyle = theme.selected;
-    context.lineWidth = 1.2;
+    context.strokeStyle = look.picked === index ? theme.text : theme.selected;
+    context.lineWidth = look.picked === index ? 2 : 1.2;
     context.stroke();
   }
   if (!look.legible) return;
   const weight = look.finding?.weights[index];
   const soft = look.finding?.kind === "weighted";
-  const chosen = weight === 1 && !soft;
+  const chosen = (weight === 1 && !soft) || look.picked === index;
   const middle = top + height / 2;
   context.font = `${chosen ? 700 : 400} 14px ${theme.font}`;
   context.fillStyle = (look.stale && !chosen) || weight === 0 ? theme.faint : theme.text;
@@ -88,6 +92,7 @@ function paintRow(context, box, look, index, top, theme, height) {
   if (soft && weight === 0) {
     context.fillRect(left + 3, middle - 1, Math.min(context.measureText(label).width, width - 56) + 2, 1.3);
   }
+  if (value === undefined) return;
   context.textAlign = "right";
   context.fillText((look.errors && weight === undefined ? "≈" : "") + percent(value), left + width - 3, middle, 48);
 }
@@ -110,7 +115,8 @@ export function paintBox(context, box, look, theme, metrics) {
   context.textBaseline = "middle";
   const header = look.compact ? box.h : metrics.header - 2;
   rounded(context, left, top, box.w, box.h, 7, theme.box);
-  rounded(context, left, top, box.w, header, look.compact ? 7 : [7, 7, 0, 0], theme[kind] ?? theme.header);
+  rounded(context, left, top, box.w, header, look.compact ? 7 : [7, 7, 0, 0], theme[look.tone ?? kind] ?? theme.header);
+  if (look.faded) context.globalAlpha = 0.35;
   if (look.shown && look.compact) {
     let x = left + 5;
     look.shown.forEach((share, index) => {
@@ -118,22 +124,27 @@ export function paintBox(context, box, look, theme, metrics) {
       context.fillRect(x, top + box.h - 7, share * (box.w - 10), 4);
       x += share * (box.w - 10);
     });
-  } else if (look.shown) {
+  } else if (!look.compact) {
     box.states.forEach((_, index) =>
       paintRow(context, box, look, index, top + metrics.header + index * metrics.row, theme, metrics.row),
     );
   }
   if (look.legible) {
-    context.font = `600 ${look.shown ? 14.5 : 17}px ${theme.font}`;
+    context.font = `${box.light ? 400 : 600} ${box.states ? 14.5 : 17}px ${theme.font}`;
     context.fillStyle = theme.text;
     context.textAlign = "center";
-    write(context, box.name, box.x, top + (look.shown ? 13 : box.h / 2 + 1), box.w - 12);
+    (box.lines ?? [box.name]).forEach((line, index) =>
+      write(context, line, box.x, top + (box.states ? 13 : 16) + index * metrics.row, box.w - 12),
+    );
   }
   rounded(context, left, top, box.w, box.h, 7);
   context.strokeStyle = look.alarmed ? theme.error : look.selected ? theme.selected : theme.border;
   context.lineWidth = look.alarmed || look.selected ? 2.5 : 1;
   context.stroke();
-  if (look.unfinished) {
+  context.globalAlpha = 1;
+  if (look.tag) {
+    paintTag(context, look.tag, left + box.w - 4, top + box.h + 7, theme.text, theme.box, theme.font);
+  } else if (look.unfinished) {
     paintTag(context, "unfinished table", left + box.w - 12, top + box.h + 7, theme.warning, theme.box, theme.font);
   } else if (TAGS[kind] && look.legible) {
     const onlyRuledOut = kind === "weighted" && look.finding.weights.every((weight) => weight === 0 || weight === 1);
@@ -159,6 +170,26 @@ export function paintArrow(context, from, to, colour, scale) {
     context.lineTo(to.x - size * Math.cos(angle + side), to.y - size * Math.sin(angle + side));
   }
   context.fill();
+  context.restore();
+}
+
+// Something on its way along an arc: a ball, or a card with a label and a few numbers.
+export function paintToken(context, { x, y }, { label, values, tone }, theme) {
+  context.save();
+  if (!label) {
+    rounded(context, x - 9, y - 9, 18, 18, 9, theme[tone]);
+    context.strokeStyle = theme.box;
+    context.lineWidth = 2;
+    context.stroke();
+  } else {
+    const numbers = values?.length <= 4 ? values.map((value) => value.toFixed(2).replace(/^0/, "")) : [];
+    const text = [label, ...numbers].join(" ");
+    context.font = `700 14px ${theme.font}`;
+    const width = context.measureText(text).width + 14;
+    rounded(context, x - width / 2, y - 11, width, 22, 11, theme[tone]);
+    Object.assign(context, { fillStyle: theme.box, textAlign: "center", textBaseline: "middle" });
+    context.fillText(text, x, y + 1);
+  }
   context.restore();
 }
 

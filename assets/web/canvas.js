@@ -123,10 +123,10 @@ class Canvas {
     };
   }
 
-  toneOf({ parent, child }, id) {
-    if (id === this.selectedEdge?.id) return "selected";
-    if (this.cycle.some((name, index) => name === parent && this.cycle[index + 1] === child)) return "error";
-    return this.findings.get(child)?.kind === "do" ? "faint" : undefined;
+  styleOf({ parent, child }, id) {
+    if (id === this.selectedEdge?.id) return { tone: "selected" };
+    if (this.cycle.some((name, index) => name === parent && this.cycle[index + 1] === child)) return { tone: "error" };
+    return this.findings.get(child)?.kind === "do" ? { tone: "faint" } : {};
   }
 
   paintOverlay(context) {

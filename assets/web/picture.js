@@ -5,33 +5,48 @@ import { button, el, lasting } from "./dom.js";
 import { Scene } from "./scene.js";
 import { Tooltip, describeArc } from "./tooltip.js";
 
-class Picture {
+const CLICK_SLACK = 5;
+
+export class Picture {
   largestFit = 1.1;
 
   constructor(parent) {
     const surface = el("div.surface");
-    const fit = button("Fit", "Show the whole graph", () => this.scene.fit(), { className: "corner" });
-    this.stage = el("div.stage", {}, surface, fit);
+    this.corner = el("div.line.corner", {}, button("Fit", "Show the whole graph", () => this.scene.fit()));
+    this.stage = el("div.stage", {}, surface, this.corner);
     this.root = parent.appendChild(el("div.canvas.picture", { view: this }, this.stage));
     this.scene = new Scene(surface, this);
     const tooltip = new Tooltip(this.stage);
-    let pan = null;
+    let press = null;
     surface.addEventListener("pointerdown", (event) => {
-      pan = this.scene.beginPan(event);
+      press = { start: event, pan: this.scene.beginPan(event), moved: false };
       surface.setPointerCapture(event.pointerId);
     });
-    surface.addEventListener("lostpointercapture", () => (pan = null));
+    surface.addEventListener("pointerup", (event) => press && !press.moved && this.click?.(this.scene.toGraph(event)));
+    surface.addEventListener("lostpointercapture", () => (press = null));
     surface.addEventListener("pointermove", (event) => {
-      if (pan) return pan(event);
+      if (press) {
+        press.moved ||= Math.hypot(event.clientX - press.start.clientX, event.clientY - press.start.clientY) > CLICK_SLACK;
+        return press.moved && press.pan(event);
+      }
       if (!this.scene.graph) return;
       const box = this.scene.boxAt(this.scene.toGraph(event));
       const edge = !box && this.scene.edgeAt(event);
-      tooltip.show(box ? box.name : edge && describeArc(edge.arc), this.scene.toStage(event));
+      surface.style.cursor = box && this.clickable ? "pointer" : "";
+      tooltip.show(box ? this.describe(box) : edge && this.describeEdge(edge), this.scene.toStage(event));
     });
   }
 
   lookOf() {
     return {};
+  }
+
+  describe(box) {
+    return box.lines?.join("\n") ?? box.name;
+  }
+
+  describeEdge({ arc }) {
+    return describeArc(arc);
   }
 
   update(data) {

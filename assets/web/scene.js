@@ -22,6 +22,11 @@ function controlPoint(from, to, bend) {
   return { x: from.x + reach * Math.sin(angle), y: from.y + reach * Math.cos(angle) };
 }
 
+function pointOnCurve(from, via, to, t) {
+  const along = (axis) => (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * via[axis] + t * t * to[axis];
+  return { x: along("x"), y: along("y") };
+}
+
 // The gentlest bend that passes behind the fewest boxes.
 function bestBend(from, to, boxes) {
   const others = boxes.filter((box) => box !== from && box !== to);
@@ -30,8 +35,7 @@ function bestBend(from, to, boxes) {
     const via = controlPoint(from, to, bend);
     let hidden = 0;
     for (let t = 0.04; t < 1; t += 0.04) {
-      const along = (axis) => (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * via[axis] + t * t * to[axis];
-      const point = { x: along("x"), y: along("y") };
+      const point = pointOnCurve(from, via, to, t);
       if (others.some((box) => contains(box, point, 6))) hidden += 1;
     }
     if (hidden === 0) return bend;
@@ -41,7 +45,7 @@ function bestBend(from, to, boxes) {
 }
 
 export class Scene {
-  // `owner` supplies lookOf(box), toneOf(arc) and paintOverlay(context).
+  // `owner` supplies lookOf(box), styleOf(arc, id) and paintOverlay(context).
   constructor(container, owner) {
     Object.assign(this, { container, owner, graph: null, compact: false, boxes: new Map() });
     this.theme = themeOf(container);
@@ -77,7 +81,7 @@ export class Scene {
     this.boxes = new Map(
       graph.nodes.map(({ id, box }, index) => {
         const [x, y] = moved.get(box.name) ?? [box.x, box.y];
-        return [box.name, { ...box, id, index, x, y: y * this.squeeze, h: compact ? graph.metrics.compactHeight : box.h }];
+        return [box.name, { ...box, id, index, x, y: y * this.squeeze, h: compact && box.states ? graph.metrics.compactHeight : box.h }];
       }),
     );
     const ids = new Set([...graph.nodes, ...graph.edges].map(({ id }) => id));
@@ -105,7 +109,7 @@ export class Scene {
     return ({ ctx }) => {
       const box = this.boxes.get(name);
       const paint = () => {
-        const look = { compact: this.compact, legible: this.scale > 0.18, ...this.owner.lookOf(box) };
+        const look = { compact: this.compact || !box.states, legible: this.scale > 0.18, ...this.owner.lookOf(box) };
         paintBox(ctx, box, look, this.theme, this.metrics);
       };
       return { drawNode: () => box && paint(), nodeDimensions: { width: box?.w ?? 0, height: box?.h ?? 0 } };
@@ -118,16 +122,18 @@ export class Scene {
 
   restyleArcs() {
     const updates = [];
-    for (const { id, from, to, arc } of this.graph?.edges ?? []) {
-      const tone = this.owner.toneOf?.(arc, id) ?? arc.tone;
+    for (const { id, from, to, arc: plain } of this.graph?.edges ?? []) {
+      const arc = { ...plain, ...this.owner.styleOf?.(plain, id) };
+      const { tone } = arc;
       const bend = this.bends.get(id);
       const strong = tone && tone !== "faint";
+      const head = (enabled) => ({ enabled, scaleFactor: strong || arc.weight > 3 ? 0.65 : 0.8 });
       const edge = {
-        id, from, to,
+        id, from, to, hidden: Boolean(arc.hidden),
         width: arc.weight ?? (strong ? 3.2 : 1.7),
         dashes: arc.dashed ? [7, 3.5 + 1.4 * (arc.weight ?? 1)] : false,
         color: { color: strong ? this.theme[tone] : this.theme.arc, opacity: tone === "faint" ? 0.22 : 1, inherit: false },
-        arrows: { to: { enabled: true, scaleFactor: strong || arc.weight > 3 ? 0.65 : 0.8 } },
+        arrows: { to: head(!arc.undirected && !arc.backwards), from: head(Boolean(arc.backwards)) },
         smooth: { enabled: bend !== 0, type: bend > 0 ? "curvedCW" : "curvedCCW", roundness: Math.abs(bend) },
       };
       const signature = JSON.stringify(edge);
@@ -197,6 +203,17 @@ export class Scene {
     const box = this.boxes.get(name);
     const offset = state < 0 ? this.metrics.header / 2 : this.metrics.header + (state + 0.5) * this.metrics.row;
     return this.network.canvasToDOM({ x: box.x, y: box.y - box.h / 2 + offset });
+  }
+
+  // The point that lies some share of the way along the visible part of an arc.
+  alongArc(id, share) {
+    const { arc } = this.graph.edges.find((edge) => edge.id === id);
+    const [from, to] = [this.boxes.get(arc.parent), this.boxes.get(arc.child)];
+    const at = (t) => pointOnCurve(from, controlPoint(from, to, this.bends.get(id)), to, t);
+    let [start, end] = [0, 1];
+    while (start < 0.5 && contains(from, at(start))) start += 0.01;
+    while (end > 0.5 && contains(to, at(end))) end -= 0.01;
+    return at(start + (end - start) * share);
   }
 
   edgeAt(event) {

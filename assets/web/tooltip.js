@@ -22,7 +22,7 @@ export class Tooltip {
   }
 }
 
-export function describeArc({ parent, child, note, dashed }) {
+export function describeArc({ parent, child, note, dashed, undirected, backwards }) {
   const direction = dashed && !note ? "The data do not settle this arc's direction." : note;
-  return [`${parent} → ${child}`, direction].filter(Boolean).join("\n");
+  return [`${parent} ${undirected ? "–" : backwards ? "←" : "→"} ${child}`, direction].filter(Boolean).join("\n");
 }

@@ -7,7 +7,8 @@ from collections import Counter
 import pandas as pd
 import streamlit as st
 
-from bnapp import canvas, charts, jobs, text
+from bnapp import canvas, graphs, jobs, text
+from bnapp.charts import learning as charts
 from bnapp.dataset import Dataset
 from bnapp.views import search
 from bnapp.workspace import Workspace
@@ -103,7 +104,7 @@ def _figures(figures: pd.DataFrame) -> None:
 
 def _difference(names: tuple[str, ...], arcs: list[Arc], reference: list[Arc]) -> None:
     found = differences(arcs, reference)
-    styles: dict[Arc, canvas.ArcStyle] = {arc: {} for arc in arcs}
+    styles: dict[Arc, graphs.ArcStyle] = {arc: {} for arc in arcs}
     styles |= {
         arc: {"tone": _TONES[kind], "dashed": kind == "missing", "note": kind.title()}
         for arc, kind in found.items()

@@ -9,7 +9,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from bnapp import charts, text
+from bnapp import text
+from bnapp.charts import learning as charts
+from bnapp.charts.base import BLUE
 from bnapp.dataset import Dataset
 from bncore import BncoreError, Column
 from bncore.data import binning
@@ -74,7 +76,7 @@ def overview(dataset: Dataset) -> str:
         on_select=pick,
         selection_mode="single-cell",
         column_config={
-            "shape": st.column_config.BarChartColumn(y_min=0, y_max=1, width=90, color=charts.BLUE),
+            "shape": st.column_config.BarChartColumn(y_min=0, y_max=1, width=90, color=BLUE),
             "blanks": st.column_config.NumberColumn(format="%.3g%%", width=62),
             "holds": st.column_config.TextColumn(width=82),
             "becomes": st.column_config.TextColumn(width=470),
@@ -119,10 +121,12 @@ class _Controls:
         key = f"{self.prefix}-{field}"
 
         def changed() -> None:
-            value = st.session_state[key]
-            _apply(
-                self.dataset, self.name, **{field: convert(value) if convert else value}, **others
-            )
+            try:
+                value = convert(st.session_state[key]) if convert else st.session_state[key]
+            except BncoreError as error:
+                st.session_state["column-problem"] = str(error)
+                return
+            _apply(self.dataset, self.name, **{field: value}, **others)
 
         return {"key": key, "on_change": changed}
 
@@ -210,7 +214,7 @@ class _Controls:
 
 def _cut_points(typed: str) -> tuple[str, ...]:
     """Semicolons separate, and then a comma is a decimal mark; otherwise commas or spaces do."""
-    if ";" not in typed and (tight := re.search(r"[\d.]+,\d[\d.]*", typed)) and "." not in typed:
+    if ";" not in typed and (tight := re.search(r"(?<!\S)-?\d+,\d+(?!\S)", typed)):
         raise BncoreError(
             f"“{tight[0]}” could be one cut point or two. Put a space after each comma that "
             "separates, or separate with semicolons."

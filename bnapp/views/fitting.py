@@ -11,7 +11,8 @@ import pandas as pd
 import streamlit as st
 
 import bncore
-from bnapp import charts, jobs, navigation, text
+from bnapp import jobs, navigation, text
+from bnapp.charts import learning as charts
 from bnapp.dataset import Dataset
 from bnapp.views import search
 from bnapp.workspace import Workspace

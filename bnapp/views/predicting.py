@@ -10,7 +10,8 @@ import pandas as pd
 import streamlit as st
 
 import bncore
-from bnapp import charts, examples, jobs, session, text
+from bnapp import examples, jobs, session, text
+from bnapp.charts import learning as charts
 from bnapp.dataset import Dataset
 from bnapp.views import search_options, table_source
 from bnapp.views.network_files import file_name

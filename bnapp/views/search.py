@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from bnapp import canvas, charts, jobs, navigation, text
+from bnapp import canvas, graphs, jobs, navigation, text
+from bnapp.charts import learning as charts
 from bnapp.dataset import Dataset
 from bnapp.document import Document
 from bnapp.views import search_options
@@ -60,9 +61,9 @@ def adopt(work: Workspace, dataset: Dataset, network: Network, how: str) -> None
     st.switch_page(navigation.page("network"))
 
 
-def _step_styles(steps: Sequence[Step]) -> dict[Arc, canvas.ArcStyle]:
+def _step_styles(steps: Sequence[Step]) -> dict[Arc, graphs.ArcStyle]:
     last = steps[-1]
-    styles: dict[Arc, canvas.ArcStyle] = {arc: {} for arc in replay(steps)}
+    styles: dict[Arc, graphs.ArcStyle] = {arc: {} for arc in replay(steps)}
     styles |= {arc: {"tone": "removed"} for arc in last.removed if arc[::-1] not in last.added}
     return styles | {
         arc: {"tone": "changed" if arc[::-1] in last.removed else "added"} for arc in last.added
@@ -125,7 +126,7 @@ def show(work: Workspace, dataset: Dataset) -> None:
             text.small(f"Left out: {quoted(left_out)}. The Data page says why.")
     with left:
         if at == len(steps) - 1:
-            canvas.picture("learned", run.sketch, canvas.arc_styles(network), PICTURE_HEIGHT)
+            canvas.picture("learned", run.sketch, graphs.arc_styles(network), PICTURE_HEIGHT)
             dashed = "A dashed arc could point either way: the data do not settle it. " * bool(
                 network.unconfirmed_arcs
             )

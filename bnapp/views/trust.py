@@ -6,7 +6,8 @@ import os
 
 import streamlit as st
 
-from bnapp import canvas, charts, jobs, text
+from bnapp import canvas, graphs, jobs, text
+from bnapp.charts import learning as charts
 from bnapp.dataset import Dataset
 from bnapp.views import search, search_options
 from bnapp.workspace import Workspace
@@ -23,8 +24,8 @@ _CLEAR_DIRECTION = 0.8
 
 def _stability_styles(
     stability: Stability, learned: list[Arc], kept: list[Arc]
-) -> dict[Arc, canvas.ArcStyle]:
-    styles: dict[Arc, canvas.ArcStyle] = {}
+) -> dict[Arc, graphs.ArcStyle]:
+    styles: dict[Arc, graphs.ArcStyle] = {}
     for arc in [*kept, *(arc for arc in learned if arc[::-1] not in kept)]:
         strength, direction = stability.strength(*arc), stability.direction(*arc)
         styles[arc] = {
@@ -61,7 +62,7 @@ def stability(work: Workspace, dataset: Dataset) -> None:
                     lambda watch: bootstrap_cases(cases, run.options, resamples, workers, watch),
                 )
         result: Stability | None = jobs.show("bootstrap", run)
-        styles = canvas.arc_styles(network)
+        styles = graphs.arc_styles(network)
         if result:
             threshold = st.slider("Keep links found in at least", 5, 100, 50, 5, "%d%%") / 100
             kept = result.consensus(threshold, frozenset(network.arcs))
@@ -148,7 +149,7 @@ def arc_test(work: Workspace, dataset: Dataset) -> None:
                 "success" if test.p_value < 0.05 else "warning",
             )
     with left:
-        styles: dict[Arc, canvas.ArcStyle] = {arc: {} for arc in arcs}
+        styles: dict[Arc, graphs.ArcStyle] = {arc: {} for arc in arcs}
         if parent != child:
             styles[parent, child] = {"tone": "changed"}
         canvas.picture(

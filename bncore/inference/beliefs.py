@@ -55,14 +55,21 @@ class Approximation:
     clusters: tuple[tuple[str, ...], ...] = ()
     """The groups of nodes that Gibbs sampling or mean field treated exactly."""
 
+    @property
+    def largest_error(self) -> float:
+        """The largest standard error of any state."""
+        return max(
+            (max(each.values()) for each in (self.standard_errors or {}).values()), default=0
+        )
+
     def __str__(self) -> str:
         if self.standard_errors is None:
             effort = f"{counted(self.iterations, 'iteration')}; its error is unknown"
         else:
-            worst = max((max(each.values()) for each in self.standard_errors.values()), default=0)
             effort = (
                 f"{counted(self.samples, 'sample')}, worth {self.effective_samples:,.0f} "
-                f"independent ones; standard error up to {100 * worst:.2g} percentage points"
+                f"independent ones; standard error up to {100 * self.largest_error:.2g} "
+                "percentage points"
             )
         return f"Approximate, by {METHODS[self.method]}: {effort}. {self.warning}".strip()
 

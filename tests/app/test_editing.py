@@ -7,8 +7,9 @@ import pytest
 from oracles import joint, marginal, random_network, sprinkler
 
 from bnapp import examples, layout, operations, table_edits
-from bnapp.canvas import from_log, notices
+from bnapp.canvas import notices
 from bnapp.document import Document
+from bnapp.figures import from_log
 from bnapp.workspace import Workspace
 from bncore import BncoreError, Network
 

@@ -1,39 +1,18 @@
-"""Plotly charts. Plotly reads some HTML in labels, so users' text is escaped on the way in."""
+"""Charts of tables, and of what was learned from them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from html import escape
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
-import streamlit as st
 
+from bnapp.charts.base import AMBER, BLUE, GREY, RED, labels, rows_axis, show
 from bncore.learning.evaluation import Evaluation
 from bncore.learning.independence import PermutationTest
 from bncore.model.tables import Array
 
-BLUE, AMBER, GREY, RED = "#3b82f6", "#f59e0b", "#94a3b8", "#ef4444"
 _MOST_POINTS = 2000
-
-
-def _plain(text: str) -> str:
-    return escape(text, quote=False)
-
-
-def _labels(texts: Iterable[str]) -> list[str]:
-    return list(map(_plain, texts))
-
-
-def _show(
-    figure: go.Figure, key: str, height: int, x: str = "", y: str = "", **layout: Any
-) -> None:
-    figure.update_layout(height=height, margin={"l": 4, "r": 8, "t": 24, "b": 4}, showlegend=False)
-    figure.update_layout(dragmode=False, **layout)
-    figure.update_xaxes(title=_plain(x), automargin=True)
-    figure.update_yaxes(title=_plain(y), automargin=True)
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 
 
 def score_by_step(
@@ -42,7 +21,7 @@ def score_by_step(
     figure = go.Figure(go.Scatter(y=list(scores), mode="lines", line={"color": BLUE}, name=""))
     at = len(scores) - 1 if at is None else at
     figure.add_scatter(x=[at], y=[scores[at]], marker={"color": AMBER, "size": 11}, name="")
-    _show(figure, key, 230, "Step", f"{score_name} (higher is better)", yaxis_tickformat=",.0f")
+    show(figure, key, 230, "Step", f"{score_name} (higher is better)", yaxis_tickformat=",.0f")
 
 
 def likelihood_by_iteration(traces: Sequence[Sequence[float]], key: str) -> None:
@@ -51,14 +30,14 @@ def likelihood_by_iteration(traces: Sequence[Sequence[float]], key: str) -> None
     for number, trace in enumerate(traces, 1):
         line = {"color": BLUE, "width": 3} if trace is best else {"color": GREY, "width": 1}
         figure.add_scatter(y=list(trace), mode="lines", line=line, name=f"Start {number}")
-    _show(figure, key, 220, "Iteration", "Log-likelihood", yaxis_tickformat=",.1f")
+    show(figure, key, 220, "Iteration", "Log-likelihood", yaxis_tickformat=",.1f")
 
 
 def state_counts(
     states: Sequence[str], counts: Sequence[float], key: str, height: int = 190
 ) -> None:
-    figure = go.Figure(go.Bar(x=_labels(states), y=list(counts), marker_color=BLUE, name=""))
-    _show(figure, key, height, y="Rows", xaxis_type="category")
+    figure = go.Figure(go.Bar(x=labels(states), y=list(counts), marker_color=BLUE, name=""))
+    show(figure, key, height, y="Rows", xaxis_type="category")
 
 
 def histogram(
@@ -84,7 +63,7 @@ def histogram(
             yref="paper",
             line={"color": AMBER, "width": 2},
         )
-    _show(figure, key, 190, y="Rows", xaxis_type="date" if dates else "linear")
+    show(figure, key, 190, y="Rows", xaxis_type="date" if dates else "linear")
 
 
 def intervals(
@@ -106,13 +85,14 @@ def intervals(
     figure = go.Figure(
         go.Scatter(x=estimate, y=places, mode="markers", error_x=spread, marker=marker, name="")
     )
-    axis = {
-        "tickvals": places,
-        "ticktext": _labels(rows),
-        "autorange": "reversed",
-        "zeroline": False,
-    }
-    _show(figure, key, max(130, 80 + 22 * len(rows)), title, xaxis_range=[-0.02, 1.02], yaxis=axis)
+    show(
+        figure,
+        key,
+        max(130, 80 + 22 * len(rows)),
+        title,
+        xaxis_range=[-0.02, 1.02],
+        yaxis=rows_axis(rows),
+    )
 
 
 def null_distribution(test: PermutationTest, key: str) -> None:
@@ -124,24 +104,18 @@ def null_distribution(test: PermutationTest, key: str) -> None:
     figure.add_vline(test.observed, line={"color": RED, "width": 3})
     figure.add_scatter(x=[test.observed], y=[0], marker={"color": RED, "size": 10}, name="observed")
     figure.add_annotation(x=test.observed, y=1.1, yref="paper", text="observed", showarrow=False)
-    _show(figure, key, 230, y="Shuffles")
+    show(figure, key, 230, y="Shuffles")
 
 
 def bars(names: Sequence[str], values: Sequence[float], title: str, key: str) -> None:
     places = list(range(len(names)))
     marker = {"size": 12, "color": [AMBER if value == max(values) else BLUE for value in values]}
     figure = go.Figure(go.Scatter(x=list(values), y=places, mode="markers", marker=marker, name=""))
-    axis = {
-        "tickvals": places,
-        "ticktext": _labels(names),
-        "range": [len(names) - 0.5, -0.5],
-        "zeroline": False,
-    }
-    _show(figure, key, 90 + 26 * len(names), title, yaxis=axis)
+    show(figure, key, 90 + 26 * len(names), title, yaxis=rows_axis(names))
 
 
 def confusion(evaluation: Evaluation, key: str) -> None:
-    states, counts = _labels(evaluation.states), evaluation.confusion
+    states, counts = labels(evaluation.states), evaluation.confusion
     shades = [[0, "#e8effc"], [1, "#1d4ed8"]]
     heat = go.Heatmap(
         z=counts, x=states, y=states, colorscale=shades, showscale=False, xgap=2, ygap=2, name=""
@@ -152,14 +126,14 @@ def confusion(evaluation: Evaluation, key: str) -> None:
         "xaxis_type": "category",
         "yaxis": {"type": "category", "autorange": "reversed", "showgrid": False},
     }
-    _show(go.Figure(heat), key, 300, "Predicted", "Actual", **axes)
+    show(go.Figure(heat), key, 300, "Predicted", "Actual", **axes)
 
 
 def _against_diagonal(trace: go.Scatter, key: str, x: str, y: str) -> None:
     diagonal = go.Scatter(
         x=[0, 1], y=[0, 1], mode="lines", line={"color": GREY, "dash": "dot"}, hoverinfo="skip"
     )
-    _show(
+    show(
         go.Figure([diagonal, trace]),
         key,
         300,

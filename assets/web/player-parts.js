@@ -1,0 +1,83 @@
+// What surrounds the player's picture: its buttons, its tables and its key.
+
+import { button, el, iconButton } from "./dom.js";
+
+const SPEEDS = [0.5, 1, 2, 4];
+
+export class Controls {
+  constructor(player) {
+    this.player = player;
+    const jump = (index) => {
+      player.pause();
+      player.go(index);
+    };
+    this.jump = jump;
+    this.toggle = button("Play", "Play or pause (Space)", () => (player.playing ? player.pause() : player.play()), { className: "play" });
+    this.slider = el("input.scrub", { type: "range", min: 0, ariaLabel: "Step", oninput: () => jump(this.slider.valueAsNumber) });
+    this.count = el("span.count");
+    this.chapters = el("div.group");
+    this.speeds = el("select", { ariaLabel: "Speed" }, SPEEDS.map((value) => el("option", { value, selected: value === 1 }, `${value}×`)));
+    this.element = el(
+      "div.controls", {},
+      this.toggle,
+      el("div.group", {},
+        iconButton("«", "First step", () => jump(0)),
+        button("Back", "Previous step (←)", () => player.step(-1)),
+        button("Step", "Next step (→)", () => player.step(1)),
+        iconButton("»", "Last step", () => jump(Infinity)),
+      ),
+      this.slider, this.count, this.chapters, this.speeds,
+    );
+  }
+
+  get speed() {
+    return Number(this.speeds.value);
+  }
+
+  load(frames) {
+    this.element.hidden = frames.length < 2;
+    this.slider.max = frames.length - 1;
+    const titles = [...new Set(frames.map(({ chapter }) => chapter))].filter(Boolean);
+    this.chapters.replaceChildren(
+      ...titles.map((title) => button(title, `Go to: ${title}`, () => this.jump(frames.findIndex(({ chapter }) => chapter === title)))),
+    );
+  }
+
+  update() {
+    const { index, film, playing } = this.player;
+    this.toggle.textContent = playing ? "Pause" : "Play";
+    this.slider.value = index;
+    this.count.textContent = `${index + 1} / ${film.frames.length}`;
+    for (const each of this.chapters.children) each.ariaPressed = each.textContent === film.frames[index]?.chapter;
+  }
+}
+
+// A cell is text, or [text, share] for a number with a bar behind it.
+function cellOf(cell) {
+  if (!Array.isArray(cell)) return el("td", {}, cell);
+  const element = el("td.number", {}, cell[0]);
+  element.style.setProperty("--share", `${100 * cell[1]}%`);
+  return element;
+}
+
+export function panelOf({ title, columns, rows, note, current }) {
+  const head = columns.map((name, place) => el(Array.isArray(rows[0]?.[place]) ? "th.number" : "th", {}, name));
+  return el(
+    "section", {},
+    el("h4", {}, title),
+    el("table", {},
+      columns.length > 0 && el("thead", {}, el("tr", {}, head)),
+      el("tbody", {}, rows.map((row, index) => el(index === current ? "tr.current" : "tr", {}, row.map(cellOf)))),
+    ),
+    note && el("small", {}, note),
+  );
+}
+
+export function legendOf({ legend, hint }, theme) {
+  const entries = legend.map(([tone, text]) => {
+    const swatch = el("i", {}, tone === "mark" ? "▲" : "●");
+    swatch.style.color = theme[tone];
+    return el("span", {}, swatch, text);
+  });
+  return [...entries, el("span.hint", {}, hint)];
+}

@@ -1,0 +1,195 @@
+// Plays a film (see bnapp/films/film.py). All its frames are here, so no step waits for the server.
+
+import { paintToken, percent } from "./boxes.js";
+import { acknowledge, send, unpack } from "./bridge.js";
+import { button, el, iconButton, lasting } from "./dom.js";
+import { Picture } from "./picture.js";
+import { Controls, legendOf, panelOf } from "./player-parts.js";
+import { describeArc } from "./tooltip.js";
+
+const STILL = matchMedia("(prefers-reduced-motion: reduce)").matches;
+const TRAVEL_MS = 900;
+const GLIDE_MS = 400;
+const HOLD_MS = 700;
+const SHORTEST_FRAME_MS = 1500;
+// A token stops short of its receiver, where it can still be read.
+const RESTING_SHARE = 0.68;
+
+const clamp = (share) => Math.min(1, Math.max(0, share));
+const ease = (share) => share * share * (3 - 2 * share);
+
+class Player extends Picture {
+  largestFit = 1.35;
+  index = 0;
+  playing = false;
+  started = -Infinity;
+
+  constructor(parent) {
+    super(parent);
+    this.controls = new Controls(this);
+    this.caption = el("p.caption", { ariaLive: "polite" });
+    this.panels = el("div.panels");
+    this.side = el("div.side", {}, this.caption, this.panels);
+    this.legend = el("div.key");
+    this.compactButton = button("Compact", "Names only", () => this.draw(!this.scene.compact, true));
+    this.corner.prepend(this.compactButton);
+    this.corner.append(iconButton("⤢", "Fill the window", () => this.root.classList.toggle("filling")));
+    this.root.className = "canvas player";
+    this.root.tabIndex = 0;
+    this.root.append(el("div.screen", {}, el("div.view", {}, this.stage, this.legend), this.side), this.controls.element);
+    this.root.addEventListener("keydown", (event) => this.key(event));
+  }
+
+  update(data) {
+    acknowledge(data);
+    this.root.style.setProperty("--above", `${data.above}px`);
+    const film = unpack(data.film);
+    if (!film || film === this.film) return;
+    const compact = this.film?.compact === film.compact ? this.scene.compact : film.compact;
+    this.film = film;
+    this.clickable = Boolean(film.click);
+    let bars = new Map();
+    this.bars = film.frames.map((frame) => (bars = new Map([...bars, ...frame.bars])));
+    this.findings = new Map(film.findings.map((finding) => [finding.node, finding]));
+    this.marks = new Map(film.marks);
+    this.controls.load(film.frames);
+    this.side.hidden = !film.frames.some(({ caption }) => caption);
+    this.pause();
+    this.go(0, false, compact);
+    if (this.clicked) this.play();
+    this.clicked = false;
+  }
+
+  get frame() {
+    return this.film.frames[this.index];
+  }
+
+  go(index, animate = false, compact = this.scene.compact) {
+    this.index = Math.min(Math.max(index, 0), this.film.frames.length - 1);
+    this.started = animate && !STILL ? performance.now() : -Infinity;
+    this.looks = new Map(this.frame.nodes);
+    this.styles = new Map(this.frame.arcs);
+    this.caption.textContent = this.frame.caption;
+    this.panels.replaceChildren(...this.frame.panels.map(panelOf));
+    this.draw(compact);
+    this.controls.update();
+  }
+
+  draw(compact, refit = false) {
+    const { scene } = this;
+    const graph = this.film.graphs[this.frame.graph];
+    if (graph !== scene.graph || compact !== scene.compact) {
+      const places = JSON.stringify(graph.nodes.map(({ box }) => [box.x, box.y]));
+      scene.show(graph, compact);
+      if (refit || places !== this.places) scene.fit();
+      this.places = places;
+    }
+    this.compactButton.hidden = graph.nodes.length < 12 || !graph.nodes[0].box.states;
+    this.compactButton.ariaPressed = compact;
+    this.showLegend();
+    scene.restyleArcs();
+    scene.redraw();
+  }
+
+  showLegend() {
+    this.legendTheme = this.scene.theme;
+    this.legend.replaceChildren(...legendOf(this.film, this.scene.theme));
+  }
+
+  step(by) {
+    this.pause();
+    this.go(this.index + by, by > 0 && this.index + 1 < this.film.frames.length);
+  }
+
+  play() {
+    if (this.index === this.film.frames.length - 1) this.go(0);
+    const advance = () => {
+      if (!this.root.isConnected || this.index === this.film.frames.length - 1) return this.pause();
+      this.go(this.index + 1, true);
+      this.timer = setTimeout(advance, Math.max(SHORTEST_FRAME_MS, this.travel + GLIDE_MS + HOLD_MS) / this.controls.speed);
+    };
+    this.playing = true;
+    advance();
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    this.playing = false;
+    this.controls.update();
+  }
+
+  key(event) {
+    if (event.key === "Escape") this.root.classList.remove("filling");
+    if (event.composedPath()[0].matches("input, select")) return;
+    const by = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 }[event.key];
+    if (by) this.step(by);
+    else if (event.key === " " && event.composedPath()[0] === this.root) this.playing ? this.pause() : this.play();
+    else return;
+    event.preventDefault();
+  }
+
+  click(point) {
+    const box = this.scene.boxAt(point);
+    if (!box || !this.clickable) return;
+    if (this.film.click === "state") {
+      const state = box.states?.[this.scene.stateAt(box, point)];
+      if (state === undefined) return;
+      const finding = this.findings.get(box.name);
+      const forced = finding?.kind === "do" && finding.weights[box.states.indexOf(state)];
+      send(forced ? "intervene" : "observe", { node: box.name, state });
+    } else {
+      send("pick", { role: this.film.click, node: box.name });
+    }
+    this.clicked = this.film.restarts;
+  }
+
+  get travel() {
+    return this.frame.tokens.length ? TRAVEL_MS : 0;
+  }
+
+  get elapsed() {
+    return (performance.now() - this.started) * this.controls.speed;
+  }
+
+  lookOf({ name }) {
+    const glide = ease(clamp((this.elapsed - this.travel) / GLIDE_MS));
+    const [old, now] = [this.bars[this.index - 1]?.get(name), this.bars[this.index].get(name)];
+    // Nothing changes at a node until the token has reached it.
+    const waiting = this.elapsed < this.travel && this.index > 0;
+    const look = waiting ? new Map(this.film.frames[this.index - 1].nodes).get(name) : this.looks.get(name);
+    return {
+      values: waiting ? old : now,
+      shown: now?.map((p, index) => (old?.[index] ?? 0) * (1 - glide) + p * glide),
+      before: now && this.marks.get(name),
+      errors: this.film.approximate,
+      finding: this.findings.get(name),
+      ...look,
+    };
+  }
+
+  styleOf({ child }, id) {
+    return this.styles.get(id) ?? (this.findings.get(child)?.kind === "do" ? { tone: "faint" } : {});
+  }
+
+  paintOverlay(context) {
+    if (!this.film) return;
+    if (this.legendTheme !== this.scene.theme) this.showLegend();
+    const share = RESTING_SHARE * ease(clamp(this.elapsed / TRAVEL_MS));
+    for (const token of this.frame.tokens) {
+      paintToken(context, this.scene.alongArc(token.edge, token.forwards ? share : 1 - share), token, this.scene.theme);
+    }
+    if (this.elapsed < this.travel + GLIDE_MS + 50) this.scene.redraw();
+  }
+
+  describe(box) {
+    const values = this.bars[this.index].get(box.name) ?? [];
+    const lines = values.slice(0, 12).map((p, index) => `${box.states[index]}: ${this.film.approximate ? "≈" : ""}${percent(p)}`);
+    return [super.describe(box), ...lines].join("\n");
+  }
+
+  describeEdge({ arc, id }) {
+    return describeArc({ ...arc, ...this.styles.get(id) });
+  }
+}
+
+export default lasting(Player);

@@ -1,0 +1,44 @@
+"""Numbers and findings in words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+from bnapp.document import Document
+from bncore.inference.factors import Problem
+from bncore.inference.findings import describe
+
+
+def from_log(logarithm: float) -> str:
+    """A number to four digits, from its logarithm: it may be far too small for a float."""
+    if abs(logarithm) < 700 or logarithm == -math.inf:
+        return f"{math.exp(logarithm):.4g}".replace("e-0", "e-")
+    exponent = math.floor(logarithm / math.log(10))
+    return f"{10 ** (logarithm / math.log(10) - exponent):.4g}e{exponent}"
+
+
+def count(number: int) -> str:
+    return f"{number:,}" if number < 10**12 else from_log(math.log(number))
+
+
+def points(difference: float) -> str:
+    """A difference between probabilities. Rounding noise is none."""
+    shown = 100 * round(difference, 12)
+    return f"{shown:.2g} points" if shown < 0.1 else f"{shown:.1f} points"
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    every = list(names)
+    if len(every) > most:
+        every[most - 1 :] = [f"{len(every) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
+
+
+def findings(document: Document) -> dict[str, str]:
+    """By node."""
+    problem = Problem(document.network, document.evidence, document.do)
+    return {
+        node: describe(document.network.node(node), problem.index[node], problem.findings)
+        for node in (*document.evidence, *document.do)
+    }

@@ -1,0 +1,1 @@
+"""Turning the steps that algorithms return into frames for the player."""

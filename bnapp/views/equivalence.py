@@ -1,0 +1,126 @@
+"""Other graphs for the same joint distribution."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+
+import streamlit as st
+
+from bnapp import figures, graphs, jobs, layout, player, text
+from bnapp.films.film import Film, Frame, Panel
+from bnapp.views import question
+from bnapp.workspace import Workspace
+from bncore import BncoreError, Network
+from bncore.errors import counted
+from bncore.graph.equivalence import equivalent_dags, reversible_arcs
+from bncore.watch import Arc
+
+_MOST_MEMBERS = 100
+_MOST_ARCS_IN_ALL = 20_000
+
+
+def _arrows(arcs: Iterable[Arc]) -> str:
+    return figures.listed(" → ".join(arc) for arc in arcs)
+
+
+def _need_arcs(network: Network) -> None:
+    if not network.arcs:
+        raise BncoreError("The network has no arcs yet. Draw one on the Network page.")
+
+
+def _reversal(network: Network, arc: Arc) -> Film:
+    turned, (parent, child) = network.reverse_arc(*arc), arc
+    known = {*network.arcs, arc[::-1]}
+    added = [each for each in turned.arcs if each not in known]
+    caption = f"By Bayes' rule, {parent} → {child} becomes {child} → {parent}. " + (
+        f"Each of the two takes on the other's parents, which adds {_arrows(added)}."
+        if added
+        else "The two have the same other parents, so no arc is added."
+    )
+
+    def factors(each: Network) -> str:
+        given = {node: ", ".join(each.parents(node)) for node in arc}
+        return "\n".join(f"P({node}{' | ' * bool(names)}{names})" for node, names in given.items())
+
+    rows = [
+        [when, factors(each), f"{each.free_parameters:,}"]
+        for when, each in (("Before", network), ("After", turned))
+    ]
+    styles = graphs.arc_styles(turned) | {each: {"tone": "added"} for each in added}
+    styles[child, parent] = {"tone": "changed"}
+    frame = Frame(
+        f"{caption} The joint distribution stays as it was.",
+        nodes={node: {"tone": "focus"} for node in arc},
+        panels=[Panel("", ["", "Their tables", "Parameters in all"], rows)],
+    )
+    graph = graphs.labelled(layout.label_places(network), styles)
+    return Film([graph], [frame], legend=[("changed", "reversed"), ("added", "added")])
+
+
+def reverse_an_arc(work: Workspace) -> None:
+    network = work.network
+    _need_arcs(network)
+    # The last arc into the last node of all can always be turned without closing a cycle.
+    order = network.topological_order()
+    child = next(node for node in reversed(order) if network.parents(node))
+    first = network.arcs.index((max(network.parents(child), key=order.index), child))
+    controls = question.row()
+    arc = controls.selectbox("Arc", network.arcs, first, " → ".join, width=480)
+    film = jobs.answer("reversal", (network, arc), lambda _: _reversal(network, arc))
+    if controls.button("Reverse it in the network", disabled=film is None):
+        work.edit(network.reverse_arc(*arc))
+        st.toast("Reversed. Undo is on the Network page.")
+        st.rerun()
+    if film:
+        player.show("reversal", film)
+
+
+def _members(network: Network) -> tuple[list[list[Arc]], Film]:
+    most = max(2, min(_MOST_MEMBERS, _MOST_ARCS_IN_ALL // len(network.arcs)))
+    members = list(itertools.islice(equivalent_dags(network.arcs), most + 1))
+    size = (
+        f"over {most} graphs; the first {most} are here"
+        if len(members) > most
+        else counted(len(members), "graph")
+    )
+    members, own, free = members[:most], set(network.arcs), set(reversible_arcs(network.arcs))
+    opening = Frame(
+        "Graphs with the same links and the same head-to-head meetings imply the same "
+        f"independences, so no observed data can tell them apart. This class has {size}.\n\n"
+        + (
+            "The arrows are the same in all of them. Step through the members to see how the "
+            "plain links can point."
+            if free
+            else "Every arc's direction is forced."
+        ),
+        "Class",
+        arcs={
+            arc: {"undirected": arc in free, "tone": "changed" if arc in free else None}
+            for arc in own
+        },
+    )
+    frames = [opening]
+    for number, member in enumerate(members if free else (), 1):
+        turned = [arc for arc in member if arc not in own]
+        caption = f"It has {_arrows(turned)}." if turned else "It is your own graph."
+        styles = {arc[::-1]: {"tone": "changed", "backwards": True} for arc in turned}
+        frames.append(Frame(f"Member {number}. {caption}", "Members", arcs=styles))
+    graph = graphs.labelled(layout.label_places(network), {arc: {} for arc in network.arcs})
+    return members, Film([graph], frames, legend=[("changed", "can point either way")])
+
+
+def equivalent_graphs(work: Workspace) -> None:
+    network = work.network
+    _need_arcs(network)
+    if not (result := jobs.answer("members", network, lambda _: _members(network))):
+        return
+    members, film = result
+    player.show("members", film)
+    if len(members) > 1:
+        with question.row():
+            number = st.number_input("Member", 1, len(members), 2, width=220)
+            if st.button("Make it the network"):
+                work.edit(network.equivalent(members[number - 1]))
+                st.rerun()
+            text.small("Every belief stays as it is, but do() gives other answers.")

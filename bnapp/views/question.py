@@ -1,0 +1,163 @@
+"""What the analysis pages share: the findings bar, and choosing nodes."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from bnapp import canvas, examples, figures, text
+from bnapp.document import Document, without
+from bnapp.workspace import Workspace
+from bncore import BncoreError, LimitError, Network
+
+_MOST_OPTIONS = 6000
+
+
+def open_example(work: Workspace, name: str) -> None:
+    evidence, target = examples.QUESTIONS[name]
+    with work.acting():
+        work.open(replace(examples.document(name), evidence=dict(evidence)))
+        work.pick("target", [target])
+
+
+def example_button(work: Workspace, name: str = "Burglary") -> None:
+    st.button(f"Try an example: {name}", type="primary", on_click=open_example, args=(work, name))
+
+
+def settings(network: Network, nodes: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """Each state of these nodes, under a label of its own."""
+    found: dict[str, tuple[str, str]] = {}
+    for node in nodes:
+        for state in network.states(node):
+            label = f"{node} = {state}"
+            found[f"“{node}” = “{state}”" if label in found else label] = node, state
+    return found
+
+
+def _findings(work: Workspace) -> None:
+    document = work.document
+    present = {words: node for node, words in figures.findings(document).items()}
+    offered = settings(work.network, [n for n in work.network.nodes if n not in present.values()])
+    key = f"findings-{document.id}-{hash(tuple(present))}"
+
+    def changed() -> None:
+        kept = st.session_state[key]
+        gone = [node for words, node in present.items() if words not in kept]
+        evidence = without(document.evidence, *gone) | dict(
+            offered[w] for w in kept if w not in present
+        )
+        with work.acting():
+            work.commit(replace(work.document, evidence=evidence, do=without(document.do, *gone)))
+
+    st.multiselect(
+        "Findings",
+        [*present, *list(offered)[:_MOST_OPTIONS]],
+        list(present),
+        key=key,
+        on_change=changed,
+        placeholder="No findings. Choose what you have observed",
+        label_visibility="collapsed",
+        select_all=False,
+    )
+
+
+def bar(work: Workspace, findings: bool = True) -> bool:
+    """The top of the page. Returns whether there is anything to analyse."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        with st.container(width="content"):
+            text.heading(work.document.title)
+        if findings and work.network.nodes:
+            _findings(work)
+        else:
+            st.space("stretch")
+        if name := st.menu_button("Examples", list(examples.QUESTIONS)):
+            open_example(work, name)
+            st.rerun()
+    with st.container(key="bar-notices"):
+        if not work.network.nodes:
+            text.say("The network has no nodes yet. Draw or open one on the Network page.")
+            example_button(work)
+            return False
+        if work.notice and work.notice.level == "error":
+            text.say(work.notice.text, "error")
+            work.notice = None
+        if findings and work.outcome.problem:
+            text.say(work.outcome.problem, "error")
+            return False
+        for notice in canvas.caveats(work) if findings else ():
+            text.say(notice.text, notice.level)
+    return True
+
+
+def row(key: str = "tab") -> Any:
+    """For a tab's own controls. Their labels stand beside them, to leave height for the picture."""
+    return st.container(
+        horizontal=True, vertical_alignment="center", gap="small", key=f"controls-{key}"
+    )
+
+
+def _bound(work: Workspace, role: str, now: object) -> dict[str, Any]:
+    # A click on a picture changes the pick too, and a new key makes the widget follow it.
+    key = f"pick-{role}-{work.document.id}-{hash(str(now))}"
+
+    def changed() -> None:
+        value = st.session_state[key]
+        work.pick(role, [value] if isinstance(value, str) else value)
+
+    return {"key": key, "on_change": changed}
+
+
+def node(
+    work: Workspace, role: str, label: str, options: Sequence[str], default: str | None = None
+) -> str:
+    now = next((n for n in work.picked(role) if n in options), default or options[0])
+    st.selectbox(label, options, options.index(now), width=300, **_bound(work, role, now))
+    return now
+
+
+def nodes(
+    work: Workspace,
+    role: str,
+    label: str,
+    options: Sequence[str],
+    placeholder: str,
+    default: Sequence[str] = (),
+) -> list[str]:
+    allowed = set(options)
+    now = [name for name in work.picked(role, default) if name in allowed]
+    work.pick(role, now)
+    bound = _bound(work, role, now)
+    return st.multiselect(label, options, now, placeholder=placeholder, select_all=False, **bound)
+
+
+def open_nodes(document: Document) -> list[str]:
+    """Those whose state is not known."""
+    known = {
+        n for n, found in document.evidence.items() if isinstance(found, str)
+    } | document.do.keys()
+    return [name for name in document.network.nodes if name not in known]
+
+
+def target(work: Workspace, document: Document | None = None) -> str:
+    """Until the user chooses, it is the node that the findings have moved most."""
+    options = open_nodes(document or work.document)
+    if not options:
+        raise BncoreError("Every node has a finding. Retract one, to have something to ask about.")
+    default = None
+    if not set(work.picked("target")) & set(options) and work.outcome.beliefs.exact:
+        with contextlib.suppress(LimitError):
+            now, prior = work.outcome.beliefs, work.solver.engine(work.network).query()
+            default = max(options, key=lambda n: round(abs(now.array(n) - prior.array(n)).max(), 9))
+    chosen = node(work, "target", "Target", options, default)
+    work.pick("target", [chosen])
+    return chosen
+
+
+def state(network: Network, name: str, label: str = "State", default: str = "") -> str:
+    states = network.states(name)
+    first = states.index(default) if default else 0
+    return st.selectbox(label, states, first, key=f"state-{label}-{name}-{default}", width=220)
