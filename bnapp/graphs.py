@@ -63,12 +63,27 @@ def arc_styles(network: Network) -> dict[Arc, ArcStyle]:
     return {arc: {"dashed": arc in unconfirmed} for arc in network.arcs}
 
 
-def with_bars(network: Network) -> Graph:
+def _arcs_among(network: Network, names: Collection[str]) -> dict[Arc, ArcStyle]:
+    return {a: style for a, style in arc_styles(network).items() if a[0] in names and a[1] in names}
+
+
+def with_bars(network: Network, only: Collection[str] | None = None) -> Graph:
+    """A part of the network is laid out afresh."""
+    nodes = [network.node(name) for name in network.nodes if only is None or name in only]
+    sizes = {node.name: layout.box_size(node) for node in nodes}
+    arcs = _arcs_among(network, sizes)
+    places = {} if only is None else layout.layered(sizes, arcs)
     boxes = (
-        box(n.name, n.position, layout.box_size(n), states=n.states, description=n.description)
-        for n in map(network.node, network.nodes)
+        box(
+            n.name,
+            places.get(n.name, n.position),
+            sizes[n.name],
+            states=n.states,
+            description=n.description,
+        )
+        for n in nodes
     )
-    return graph(boxes, arc_styles(network), layout.COMPACT_SQUEEZE)
+    return graph(boxes, arcs, layout.COMPACT_SQUEEZE)
 
 
 def labelled(places: Mapping[str, Position], arcs: Mapping[Arc, ArcStyle]) -> Graph:
@@ -79,6 +94,6 @@ def names_of(network: Network, only: Collection[str] | None = None) -> Graph:
     """The network without its bars. A part of it is laid out afresh."""
     if only is None or len(only) == len(network.nodes):
         return labelled(layout.label_places(network), arc_styles(network))
-    arcs = {a: style for a, style in arc_styles(network).items() if a[0] in only and a[1] in only}
+    arcs = _arcs_among(network, only)
     sizes = {name: layout.label_size(name) for name in network.nodes if name in only}
     return labelled(layout.layered(sizes, arcs), arcs)

@@ -133,6 +133,16 @@ class App:
     def see(self, text):
         self.page.get_by_text(text).filter(visible=True).first.wait_for(timeout=40_000)
 
+    def ask_about(self, example):
+        """On an analysis page, open an example with its findings."""
+        self.press("Examples")
+        self.page.get_by_role("menuitem", name=example).click()
+        self.page.get_by_role("heading", name=example, exact=True).wait_for()
+        return self.settle()
+
+    def player(self, key):
+        return Player(self, key)
+
     def replace_network(self, action):
         before = self.view("view.data?.view")
         action()
@@ -213,3 +223,39 @@ class App:
         self.cell(1, 1).click()
         self.page.keyboard.type("".join(f"{cell}\n" for cell in cells))
         return self.settle()
+
+
+class Player:
+    def __init__(self, app, key):
+        self.app, self.root = app, app.page.locator(f".st-key-player-{key} .player")
+
+    def view(self, expression, argument=None):
+        return self.root.evaluate(f"({{view}}, argument) => {expression}", argument)
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 30
+        while not self.view(f"view.film && ({condition})"):
+            assert time.monotonic() < deadline, f"Never true: {condition}"
+            self.app.page.wait_for_timeout(40)
+        return self
+
+    def press(self, label):
+        self.root.get_by_role("button", name=label, exact=True).click()
+
+    def step_through(self):
+        """Step to the end, and return the text beside the picture at each frame."""
+        self.wait_until("view.index === 0").root.focus()
+        side = self.root.locator(".side")
+        texts = [side.inner_text()]
+        for _ in range(self.view("view.film.frames.length") - 1):
+            self.app.page.keyboard.press("ArrowRight")
+            texts.append(side.inner_text())
+        return texts
+
+    def bars(self, node):
+        return self.view("view.bars[view.index].get(argument)", node)
+
+    def click(self, node, state=-1):
+        point = self.view("view.scene.locate(...argument)", [node, state])
+        self.root.locator(".stage").click(position=point)
+        self.app.settle()

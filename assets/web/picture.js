@@ -12,7 +12,7 @@ export class Picture {
 
   constructor(parent) {
     const surface = el("div.surface");
-    this.corner = el("div.line.corner", {}, button("Fit", "Show the whole graph", () => this.scene.fit()));
+    this.corner = el("div.line.corner", {}, button("Fit", "Show the whole graph", () => this.fit()));
     this.stage = el("div.stage", {}, surface, this.corner);
     this.root = parent.appendChild(el("div.canvas.picture", { view: this }, this.stage));
     this.scene = new Scene(surface, this);
@@ -35,6 +35,10 @@ export class Picture {
       surface.style.cursor = box && this.clickable ? "pointer" : "";
       tooltip.show(box ? this.describe(box) : edge && this.describeEdge(edge), this.scene.toStage(event));
     });
+  }
+
+  fit() {
+    this.scene.fit();
   }
 
   lookOf() {

@@ -14,6 +14,8 @@ const HOLD_MS = 700;
 const SHORTEST_FRAME_MS = 1500;
 // A token stops short of its receiver, where it can still be read.
 const RESTING_SHARE = 0.68;
+const UNREADABLE_SCALE = 0.4;
+const FOLLOWING_SCALE = 0.8;
 
 const clamp = (share) => Math.min(1, Math.max(0, share));
 const ease = (share) => share * share * (3 - 2 * share);
@@ -32,11 +34,13 @@ class Player extends Picture {
     this.side = el("div.side", {}, this.caption, this.panels);
     this.legend = el("div.key");
     this.compactButton = button("Compact", "Names only", () => this.draw(!this.scene.compact, true));
-    this.corner.prepend(this.compactButton);
+    this.followButton = button("Follow", "Zoom in on each step", () => this.follow(!this.following));
+    this.corner.className = "line";
+    this.corner.prepend(this.followButton, this.compactButton);
     this.corner.append(iconButton("⤢", "Fill the window", () => this.root.classList.toggle("filling")));
     this.root.className = "canvas player";
     this.root.tabIndex = 0;
-    this.root.append(el("div.screen", {}, el("div.view", {}, this.stage, this.legend), this.side), this.controls.element);
+    this.root.append(el("div.screen", {}, el("div.view", {}, this.stage, el("div.line.foot", {}, this.legend, this.corner)), this.side), this.controls.element);
     this.root.addEventListener("keydown", (event) => this.key(event));
   }
 
@@ -81,14 +85,31 @@ class Player extends Picture {
     if (graph !== scene.graph || compact !== scene.compact) {
       const places = JSON.stringify(graph.nodes.map(({ box }) => [box.x, box.y]));
       scene.show(graph, compact);
-      if (refit || places !== this.places) scene.fit();
+      if (refit || places !== this.places) {
+        scene.fit();
+        this.followButton.hidden = scene.scale > FOLLOWING_SCALE || this.film.frames.length < 2;
+        this.following = !this.followButton.hidden && scene.scale < UNREADABLE_SCALE;
+      }
       this.places = places;
     }
     this.compactButton.hidden = graph.nodes.length < 12 || !graph.nodes[0].box.states;
     this.compactButton.ariaPressed = compact;
+    this.followButton.ariaPressed = this.following;
+    const active = [...this.looks].filter(([, look]) => look.selected).map(([name]) => scene.boxes.get(name));
+    if (this.following) scene.fit(active.length ? active : undefined, FOLLOWING_SCALE, !STILL && !refit);
     this.showLegend();
     scene.restyleArcs();
     scene.redraw();
+  }
+
+  follow(following) {
+    this.following = following;
+    this.scene.fit();
+    this.draw(this.scene.compact);
+  }
+
+  fit() {
+    this.follow(false);
   }
 
   showLegend() {

@@ -158,25 +158,25 @@ export class Scene {
     return { position: this.network.getViewPosition(), scale: this.scale, fitted: this.fitted };
   }
 
-  moveTo({ position, scale = this.scale, fitted = false }) {
+  moveTo({ position, scale = this.scale, fitted = false, gently = false }) {
     this.fitted = fitted;
-    this.network.moveTo({ position, scale, animation: false });
+    this.network.moveTo({ position, scale, animation: gently && { duration: 350 } });
   }
 
   zoomBy(factor) {
     this.moveTo({ ...this.view, scale: Math.min(4, Math.max(0.01, this.scale * factor)), fitted: false });
   }
 
-  fit() {
-    const boxes = [...this.boxes.values()];
+  fit(boxes = [...this.boxes.values()], largest = this.owner.largestFit, gently = false) {
     if (!boxes.length) return this.moveTo({ position: { x: 0, y: 0 }, scale: 1.1 });
     const [[left, right], [top, bottom]] = [["x", "w"], ["y", "h"]].map(([axis, size]) => [
       Math.min(...boxes.map((box) => box[axis] - box[size] / 2)),
       Math.max(...boxes.map((box) => box[axis] + box[size] / 2)),
     ]);
     const { clientWidth, clientHeight } = this.container;
-    const scale = Math.min(this.owner.largestFit, (clientWidth - 30) / (right - left), (clientHeight - 36) / (bottom - top));
-    this.moveTo({ position: { x: (left + right) / 2, y: (top + bottom) / 2 }, scale: Math.max(scale, 0.005), fitted: true });
+    const scale = Math.min(largest, (clientWidth - 30) / (right - left), (clientHeight - 36) / (bottom - top));
+    const position = { x: (left + right) / 2, y: (top + bottom) / 2 };
+    this.moveTo({ position, scale: Math.max(scale, 0.005), fitted: boxes.length === this.boxes.size, gently });
   }
 
   toStage({ clientX, clientY }) {

@@ -56,15 +56,17 @@ def shifts(names: Sequence[str], before: Sequence[float], after: float, title: s
             base=list(before),
             orientation="h",
             marker_color=[BLUE if after > start else AMBER for start in before],
-            text=[f"{percent(start)} → {percent(after)}" for start in before],
-            textangle=0,
-            cliponaxis=False,
-            hoverinfo="text",
+            hoverinfo="skip",
         )
     )
     figure.add_vline(after, line={"color": GREY, "width": 2})
-    axis = _PERCENT | {"range": [0, 1]}
-    show(figure, "shifts", 85 + 30 * len(names), title, xaxis=axis, yaxis=rows_axis(names))
+    rows = rows_axis(names)
+    pairs = zip(rows["ticktext"], before, strict=True)
+    rows["ticktext"] = [
+        f"{name}<br><b>{percent(start)} → {percent(after)}</b>" for name, start in pairs
+    ]
+    axis = _PERCENT | {"range": [0, min(1, 1.1 * max(after, *before) or 1)]}
+    show(figure, "shifts", 85 + 42 * len(names), title, xaxis=axis, yaxis=rows)
 
 
 def ranking(values: Mapping[str, float], texts: Sequence[str], title: str, key: str) -> None:

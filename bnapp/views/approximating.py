@@ -74,11 +74,10 @@ def _standings(result: Race, exact: Beliefs) -> pd.DataFrame:
                 "Effective samples": f"{how.effective_samples:,.0f}" if how.samples else "",
                 "Iterations": "" if how.samples else str(how.iterations),
                 "Time": f"{1000 * seconds:,.1f} ms",
-                "Remark": how.warning,
+                "Converged": "yes" if how.converged else "no",
             }
         )
-    rows += [{"Method": METHODS[method], "Remark": why} for method, why in result.failures.items()]
-    return pd.DataFrame(rows).fillna("")
+    return pd.DataFrame(rows)
 
 
 def race(work: Workspace) -> None:
@@ -105,3 +104,7 @@ def race(work: Workspace) -> None:
     if result := jobs.answer("race", (document, samples, seed), run):
         charts.race(result, exact)
         st.dataframe(_standings(result, exact), hide_index=True, row_height=28)
+        last = (laps[-1].beliefs.approximation for laps in result.laps.values())
+        remarks = {how.method: how.warning for how in last if how and how.warning}
+        for method, remark in (remarks | result.failures).items():
+            text.entry(METHODS[method], remark)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import streamlit as st
 
 import bncore
@@ -15,7 +17,7 @@ from bncore import Beliefs, Watch
 from bncore.inference.analysis.influence import Influence, Reasons, percent
 from bncore.watch import Arc
 
-_MOST_FINDINGS, _MOST_CANDIDATES = 12, 14
+_MOST_FINDINGS, _MOST_CANDIDATES, _MOST_NODES = 12, 14, 50
 _LEGEND = [("down", "predictive"), ("up", "diagnostic"), ("across", "intercausal")]
 
 
@@ -33,7 +35,14 @@ def _film(document: Document, beliefs: Beliefs, target: str, influences: list[In
     arcs = {arc: {"tone": "faint"} for arc in document.network.arcs if influences}
     nodes = {target: {"tone": "partner", "tag": "target"}}
     frame = Frame(bars=bars_of(beliefs), nodes=nodes, arcs=arcs | _trail_styles(influences))
-    return on_network(document, [frame], legend=_LEGEND, approximate=not beliefs.exact)
+    film = on_network(document, [frame], legend=_LEGEND, approximate=not beliefs.exact)
+    if len(document.network.nodes) <= _MOST_NODES:
+        return film
+    drawn = {target, *document.network.parents(target), *document.network.children(target)}
+    for influence in influences[:_MOST_FINDINGS]:
+        drawn.update([influence.node], *(trail.nodes for trail in influence.trails))
+    hint = "Only the target's neighbours and the trails are drawn"
+    return replace(film, graphs=[graphs.with_bars(document.network, drawn)], hint=hint)
 
 
 def _account(influence: Influence, state: str, target: str) -> str:

@@ -25,6 +25,8 @@ from bncore.watch import Watch
 _SWEEPS, _BURN_IN = 40, 15
 _FEWEST_CHAINS, _MOST_CHAINS = 16, 2048
 _STRONG_COUPLING, _BLOCK_STATES = 4.0, 128
+# Large blocks mix far better, but only a long run pays back what they cost to set up.
+_LONG_RUN, _LARGE_BLOCK_STATES = 50_000, 8192
 _TABULATED_CELLS = 2**17
 _MOST_SWEEP_CELLS, _MOST_SWEEP_COST = 30_000_000, 300e6
 
@@ -87,7 +89,13 @@ class _EliminatedBlock:
 class Chains:
     """`draws` holds each chain's present state. They start from resampled weighted cases."""
 
-    def __init__(self, problem: Problem, count: int, random: np.random.Generator) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        count: int,
+        random: np.random.Generator,
+        block_states: int = _BLOCK_STATES,
+    ) -> None:
         self.random, sizes = random, problem.sizes
         pool = starting_pool(problem, random)
         weights = np.exp(pool.log_weights - pool.log_weights.max())
@@ -112,7 +120,7 @@ class Chains:
             return small or _EliminatedBlock(group, own, sizes, count).is_affordable
 
         groups, self.reach_everything = coupled_groups(
-            factors, sizes, _STRONG_COUPLING, _BLOCK_STATES, affordable
+            factors, sizes, _STRONG_COUPLING, block_states, affordable
         )
         self.blocks = list(map(block_for, groups))
 
@@ -126,7 +134,8 @@ class Chains:
 def gibbs(problem: Problem, samples: int, random: np.random.Generator, watch: Watch) -> Beliefs:
     count = min(max(samples // _SWEEPS, _FEWEST_CHAINS), _MOST_CHAINS, max(2, samples // 2))
     sweeps = max(2, -(-samples // count))
-    chains, forward = Chains(problem, count, random), Sampler(problem, random)
+    block_states = _LARGE_BLOCK_STATES if samples >= _LONG_RUN else _BLOCK_STATES
+    chains, forward = Chains(problem, count, random, block_states), Sampler(problem, random)
     burn_in = max(_BURN_IN, sweeps // 4) if chains.blocks else 0
     kept = np.empty((len(problem.sizes), sweeps, count), dtype=np.int16)
     for sweep in range(-burn_in, sweeps):
@@ -160,7 +169,7 @@ def gibbs(problem: Problem, samples: int, random: np.random.Generator, watch: Wa
     elif chains.blocks and sweeps >= 10 and effective < 2.5 * count:
         # Chains that hardly move know no more than the cases from which they started.
         effective = min(effective, chains.starting_samples)
-        warning = "The chains did not converge: they hardly moved. Try likelihood weighting."
+        warning = "The chains did not converge: they hardly moved. Draw more samples."
     approximation = Approximation(
         "gibbs",
         sweeps * count,
