@@ -3,7 +3,17 @@
 import sys
 from importlib import import_module
 
-NAMES = ("evidence", "sampling", "climbing", "accuracy", "em", "million", "clicks", "cluster")
+NAMES = (
+    "evidence",
+    "sampling",
+    "climbing",
+    "gaussian",
+    "accuracy",
+    "em",
+    "million",
+    "clicks",
+    "cluster",
+)
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -1,5 +1,6 @@
 """What the benchmarks share: the outside networks, a stopwatch, and Markdown rows."""
 
+import itertools
 import os
 import statistics
 import sys
@@ -13,7 +14,8 @@ def network(name):
     folder = os.environ.get("BNCORE_CORPUS")
     if not folder:
         sys.exit("Set BNCORE_CORPUS to a folder whose networks/ holds the bnlearn repository.")
-    return bncore.read_network(next(Path(folder, "networks").glob(f"{name}.bif*")))
+    places = f"networks/{name}.bif*", f"gaussian/{name}.json"
+    return bncore.read_network(next(itertools.chain(*map(Path(folder).glob, places))))
 
 
 def timed(work):

@@ -10,7 +10,7 @@ from bnapp.figures import from_log
 from bnapp.workspace import Notice, Workspace
 from bncore import intervention_caveat
 from bncore.errors import counted, quoted
-from bncore.model.network import Position
+from bncore.model.node import Position
 from bncore.watch import Arc
 
 Sketch = dict[str, Position]

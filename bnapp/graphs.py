@@ -10,7 +10,7 @@ from pyvis.network import Network as VisNetwork
 
 from bnapp import layout
 from bncore import Network
-from bncore.model.network import Position
+from bncore.model.node import Position
 from bncore.watch import Arc
 
 Graph = dict[str, Any]

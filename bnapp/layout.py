@@ -12,7 +12,7 @@ import numpy as np
 from fast_sugiyama import from_edges
 
 from bncore import Network, Node
-from bncore.model.network import Position
+from bncore.model.node import Position
 from bncore.model.tables import Array
 
 HEADER_HEIGHT, ROW_HEIGHT, FOOT_HEIGHT = 26, 20, 4

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from bnapp import layout, table_edits
+from bnapp import figures, layout, table_edits
 from bnapp.workspace import Notice, TableView, Workspace
 from bncore import BncoreError, LimitError
 from bncore.model.tables import Array
@@ -180,8 +180,22 @@ def confirm_arc(work: Workspace, parent: str, child: str) -> None:
 def reverse_arc(work: Workspace, parent: str, child: str) -> None:
     known = {*work.network.arcs, (child, parent)}
     work.edit(work.network.reverse_arc(parent, child))
-    if added := [" → ".join(arc) for arc in work.network.arcs if arc not in known]:
-        work.notice = Notice(f"To keep every belief as it was, this added {', '.join(added)}.")
+    added = ", ".join(" → ".join(arc) for arc in work.network.arcs if arc not in known)
+    cost = f" To keep every belief as it was, this added {added}." * bool(added)
+    work.notice = Notice(f"The arc is now {child} → {parent}.{cost}")
+
+
+@operation
+def make_equivalent(work: Workspace, turned: list[list[str]]) -> None:
+    """Move to the equivalent graph that has these arcs."""
+    arcs = [(parent, child) for parent, child in turned]
+    work.edit(
+        work.network.equivalent([*arcs, *(a for a in work.network.arcs if a[::-1] not in arcs)])
+    )
+    listed = figures.listed(map(" → ".join, arcs))
+    work.notice = Notice(
+        f"The network now has {listed}. Every belief is as it was, but do() may differ."
+    )
 
 
 def _raised(names: list[str], name: str) -> list[str]:

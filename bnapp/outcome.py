@@ -8,7 +8,6 @@ import bncore
 from bnapp.document import Document, without
 from bncore import Beliefs, Engine, ImpossibleEvidenceError, LimitError
 from bncore.inference.approximation.methods import estimate
-from bncore.inference.factors import Problem
 from bncore.model.scenario import Observation
 
 _SAMPLED_CELLS = 20_000_000
@@ -76,11 +75,12 @@ def beliefs_for(engine: Engine, evidence: dict[str, Observation], do: dict[str, 
         return engine.query(evidence, do)
     except LimitError:
         samples = min(_MOST_SAMPLES, _SAMPLED_CELLS // len(engine.network.nodes))
-        problem = Problem(engine.network, evidence, do)
-        weighted = estimate(problem, "likelihood-weighting", samples, seed=0)
-        if weighted.approximation and weighted.approximation.warning:
+        question = engine.network, evidence, do
+        weighted = estimate(*question, "likelihood-weighting", samples, seed=0)
+        doubtful = weighted.approximation and weighted.approximation.warning
+        if doubtful and not engine.network.continuous_nodes:
             # Many findings leave a few samples with all the weight; chains do not suffer that.
-            chained = estimate(problem, "gibbs", samples // 20, seed=0)
+            chained = estimate(*question, "gibbs", samples // 20, seed=0)
             if chained.approximation and not chained.approximation.warning:
                 return chained
         return weighted

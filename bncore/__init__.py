@@ -12,13 +12,15 @@ from bncore.errors import (
     CycleError,
     ImpossibleEvidenceError,
     LimitError,
+    NeedsDiscreteError,
 )
 from bncore.formats import read_network, write_network
 from bncore.inference.beliefs import Beliefs
 from bncore.inference.engine import Engine
 from bncore.inference.interventions import intervention_caveat
 from bncore.inference.sampling import sample
-from bncore.model.network import Network, Node
+from bncore.model.network import Network
+from bncore.model.node import Node
 from bncore.watch import Watch
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from bncore.inference.stepwise.junction import junction_tree
     from bncore.inference.stepwise.messages import propagate
     from bncore.learning.comparison import compare
+    from bncore.learning.continuous.recasting import discretise, make_continuous
     from bncore.learning.evaluation import cross_validate
     from bncore.learning.independence import permutation_test
     from bncore.learning.parameters import fit
@@ -54,6 +57,7 @@ __all__ = [
     "Engine",
     "ImpossibleEvidenceError",
     "LimitError",
+    "NeedsDiscreteError",
     "Network",
     "Node",
     "Watch",
@@ -63,6 +67,7 @@ __all__ = [
     "cross_validate",
     "d_connected",
     "d_separated",
+    "discretise",
     "eliminate_variables",
     "explain",
     "fit",
@@ -70,6 +75,7 @@ __all__ = [
     "intervention_caveat",
     "junction_tree",
     "learn",
+    "make_continuous",
     "markov_blanket",
     "mutual_information",
     "permutation_test",
@@ -92,6 +98,8 @@ _ON_FIRST_USE = {
     "cross_validate": "bncore.learning.evaluation",
     "d_connected": "bncore.graph.separation",
     "d_separated": "bncore.graph.separation",
+    "discretise": "bncore.learning.continuous.recasting",
+    "make_continuous": "bncore.learning.continuous.recasting",
     "eliminate_variables": "bncore.inference.stepwise.elimination",
     "explain": "bncore.inference.analysis.influence",
     "fit": "bncore.learning.parameters",

@@ -18,7 +18,6 @@ from bncore import BncoreError, files
 from bncore.errors import counted
 from bncore.formats import check_writable
 from bncore.inference.beliefs import METHODS
-from bncore.inference.factors import Problem
 from bncore.watch import Watch
 
 if TYPE_CHECKING:
@@ -28,6 +27,7 @@ app = typer.Typer(
     help="Bayesian networks from a shell.",
     add_completion=False,
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
 )
 
@@ -132,13 +132,14 @@ def query(
         from bncore.inference.approximation.methods import estimate
 
         with _progress() as watch:
-            beliefs = estimate(Problem(net, observed, forced), method, samples, seed, watch=watch)
+            beliefs = estimate(net, observed, forced, method, samples, seed, watch=watch)
     shown = {name: beliefs[name] for name in node or net.nodes}
     if caveat := bncore.intervention_caveat(net, forced):
         _tell(caveat)
     if as_json:
         answer = {"beliefs": shown, "log_evidence": beliefs.log_evidence}
-        label = {} if beliefs.exact else {"approximation": str(beliefs.approximation)}
+        how = beliefs.approximation
+        label = {"approximation": {"summary": str(how), **vars(how)}} if how else {}
         typer.echo(json.dumps(answer | label, indent=2))
         return
     if not beliefs.exact:
@@ -169,6 +170,9 @@ def learn(
     tier: Annotated[list[str] | None, typer.Option(help='"A,B"; earliest tier first.')] = None,
     target: Annotated[str | None, typer.Option(help="The class column, for tan.")] = None,
     weights: Annotated[str | None, typer.Option(help="A column of counts.")] = None,
+    continuous: Annotated[
+        bool, typer.Option("--continuous", help="Keep numbers continuous, not binned.")
+    ] = False,
     omit: Annotated[list[str] | None, typer.Option(help="A column to leave out.")] = None,
     sheet: Sheet = None,
     separator: Separator = None,
@@ -178,6 +182,8 @@ def learn(
     day_first: DayFirst = None,
 ) -> None:
     """Learn a network from a table and print its arcs. Ctrl+C keeps the best graph so far."""
+    from bncore.data.cases import column_of
+
     _check_output(output, table)
     if output:
         check_writable(output)
@@ -186,12 +192,14 @@ def learn(
             table, sheet=sheet, separator=separator, encoding=encoding, header=header,
             decimal=decimal, day_first=day_first,
         )  # fmt: skip
+        for name in omit or []:
+            column_of(frame, name)
         learned = bncore.learn(
-            frame,
+            frame.drop(columns=omit or []),
             method,
             score,
             seed,
-            columns=dict.fromkeys(omit or [], bncore.Column(use="omit")),
+            columns="continuous" if continuous else None,
             weights=weights,
             watch=watch,
             required=_pairs(require, "->", list(frame.columns)),
@@ -201,7 +209,7 @@ def learn(
             target=target,
         )
     net = learned.network.describe(name=table.name.split(".")[0])
-    for name, reason in learned.left_out.items():
+    for name, reason in (learned.left_out | dict.fromkeys(omit or [], "you left it out")).items():
         _tell(f'Left out "{name}": {reason}.')
     for note in learned.notes:
         _tell(note)

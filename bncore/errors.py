@@ -20,6 +20,22 @@ class LimitError(BncoreError):
     """The job is past one of the limits in `bncore.limits`."""
 
 
+class NeedsDiscreteError(BncoreError):
+    """The method works on discrete nodes alone; `nodes` are the continuous ones."""
+
+    def __init__(self, nodes: Sequence[str]) -> None:
+        super().__init__(nodes)
+        self.nodes = tuple(nodes)
+
+    @property
+    def cause(self) -> str:
+        verb = "is" if len(self.nodes) == 1 else "are"
+        return f"This method needs discrete nodes, and {quoted(self.nodes, 4)} {verb} continuous."
+
+    def __str__(self) -> str:
+        return f"{self.cause} bncore.discretise makes a binned copy of the network."
+
+
 class CycleError(BncoreError):
     """Arcs that would run in a circle; `cycle` starts and ends at the same node."""
 

@@ -73,7 +73,7 @@ export function panelOf({ title, columns, rows, note, current }) {
   );
 }
 
-export function legendOf({ legend, hint }, theme) {
+export function legendOf(legend, hint, theme) {
   const entries = legend.map(([tone, text]) => {
     const swatch = el("i", {}, tone === "mark" ? "▲" : "●");
     swatch.style.color = theme[tone];

@@ -17,6 +17,9 @@ const RESTING_SHARE = 0.68;
 const UNREADABLE_SCALE = 0.4;
 const FOLLOWING_SCALE = 0.8;
 
+// Where each film was left, for when its tab is opened again.
+const places = new WeakMap();
+
 const clamp = (share) => Math.min(1, Math.max(0, share));
 const ease = (share) => share * share * (3 - 2 * share);
 
@@ -59,7 +62,7 @@ class Player extends Picture {
     this.controls.load(film.frames);
     this.side.hidden = !film.frames.some(({ caption }) => caption);
     this.pause();
-    this.go(0, false, compact);
+    this.go(places.get(film) ?? 0, false, compact);
     if (this.clicked) this.play();
     this.clicked = false;
   }
@@ -74,7 +77,10 @@ class Player extends Picture {
     this.looks = new Map(this.frame.nodes);
     this.styles = new Map(this.frame.arcs);
     this.caption.textContent = this.frame.caption;
-    this.panels.replaceChildren(...this.frame.panels.map(panelOf));
+    const [label, ...operation] = this.frame.action ?? [];
+    const action = label ? [button(label, "", () => send(...operation), { className: "action" })] : [];
+    this.panels.replaceChildren(...action, ...this.frame.panels.map(panelOf));
+    places.set(this.film, this.index);
     this.draw(compact);
     this.controls.update();
   }
@@ -83,14 +89,14 @@ class Player extends Picture {
     const { scene } = this;
     const graph = this.film.graphs[this.frame.graph];
     if (graph !== scene.graph || compact !== scene.compact) {
-      const places = JSON.stringify(graph.nodes.map(({ box }) => [box.x, box.y]));
+      const layout = JSON.stringify(graph.nodes.map(({ box }) => [box.x, box.y]));
       scene.show(graph, compact);
-      if (refit || places !== this.places) {
+      if (refit || layout !== this.layout) {
         scene.fit();
         this.followButton.hidden = scene.scale > FOLLOWING_SCALE || this.film.frames.length < 2;
         this.following = !this.followButton.hidden && scene.scale < UNREADABLE_SCALE;
       }
-      this.places = places;
+      this.layout = layout;
     }
     this.compactButton.hidden = graph.nodes.length < 12 || !graph.nodes[0].box.states;
     this.compactButton.ariaPressed = compact;
@@ -114,7 +120,7 @@ class Player extends Picture {
 
   showLegend() {
     this.legendTheme = this.scene.theme;
-    this.legend.replaceChildren(...legendOf(this.film, this.scene.theme));
+    this.legend.replaceChildren(...legendOf(this.frame.legend ?? this.film.legend, this.film.hint, this.scene.theme));
   }
 
   step(by) {

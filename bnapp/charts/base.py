@@ -16,7 +16,6 @@ LEGEND: dict[str, Any] = {
     "showlegend": True,
     "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
 }
-_LONGEST_LINE = 60
 
 
 def plain(text: str) -> str:
@@ -37,9 +36,11 @@ def show(figure: go.Figure, key: str, height: int, x: str = "", y: str = "", **l
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 
 
-def rows_axis(names: Sequence[str]) -> dict[str, Any]:
+def rows_axis(names: Sequence[str], width: int = 60) -> dict[str, Any]:
     """One row per name from the top, even if two names read alike. Long names wrap."""
-    lines = (textwrap.wrap(name, _LONGEST_LINE, max_lines=2, placeholder="…") for name in names)
+    half = width - 4
+    cut = (name if len(name) < 2 * half else f"{name[:half]} … {name[-half:]}" for name in names)
+    lines = (textwrap.wrap(name, width) for name in cut)
     return {
         "tickvals": list(range(len(names))),
         "ticktext": ["<br>".join(labels(each)) for each in lines],

@@ -60,13 +60,20 @@ def shifts(names: Sequence[str], before: Sequence[float], after: float, title: s
         )
     )
     figure.add_vline(after, line={"color": GREY, "width": 2})
-    rows = rows_axis(names)
+    rows = rows_axis(names, 28)
     pairs = zip(rows["ticktext"], before, strict=True)
     rows["ticktext"] = [
         f"{name}<br><b>{percent(start)} → {percent(after)}</b>" for name, start in pairs
     ]
     axis = _PERCENT | {"range": [0, min(1, 1.1 * max(after, *before) or 1)]}
-    show(figure, "shifts", 85 + 42 * len(names), title, xaxis=axis, yaxis=rows)
+    show(
+        figure,
+        "shifts",
+        85 + (42 if max(map(len, names)) <= 28 else 72) * len(names),
+        title,
+        xaxis=axis,
+        yaxis=rows,
+    )
 
 
 def ranking(values: Mapping[str, float], texts: Sequence[str], title: str, key: str) -> None:
@@ -163,7 +170,7 @@ def heat_map(table: Table) -> None:
     )
     across = {
         "tickvals": list(range(values.shape[1])),
-        "ticktext": labels(table.states[-1]),
+        "ticktext": rows_axis(table.states[-1], max(12, 70 // values.shape[1]))["ticktext"],
         "side": "top",
     }
     height = 90 + max(26, min(60, 300 // len(rows))) * len(rows)

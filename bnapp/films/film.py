@@ -60,6 +60,10 @@ class Frame:
     arcs: Mapping[Arc, graphs.ArcStyle] = field(default_factory=dict)
     tokens: Sequence[dict[str, Any]] = ()
     panels: Sequence[Panel] = ()
+    legend: Sequence[tuple[str, str]] | None = None
+    """In place of the film's."""
+    action: tuple[str, str, dict[str, Any]] | None = None
+    """A button under the caption: its label, and the operation with its arguments."""
 
     def packed(self) -> dict[str, Any]:
         return vars(self) | {
@@ -132,7 +136,8 @@ def table_panel(title: str, table: Table) -> Panel:
 
 def error_panel(beliefs: Beliefs, exact: Beliefs, title: str) -> Panel:
     """For each node, the state that is furthest off; the worst first."""
-    gaps = {name: abs(beliefs.array(name) - exact.array(name)) for name in beliefs}
+    certain = {n for n in beliefs if exact.array(n).max() == beliefs.array(n).max() == 1}
+    gaps = {n: abs(beliefs.array(n) - exact.array(n)) for n in beliefs if n not in certain}
     rows = (
         (f"{name} = {state}", chance(beliefs[name][state]), chance(exact[name][state]))
         for name in sorted(gaps, key=lambda name: -round(gaps[name].max(), 12))

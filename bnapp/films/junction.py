@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bnapp import figures, graphs, layout
 from bnapp.document import Document
@@ -12,6 +13,11 @@ from bncore.inference.stepwise.junction import Clique, JunctionTree, junction_tr
 from bncore.watch import Arc
 
 _MARRIAGE = {"undirected": True, "tone": "added"}
+_TREE_LEGEND = [
+    ("focus", "clique"),
+    ("reached", "clique with its posterior"),
+    ("header", "separator"),
+]
 _FILL_IN = {"undirected": True, "tone": "error", "dashed": True}
 
 
@@ -177,6 +183,9 @@ def film(document: Document) -> Film:
     )
     return Film(
         [graph, _tree_graph(tree)],
-        [*_building(document, tree), *_passing(tree)],
+        [
+            *_building(document, tree),
+            *(replace(frame, legend=_TREE_LEGEND) for frame in _passing(tree)),
+        ],
         legend=[("added", "married parents"), ("error", "fill-in")],
     )

@@ -55,10 +55,11 @@ def _frames(document: Document, method: str, samples: list[Sample]) -> Iterator[
     network = document.network
     yield Frame(f"{_IDEAS[method]}\n\nPress Play to see the first {len(samples)} samples.")
     rows: list[list[str]] = []
+    fixed = {*document.do, *(document.evidence if method != "rejection" else ())}
 
     def panels(weight: str = "") -> list[Panel]:
         listed = rows + [[str(len(rows) + 1), "…", weight]] * bool(weight)
-        return [Panel("Samples", ["", "States, in the order drawn", "Weight"], listed)]
+        return [Panel("Samples", ["", "Drawn", "Weight"], listed)]
 
     def looks(case: dict[str, str]) -> dict[str, Look]:
         return {n: {"picked": network.states(n).index(state)} for n, state in case.items()}
@@ -81,12 +82,12 @@ def _frames(document: Document, method: str, samples: list[Sample]) -> Iterator[
                 },
                 arcs={arc: {"tone": "down"} for arc in arcs},
                 tokens=[token(arc, True, "down", case[arc[0]][:16]) for arc in arcs],
-                panels=panels(f"{weight:.4g}"),
+                panels=panels(f"{weight:.4g}".replace("e-0", "e-")),
             )
             blank = {}
         total = figures.from_log(sample.log_weight)
         rows.append(
-            [str(number), ", ".join([*case.values()][:10]) + ", …" * (len(case) > 10), total]
+            [str(number), _settings({n: s for n, s in case.items() if n not in fixed}), total]
         )
         caption = "is thrown away" if total == "0" else f"counts with a weight of {total}"
         yield Frame(f"{chapter} {caption}.", chapter, nodes=looks(case), panels=panels())
@@ -96,4 +97,5 @@ def film(document: Document, method: str, seed: int) -> Film:
     samples = first_samples(document.network, document.evidence, document.do, method, _COUNT, seed)
     frames = list(_frames(document, method, samples))
     hint = "Bars show the row that a node was drawn from; the ring marks its state"
+    hint = "The ring marks each node's present state" if method == "gibbs" else hint
     return on_network(document, frames, hint=hint)

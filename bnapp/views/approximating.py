@@ -16,7 +16,6 @@ from bnapp.workspace import Workspace
 from bncore import Beliefs, BncoreError, Watch
 from bncore.inference.approximation.methods import SAMPLERS, Race, estimate
 from bncore.inference.beliefs import METHODS
-from bncore.inference.factors import Problem
 
 _SAMPLE_COUNTS = (100, 1000, 10_000, 100_000, 1_000_000)
 
@@ -30,8 +29,9 @@ def _samples(label: str, default: int = 10_000) -> int:
 def _film(
     document: Document, exact: Beliefs | None, method: str, samples: int, seed: int, watch: Watch
 ) -> Film:
-    problem = Problem(document.network, document.evidence, document.do)
-    beliefs = estimate(problem, method, samples, seed, watch=watch)
+    beliefs = estimate(
+        document.network, document.evidence, document.do, method, samples, seed, watch=watch
+    )
     assert beliefs.approximation
     caption = str(beliefs.approximation)
     if groups := [", ".join(each) for each in beliefs.approximation.clusters if len(each) > 1]:
@@ -74,7 +74,7 @@ def _standings(result: Race, exact: Beliefs) -> pd.DataFrame:
                 "Effective samples": f"{how.effective_samples:,.0f}" if how.samples else "",
                 "Iterations": "" if how.samples else str(how.iterations),
                 "Time": f"{1000 * seconds:,.1f} ms",
-                "Converged": "yes" if how.converged else "no",
+                "Trouble": "see below" * bool(how.warning),
             }
         )
     return pd.DataFrame(rows)
@@ -93,7 +93,8 @@ def race(work: Workspace) -> None:
             st.number_input("Seed", 0, value=0, width=190),
         )
         text.small(
-            "Each point is a fresh run. Its error is the largest over all states of all nodes."
+            "Each point is a fresh run. Its error is the largest over all states, drawn no lower "
+            "than 0.001."
         )
 
     def run(watch: Watch) -> Race:

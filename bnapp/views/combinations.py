@@ -16,6 +16,7 @@ from bncore import Beliefs, Engine, limits
 from bncore.inference.analysis.influence import percent
 from bncore.inference.beliefs import Explanation
 
+_MOST_STATES_LISTED = 500
 _MOST_DRAWN_CELLS, _MOST_DRAWN_COLUMNS, _MOST_LISTED_CELLS = 240, 12, 100_000
 
 
@@ -41,9 +42,7 @@ def _explanations(document: Document, engine: Engine, beliefs: Beliefs, chosen: 
     rows: list[list[Cell]] = [
         [
             str(place),
-            f"but {words(changes(each))}"
-            if place > 1
-            else words({n: best.states[n] for n in asked}),
+            f"but {words(changes(each))}" if place > 1 else "the best",
             (_chance(each), math.exp(each.log_probability - best.log_probability)),
         ]
         for place, each in enumerate(found, 1)
@@ -61,7 +60,14 @@ def _explanations(document: Document, engine: Engine, beliefs: Beliefs, chosen: 
                 | ({"tone": "partner"} if each.states[node] != best.states[node] else {})
                 for node in asked
             },
-            panels=[Panel("The best, and the runners-up", [], rows, current=place)],
+            panels=[
+                Panel("The best, and the runners-up", [], rows, current=place),
+                Panel(
+                    "Its states",
+                    [],
+                    [(node, each.states[node]) for node in asked[:_MOST_STATES_LISTED]],
+                ),
+            ],
         )
         for place, each in enumerate(found)
     ]

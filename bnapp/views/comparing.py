@@ -53,8 +53,9 @@ def _contrast(document: Document, cause: str, target: str, seen: Beliefs, done: 
     state = document.network.states(target)[int(gaps.round(12).argmax())]
     downstream = cause in ancestral_set(parents_of(document.network, document.do), [target])
     return (
-        f"{target} = {state} has {percent(seen[target][state])} after seeing, and "
-        f"{percent(done[target][state])} after doing. Seeing {cause} also tells about its causes; "
+        f"The chance of {target} = {state} is {percent(seen[target][state])} if {cause} is seen, "
+        "and "
+        f"{percent(done[target][state])} if it is set. Seeing {cause} also tells about its causes; "
         f"setting it cuts it off from them.{f' It is not a cause of {target}.' * (not downstream)}"
     )
 
@@ -72,7 +73,7 @@ def see_or_do(work: Workspace) -> None:
             options, key=lambda n: (not unknown.isdisjoint(network.parents(n)), n in near)
         )
         cause = question.node(work, "cause", "See or set", options, telling)
-        state = question.state(network, cause, "to")
+        state = question.state(work, cause, "to")
     pair = [document.with_finding(cause, state, force) for force in (False, True)]
     answers = jobs.answer("see-do", pair, partial(_answers, work.solver.engine(network), pair))
     if not answers:

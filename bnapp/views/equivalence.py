@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from bnapp import figures, graphs, jobs, layout, player, text
+from bnapp import figures, graphs, jobs, layout, operations, player
 from bnapp.films.film import Film, Frame, Panel
 from bnapp.views import question
 from bnapp.workspace import Workspace
@@ -65,18 +65,32 @@ def reverse_an_arc(work: Workspace) -> None:
     order = network.topological_order()
     child = next(node for node in reversed(order) if network.parents(node))
     first = network.arcs.index((max(network.parents(child), key=order.index), child))
-    controls = question.row()
-    arc = controls.selectbox("Arc", network.arcs, first, " → ".join, width=480)
-    film = jobs.answer("reversal", (network, arc), lambda _: _reversal(network, arc))
-    if controls.button("Reverse it in the network", disabled=film is None):
-        work.edit(network.reverse_arc(*arc))
-        st.toast("Reversed. Undo is on the Network page.")
-        st.rerun()
+    # Straight after a reversal, the result is shown and no further one is proposed.
+    done = st.session_state.get("reversed") is network
+    with question.row():
+        arc = st.selectbox(
+            "Arc",
+            network.arcs,
+            None if done else first,
+            " → ".join,
+            placeholder="Choose another arc",
+            width=480,
+        )
+        if arc is None:
+            film: Film | None = Film([graphs.names_of(network)], [Frame()])
+        elif film := jobs.answer("reversal", (network, arc), lambda _: _reversal(network, arc)):
+            st.button("Reverse it in the network", on_click=_reverse, args=(work, arc))
     if film:
         player.show("reversal", film)
 
 
-def _members(network: Network) -> tuple[list[list[Arc]], Film]:
+def _reverse(work: Workspace, arc: Arc) -> None:
+    with work.acting():
+        operations.reverse_arc(work, *arc)
+    st.session_state["reversed"] = work.network
+
+
+def _members(network: Network) -> Film:
     most = max(2, min(_MOST_MEMBERS, _MOST_ARCS_IN_ALL // len(network.arcs)))
     members = list(itertools.islice(equivalent_dags(network.arcs), most + 1))
     size = (
@@ -105,22 +119,13 @@ def _members(network: Network) -> tuple[list[list[Arc]], Film]:
         turned = [arc for arc in member if arc not in own]
         caption = f"It has {_arrows(turned)}." if turned else "It is your own graph."
         styles = {arc[::-1]: {"tone": "changed", "backwards": True} for arc in turned}
-        frames.append(Frame(f"Member {number}. {caption}", "Members", arcs=styles))
+        action = ("Make it the network", "make_equivalent", {"turned": turned}) if turned else None
+        frames.append(Frame(f"Member {number}. {caption}", "Members", arcs=styles, action=action))
     graph = graphs.labelled(layout.label_places(network), {arc: {} for arc in network.arcs})
-    return members, Film([graph], frames, legend=[("changed", "can point either way")])
+    return Film([graph], frames, legend=[("changed", "can point either way")])
 
 
 def equivalent_graphs(work: Workspace) -> None:
     network = work.network
     _need_arcs(network)
-    if not (result := jobs.answer("members", network, lambda _: _members(network))):
-        return
-    members, film = result
-    player.show("members", film)
-    if len(members) > 1:
-        with question.row():
-            number = st.number_input("Member", 1, len(members), 2, width=220)
-            if st.button("Make it the network"):
-                work.edit(network.equivalent(members[number - 1]))
-                st.rerun()
-            text.small("Every belief stays as it is, but do() gives other answers.")
+    player.make_and_show("members", network, lambda: _members(network), player.ABOVE - player.ROW)

@@ -76,7 +76,12 @@ def pearl(work: Workspace) -> None:
     if document := _animated(work):
         with question.row():
             schedule = st.radio(
-                "Schedule", _SCHEDULES, format_func=_SCHEDULES.__getitem__, horizontal=True
+                "Schedule",
+                _SCHEDULES,
+                format_func=_SCHEDULES.__getitem__,
+                horizontal=True,
+                key="schedule",
+                persist_state="session",
             )
         subject = document, schedule
         player.make_and_show(
@@ -118,7 +123,13 @@ def method_picker(document: Document, among: tuple[str, ...] = tuple(METHODS)) -
     names = {method: METHODS[method][0].upper() + METHODS[method][1:] for method in methods}
     first = methods.index("likelihood-weighting")
     return st.selectbox(
-        "Method", methods, first, names.__getitem__, key=f"method-{len(among)}", width=300
+        "Method",
+        methods,
+        first,
+        names.__getitem__,
+        key=f"method-{len(methods)}-{len(among)}",
+        width=300,
+        persist_state="session",
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from bnapp import canvas, examples, figures, text
+from bnapp import canvas, examples, figures, operations, text
 from bnapp.document import Document, without
 from bnapp.workspace import Workspace
 from bncore import BncoreError, LimitError, Network
@@ -72,6 +72,11 @@ def bar(work: Workspace, findings: bool = True) -> bool:
             text.heading(work.document.title)
         if findings and work.network.nodes:
             _findings(work)
+        elif work.document.do or any(isinstance(f, dict) for f in work.document.evidence.values()):
+            text.small(
+                "This page is about the graph as drawn. do() and likelihood findings do not enter "
+                "it."
+            )
         else:
             st.space("stretch")
         if name := st.menu_button("Examples", list(examples.QUESTIONS)):
@@ -82,12 +87,24 @@ def bar(work: Workspace, findings: bool = True) -> bool:
             text.say("The network has no nodes yet. Draw or open one on the Network page.")
             example_button(work)
             return False
-        if work.notice and work.notice.level == "error":
-            text.say(work.notice.text, "error")
+        if work.notice:
+            text.say(work.notice.text, work.notice.level)
             work.notice = None
         if findings and work.outcome.problem:
             text.say(work.outcome.problem, "error")
+            if clash := [n for n in figures.findings(work.document) if n in work.outcome.clash]:
+                st.button(
+                    "Retract the newest of them",
+                    on_click=operations.retract,
+                    args=(work, clash[-1]),
+                )
             return False
+        if findings and not work.outcome.beliefs.exact:
+            text.say(
+                "With these findings the network is too dense for exact inference, which most tabs "
+                "need. Approximate, on the Propagation page, works without it.",
+                "warning",
+            )
         for notice in canvas.caveats(work) if findings else ():
             text.say(notice.text, notice.level)
     return True
@@ -157,7 +174,10 @@ def target(work: Workspace, document: Document | None = None) -> str:
     return chosen
 
 
-def state(network: Network, name: str, label: str = "State", default: str = "") -> str:
-    states = network.states(name)
-    first = states.index(default) if default else 0
-    return st.selectbox(label, states, first, key=f"state-{label}-{name}-{default}", width=220)
+def state(work: Workspace, name: str, label: str = "State", default: str = "") -> str:
+    """The choice of a node's state holds on every tab."""
+    states, role = work.network.states(name), f"state of {name}"
+    chosen = work.picks.get((work.document.id, role), [default])[0]
+    now = chosen if chosen in states else states[0]
+    st.selectbox(label, states, states.index(now), width=220, **_bound(work, role, now))
+    return now

@@ -130,12 +130,17 @@ def _tested(
 
 def _test_on_table(work: Workspace, implied: list[Independence]) -> list[Verdict]:
     network, dataset = work.network, work.dataset
-    if dataset is None:
-        text.small("Bring a table on the Data page to test them, or simulate one.")
-        if st.button(f"Test on {_SIMULATED_ROWS:,} simulated cases", type="primary"):
-            work.use(Dataset.sampled(network, _SIMULATED_ROWS, seed=0))
-            st.rerun()
-        return []
+    simulated: Dataset | None = st.session_state.get("simulated-for-tests")
+    if dataset is None or len(columns_for(network, dataset.table.frame)) < 2:
+        if not (simulated and simulated.truth is network):
+            text.small("Bring a table with these nodes' columns on the Data page, or simulate one.")
+            if st.button(f"Test on {_SIMULATED_ROWS:,} simulated cases", type="primary"):
+                st.session_state["simulated-for-tests"] = Dataset.sampled(
+                    network, _SIMULATED_ROWS, 0
+                )
+                st.rerun()
+            return []
+        dataset = simulated
     subject = network, dataset.key, dataset.settings.weights
     result = jobs.answer("implied-tests", subject, lambda w: _tested(network, dataset, implied, w))
     if not result:

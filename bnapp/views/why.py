@@ -67,7 +67,11 @@ def _reasons(reasons: Reasons, state: str) -> None:
     text.heading(f"{subject}: {percent(now)}", f"with no findings, {percent(reasons.prior[state])}")
     for sentence in [each.explains_away for each in influences if each.explains_away][:3]:
         text.say(sentence)
-    if known := [(each.finding, each.without[state]) for each in influences if each.without]:
+    if known := [
+        (each.finding, each.without[state])
+        for each in influences
+        if each.without and each.shift > 1e-12
+    ]:
         names, before = zip(*known, strict=True)
         charts.shifts(names, before, now, "The belief without each finding, and with it")
     for influence in influences:
@@ -90,8 +94,9 @@ def why(work: Workspace) -> None:
         return
     findings = {each.finding: [each] for each in reasons.influences}
     with controls:
+        explained = (each.explained_state for each in reasons.influences if each.explains_away)
         risen = max(reasons.belief, key=lambda each: reasons.belief[each] - reasons.prior[each])
-        state = question.state(network, target, default=risen)
+        state = question.state(work, target, default=next(explained, risen))
         only = st.selectbox("Trails of", findings, None, placeholder="Every finding", width=380)
     shown = findings[only] if only else reasons.influences
     left, right = st.columns([58, 42], gap="small")
@@ -129,7 +134,7 @@ def what_next(work: Workspace) -> None:
     text.say(
         f"Observe {first} next. On average it removes "
         f"{percent(min(1, best[first] / result.entropy))} of the "
-        f"uncertainty about {target}, which is now {result.entropy:.3g} bits."
+        f"uncertainty about {target}, which is now {result.entropy:.3f} bits."
     )
     texts = [f"{bits:.3g}" for bits in best.values()]
     charts.ranking(best, texts, f"Mutual information with {target}, in bits", "next")
@@ -141,7 +146,7 @@ def sensitivity(work: Workspace) -> None:
     document = work.document
     with question.row():
         target = question.target(work)
-        state = question.state(work.network, target)
+        state = question.state(work, target)
         factor = st.selectbox(
             "If the odds are off by", [1.25, 1.5, 2, 5, 10], 2, "{:g}×".format, width=280
         )

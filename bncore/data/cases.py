@@ -1,9 +1,9 @@
-"""A table as integers, which is all that learning and prediction see."""
+"""A table as arrays, which is all that learning and prediction see."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,12 @@ class Cases:
     codes: Codes
     """[column, row]: the index of a state, or BLANK."""
     weights: Array | None = None
+    numbers: dict[str, Array] = field(default_factory=dict)
+    """The values of the continuous columns, which have no states and the code 0; NaN is blank."""
 
     @property
     def sizes(self) -> list[int]:
-        return [len(states) for states in self.states]
+        return [len(states) or 1 for states in self.states]
 
     @property
     def rows(self) -> int:
@@ -48,7 +50,36 @@ class Cases:
 
     def take_rows(self, rows: NDArray[Any]) -> Cases:
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, codes=np.ascontiguousarray(self.codes[:, rows]), weights=weights)
+        numbers = {name: values[rows] for name, values in self.numbers.items()}
+        return replace(
+            self, codes=np.ascontiguousarray(self.codes[:, rows]), weights=weights, numbers=numbers
+        )
+
+    def as_floats(self) -> Array:
+        """[column, row]: a state's index or a value, and NaN for a blank."""
+        floats = np.where(self.codes == BLANK, np.nan, self.codes)
+        for name, values in self.numbers.items():
+            floats[self.names.index(name)] = values
+        return floats
+
+    def with_floats(self, floats: Array) -> Cases:
+        """The same columns with other rows, which have no blanks and no weights."""
+        numbers = {name: floats[self.names.index(name)] for name in self.numbers}
+        is_discrete = np.array([bool(states) for states in self.states])[:, None]
+        codes = np.where(is_discrete, floats, 0).astype(np.int16)
+        return replace(self, codes=codes, weights=None, numbers=numbers)
+
+    def binned(self, bins: int) -> Cases:
+        """With the continuous columns cut at their quantiles, for a rough look."""
+        codes, states = self.codes.copy(), list(self.states)
+        for name, values in self.numbers.items():
+            place, known = self.names.index(name), ~np.isnan(values)
+            cuts = np.quantile(values[known], np.arange(1, bins) / bins)
+            codes[place, known], states[place] = (
+                cuts.searchsorted(values[known]),
+                tuple(map(str, range(bins))),
+            )
+        return replace(self, codes=codes, states=tuple(states), numbers={})
 
     def take_columns(self, names: Sequence[str]) -> Cases:
         index = {name: place for place, name in enumerate(self.names)}
@@ -61,6 +92,7 @@ class Cases:
             tuple(self.codings[place] for place in places),
             self.codes if places == list(range(len(index))) else self.codes[places],
             self.weights,
+            {name: self.numbers[name] for name in names if name in self.numbers},
         )
 
     def sample(self, count: int, seed: int) -> Cases:
@@ -71,6 +103,8 @@ class Cases:
 
     def merged(self) -> Cases:
         """Equal rows as one weighted row, in an order that does not depend on the file's."""
+        if self.numbers:
+            return replace(self, weights=self.row_weights()).take_rows(self.row_weights() > 0)
         rows = np.ascontiguousarray(self.codes.T)
         keys = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
         _, first, group = np.unique(keys, return_index=True, return_inverse=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -13,7 +12,7 @@ import pandas as pd
 from bncore import limits
 from bncore.data import binning
 from bncore.data.cases import BLANK, Cases, Codes, as_numbers, column_of, weights_of
-from bncore.data.options import Column
+from bncore.data.options import Column, Columns, Use
 from bncore.data.reading import Table, tidy
 from bncore.errors import BncoreError
 from bncore.model.coding import Coding, seconds
@@ -23,6 +22,7 @@ Kind = Literal["categories", "numbers", "dates"]
 
 _NUMBERS_AS_STATES = 10
 _POOL_FROM_STATES = 30
+_PROFILE_BARS = 20
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|row|index))$|[a-z]I[dD]$")
 
 
@@ -34,7 +34,7 @@ class Profile:
     kind: Kind
     distinct: int
     blanks: float
-    use: Literal["states", "bins", "omit"] = "omit"
+    use: Use = "omit"
     reason: str = ""
     states: tuple[str, ...] = ()
     counts: list[float] = field(default_factory=list)
@@ -65,12 +65,15 @@ class Prepared:
             )
 
 
-def prepare(
-    table: pd.DataFrame, columns: Mapping[str, Column] | None = None, weights: str | None = None
-) -> Prepared:
+def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = None) -> Prepared:
     """Turn a table into cases. `weights` names a column that counts how often each row occurs."""
     tidied = tidy(table)
-    frame, choices = tidied.frame, dict(columns or {})
+    if isinstance(columns, str) and columns != "continuous":
+        raise BncoreError(
+            'Give `columns` as a mapping from names to bncore.Column, or as "continuous".'
+        )
+    frame, choices = tidied.frame, {} if isinstance(columns, str) else dict(columns or {})
+    marked = set(table.attrs.get("continuous", ()))
     if not len(frame):
         raise BncoreError("The table has no rows.")
     limits.check(frame.shape[1], limits.NODES, "The table", "columns", "Leave some out.")
@@ -82,9 +85,16 @@ def prepare(
     profiles: dict[str, Profile] = {}
     codes = np.empty((frame.shape[1], len(frame)), dtype=np.int16)
     used: list[Profile] = []
+    numbers: dict[str, Array] = {}
     for name in frame.columns:
         choice = Column(use="omit") if name == weights else choices.get(name, Column())
-        profile, column_codes = _column(name, frame[name], choice, row_weights)
+        if name in marked and choice == Column() and frame[name].dtype.kind == "f":
+            choice = Column(use="continuous")
+        profile, column_codes = _column(
+            name, frame[name], choice, row_weights, columns == "continuous"
+        )
+        if profile.use == "continuous":
+            numbers[name] = as_numbers(frame[name])
         profiles[name] = profile
         if name == weights:
             profile.reason = "it counts the rows"
@@ -92,12 +102,14 @@ def prepare(
             codes[len(used)] = column_codes
             used.append(profile)
     names, states = tuple(p.name for p in used), tuple(p.states for p in used)
-    cases = Cases(names, states, tuple(p.coding for p in used), codes[: len(used)], row_weights)
+    cases = Cases(
+        names, states, tuple(p.coding for p in used), codes[: len(used)], row_weights, numbers
+    )
     return Prepared(cases, profiles).explained_by(tidied)
 
 
 def _column(
-    name: str, values: pd.Series, choice: Column, weights: Array | None
+    name: str, values: pd.Series, choice: Column, weights: Array | None, keep_numbers: bool
 ) -> tuple[Profile, Codes | None]:
     kind: Kind
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -127,6 +139,16 @@ def _column(
     profile.use = use or (
         "states" if kind == "categories" or len(levels) <= _NUMBERS_AS_STATES else "bins"
     )
+    if keep_numbers and profile.use == "bins" and kind == "numbers":
+        profile.use = "continuous"
+    if profile.use == "continuous":
+        if kind != "numbers":
+            held = "dates" if kind == "dates" else "text"
+            raise BncoreError(f'"{name}" holds {held}, and only numbers can be kept continuous.')
+        if max(-levels[0], levels[-1]) > limits.NUMBER:
+            raise BncoreError(f'"{name}" is too large to keep continuous. {limits.NUMBER_RULE}')
+        profile.counts = np.histogram(levels, _PROFILE_BARS, weights=counts)[0].tolist()
+        return profile, np.minimum(codes, 0).astype(np.int16)
     if profile.use == "bins":
         states, targets, coding = _binned(profile, levels, counts, choice)
     else:

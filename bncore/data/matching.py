@@ -9,15 +9,19 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from bncore import limits
 from bncore.data.cases import BLANK, Cases, as_numbers, weights_of
 from bncore.data.cells import TextColumn
 from bncore.data.columns import level_names
 from bncore.data.options import Reading
 from bncore.data.reading import check_frame
 from bncore.errors import BncoreError, quoted
-from bncore.model.network import Network, Node
+from bncore.model.network import Network
+from bncore.model.node import UNSET, Node
 
 _UNKNOWN = -2
+_MOST_SPELLINGS = 200
+"""Of the texts in a column of numbers, so many are checked for meaning a blank."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,22 +59,27 @@ def match(
         )
     codes = np.full((len(net.nodes), len(table)), BLANK, dtype=np.int16)
     strangers: dict[int, str] = {}
+    numbers = {name: np.full(len(table), np.nan) for name in net.continuous_nodes}
     for number, node in enumerate(map(net.node, net.nodes)):
         if node.name == ignore or (place := places.get(node.name)) is None:
             continue
         values = table.iloc[:, place]
         codes[number] = _states(node, values)
+        if node.continuous:
+            numbers[node.name] = np.where(codes[number] == 0, _numbers(values), np.nan)
         rows = np.flatnonzero(codes[number] == _UNKNOWN)
         for row, value in zip(rows.tolist(), values.iloc[rows], strict=True):
             problem = (
                 f'Row {row + 1}: "{value}" is not a state of "{node.name}" '
                 f"({quoted(node.states, 6)})."
+                if node.states
+                else f'Row {row + 1}: "{node.name}" needs a number, and "{value}" is none.'
             )
             strangers.setdefault(row, problem)
         codes[number, rows] = BLANK
     nodes = list(map(net.node, net.nodes))
     states, codings = tuple(n.states for n in nodes), tuple(n.coding for n in nodes)
-    cases = Cases(tuple(net.nodes), states, codings, codes, weights_of(table, weights))
+    cases = Cases(tuple(net.nodes), states, codings, codes, weights_of(table, weights), numbers)
     return Matched(cases, strangers)
 
 
@@ -85,12 +94,13 @@ def with_states_from(net: Network, table: pd.DataFrame, cases: Cases) -> tuple[N
         node, values = net.node(name), table.iloc[:, place]
         found = _states(node, values)
         unknown = (found == _UNKNOWN).any()
-        if unknown and values.name in cases.names and (found.max() < 0 or np.ptp(node.table) == 0):
+        untouched = not node.table[..., :-1].any() if node.continuous else np.ptp(node.table) == 0
+        if unknown and values.name in cases.names and (found.max() < 0 or untouched):
             column = cases.take_columns([str(values.name)])
             changed[name] = replace(node, states=column.states[0], coding=column.codings[0])
     nodes = [changed.get(name, net.node(name)) for name in net.nodes]
     reset = [
-        n if changed.keys().isdisjoint([n.name, *n.parents]) else replace(n, table=None)  # type: ignore[arg-type]
+        n if changed.keys().isdisjoint([n.name, *n.parents]) else replace(n, table=UNSET)
         for n in nodes
     ]
     return net.with_nodes(reset) if changed else net, list(changed)
@@ -101,8 +111,29 @@ def _typed(texts: list[str], blanks: tuple[str, ...] | None) -> pd.Series:
     return column.typed(Reading(separator=","), blanks).values
 
 
+def _numbers(values: pd.Series) -> NDArray[np.float64]:
+    """NaN for a blank, and infinity for what is no number."""
+    if values.dtype.kind in "iufb":
+        return as_numbers(values)
+    codes, levels = pd.factorize(values)
+    texts = level_names(pd.Index(levels).astype(object))
+    numbers = np.append(
+        pd.to_numeric(pd.Series(texts, dtype="str"), errors="coerce").to_numpy(float), np.nan
+    )
+    left = np.flatnonzero(np.isnan(numbers[:-1]))
+    for place in left[:_MOST_SPELLINGS]:
+        numbers[place] = np.nan if pd.isna(_typed([texts[place], "0.5"], None).iloc[0]) else np.inf
+    numbers[left[_MOST_SPELLINGS:]] = np.inf
+    return np.asarray(numbers[codes])
+
+
 def _states(node: Node, values: pd.Series) -> NDArray[np.int16]:
     """A value is a state as it is spelled, or else by case, by number, by its bin or its pool."""
+    if node.continuous:
+        numbers = _numbers(values)
+        return np.select(
+            [np.isnan(numbers), np.abs(numbers) > limits.NUMBER], [BLANK, _UNKNOWN], 0
+        ).astype(np.int16)
     index = {state: number for number, state in enumerate(node.states)}
     blank = index[node.coding.blank] if node.coding and node.coding.blank else BLANK
     if values.dtype.kind in "iufM":

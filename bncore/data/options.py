@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from bncore.errors import BncoreError
+
+Use = Literal["states", "bins", "continuous", "omit"]
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,9 @@ class Reading:
 
 @dataclass(frozen=True)
 class Column:
-    """How to turn one column into states."""
+    """What one column becomes."""
 
-    use: Literal["states", "bins", "omit"] | None = None
+    use: Use | None = None
     bins: int | None = None
     binning: Literal["quantile", "width"] = "quantile"
     cuts: tuple[float | str, ...] = ()
@@ -48,7 +51,11 @@ class Column:
     blank_is_state: bool = False
 
     def __post_init__(self) -> None:
-        if self.use not in (None, "states", "bins", "omit"):
-            raise BncoreError('A column\'s use is "states", "bins" or "omit".')
+        if self.use not in (None, *get_args(Use)):
+            raise BncoreError('A column\'s use is "states", "bins", "continuous" or "omit".')
         if self.binning not in ("quantile", "width"):
             raise BncoreError('Binning is by "quantile" or by "width".')
+
+
+Columns = Mapping[str, Column] | Literal["continuous"] | None
+"""Choices for some columns; or "continuous", to keep all numbers that would be binned."""

@@ -34,7 +34,10 @@ def parse_network(content: bytes, name: str) -> Opened:
     text = content.decode(files.encoding_of(content, name))
     if not text.strip():
         raise BncoreError(f'"{name}" is empty.')
-    opened: Opened = import_module(f"{__name__}.{READERS[_suffix(name)]}").parse(text)
+    reader = READERS[_suffix(name)]
+    if reader == "native" and '"bncore-network"' not in text and '"cpds"' in text:
+        reader = "gaussian_json"
+    opened: Opened = import_module(f"{__name__}.{reader}").parse(text)
     return opened
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from bncore.errors import BncoreError, counted
 from bncore.model import tables
-from bncore.model.network import Network, Node, checked_names
+from bncore.model.network import Network
+from bncore.model.node import Node, checked_names
 
 
 class Opened(NamedTuple):
@@ -28,6 +29,9 @@ def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Op
             if parent not in states:
                 raise BncoreError(f'"{node.name}" has a parent "{parent}" that is not in the file.')
         given = {parent: states[parent] for parent in node.parents}
+        if not (node.states and all(given.values())):
+            repaired.append(node)
+            continue
         table = tables.checked_table(
             node.name, node.states, given, node.table, tables.FILE_TOLERANCE
         )

@@ -15,7 +15,7 @@ from bncore import limits
 from bncore.errors import BncoreError, quoted
 from bncore.formats.assembly import Opened, assemble
 from bncore.model import tables
-from bncore.model.network import Node, Position, checked_names
+from bncore.model.node import Node, Position, checked_names
 from bncore.model.tables import Array
 
 # A list of names or of numbers is one token: token by token, large files would crawl.

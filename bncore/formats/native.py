@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import json
+import math
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bncore.errors import BncoreError
 from bncore.formats.assembly import Opened, assemble
 from bncore.model.coding import Coding
-from bncore.model.network import Network, Node
+from bncore.model.network import Network
+from bncore.model.node import Node
 
 FORMAT = "bncore-network"
 VERSION = 1
@@ -26,9 +30,11 @@ class _Node(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     name: str
-    states: tuple[str, ...] = Field(min_length=1)
+    states: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
-    table: list[list[float]]
+    table: list[list[float]] | None = None
+    gaussian: list[list[float]] | None = None
+    softmax: list[list[list[float | None]]] | None = None
     description: str = ""
     position: tuple[float, float] | None = None
     coding: Coding | None = None
@@ -39,8 +45,8 @@ class _Scenario(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     name: str
-    evidence: dict[str, str | dict[str, float]] = {}
-    do: dict[str, str] = {}
+    evidence: dict[str, str | float | dict[str, float]] = {}
+    do: dict[str, str | float] = {}
 
 
 class _File(_Header):
@@ -63,10 +69,32 @@ def parse(text: str) -> Opened:
         file = _File.model_validate_json(text)
     except ValidationError as error:
         raise BncoreError(f"This is not a valid .bn.json file. {_fault(error, text)}.") from None
-    net, notes = assemble([Node(**dict(node)) for node in file.nodes], file.name, file.description)
+    continuous = {entry.name for entry in file.nodes if not entry.states}
+    nodes = [_node(entry, continuous) for entry in file.nodes]
+    net, notes = assemble(nodes, file.name, file.description)
     for scenario in file.scenarios:
         net = net.add_scenario(**dict(scenario))
     return Opened(net, notes)
+
+
+def _table_key(states: Sequence[str], has_inputs: bool) -> str:
+    return "gaussian" if not states else "softmax" if has_inputs else "table"
+
+
+def _node(entry: _Node, continuous: set[str]) -> Node:
+    given = dict(entry)
+    tables = {key: given.pop(key) for key in ("table", "gaussian", "softmax")}
+    key = _table_key(entry.states, not continuous.isdisjoint(entry.parents))
+    if (table := tables.pop(key)) is None or any(other is not None for other in tables.values()):
+        kind = {"table": "is discrete", "gaussian": "has no states"}.get(
+            key, "has continuous parents"
+        )
+        raise BncoreError(
+            f'"{entry.name}" {kind}, so its numbers belong under the key "{key}" alone.'
+        )
+    if key == "softmax":
+        table = [[[-math.inf if n is None else n for n in state] for state in row] for row in table]
+    return Node(table=table, **given)
 
 
 def _fault(error: ValidationError, text: str) -> str:
@@ -94,7 +122,14 @@ def dump(net: Network) -> str:
 
 def _entry(node: Node) -> dict[str, Any]:
     entry = {field.name: getattr(node, field.name) for field in fields(node)}
-    entry["table"] = node.table.reshape(-1, len(node.states)).tolist()
+    key, entry["table"] = _table_key(node.states, bool(entry.pop("inputs"))), None
+    # JSON has no infinity.
+    rows = (
+        node.rows
+        if key != "softmax"
+        else np.where(node.rows > -math.inf, node.rows, np.array(None))
+    )
+    entry[key] = rows.tolist()
     if node.coding:
         entry["coding"] = {key: value for key, value in asdict(node.coding).items() if value}
     return {key: value for key, value in entry.items() if value}

@@ -9,14 +9,18 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bncore.errors import UnknownNameError, counted, quoted
-from bncore.model.network import Network, Node
+from bncore.errors import BncoreError, UnknownNameError, counted, quoted
+from bncore.inference.mixture import Mixture
+from bncore.model.network import Network
+from bncore.model.node import Node
 from bncore.model.tables import Array, frozen
 
 if TYPE_CHECKING:
     import pandas as pd
 
+FEW_SAMPLES = 100
 METHODS = {
     "forward": "forward sampling",
     "rejection": "rejection sampling",
@@ -38,6 +42,46 @@ class Distribution(dict[str, float]):
     def __missing__(self, state: str) -> float:
         return self[self._node.states[self._node.state_index(str(state))]]
 
+    def _moment(self, name: str) -> float:
+        if not isinstance(self, Density):
+            raise BncoreError(f'"{self._node.name}" is discrete, so it has no mean or variance.')
+        return self[name]
+
+    @property
+    def mean(self) -> float:
+        return self._moment("mean")
+
+    @property
+    def sd(self) -> float:
+        return self._moment("sd")
+
+    @property
+    def variance(self) -> float:
+        return self.sd**2
+
+
+class Density(Distribution):
+    """A continuous node's belief: a mixture of Gaussians. As a mapping, its mean and its sd."""
+
+    def __init__(self, mixture: Mixture) -> None:
+        self.mixture = mixture
+        self.update(mean=float(mixture.mean), sd=math.sqrt(mixture.variance))
+
+    def __missing__(self, state: str) -> float:
+        raise UnknownNameError(f'A continuous node has no state "{state}". Ask for .mean or .sd.')
+
+    def pdf(self, values: ArrayLike) -> Array:
+        """The density, without any single values that have a probability of their own."""
+        return self.mixture.pdf(np.asarray(values, dtype=np.float64))
+
+    def cdf(self, values: ArrayLike) -> Array:
+        return self.mixture.cdf(np.asarray(values, dtype=np.float64))
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The central interval with this probability."""
+        low, high = self.mixture.interval(level)
+        return float(low), float(high)
+
 
 @dataclass(frozen=True)
 class Approximation:
@@ -46,7 +90,7 @@ class Approximation:
     method: str
     samples: int = 0
     effective_samples: float = 0.0
-    standard_errors: Mapping[str, Distribution] | None = None
+    standard_errors: Mapping[str, Mapping[str, float]] | None = None
     """Samplers have them; the deterministic methods cannot tell their own error."""
     iterations: int = 0
     converged: bool = True
@@ -54,13 +98,14 @@ class Approximation:
     """Why the beliefs should not be trusted, if the method could see a reason."""
     clusters: tuple[tuple[str, ...], ...] = ()
     """The groups of nodes that Gibbs sampling or mean field treated exactly."""
+    mean_error: float = 0.0
+    """The largest standard error of a continuous node's mean, in its standard deviations."""
 
     @property
     def largest_error(self) -> float:
         """The largest standard error of any state."""
-        return max(
-            (max(each.values()) for each in (self.standard_errors or {}).values()), default=0
-        )
+        errors = (self.standard_errors or {}).values()
+        return max((max(e.values()) for e in errors if isinstance(e, Distribution)), default=0)
 
     def __str__(self) -> str:
         if self.standard_errors is None:
@@ -71,6 +116,8 @@ class Approximation:
                 f"independent ones; standard error up to {100 * self.largest_error:.2g} "
                 "percentage points"
             )
+            if self.mean_error:
+                effort += f", and for a mean up to {100 * self.mean_error:.2g}% of its sd"
         return f"Approximate, by {METHODS[self.method]}: {effort}. {self.warning}".strip()
 
 
@@ -84,26 +131,34 @@ class Beliefs(Mapping[str, Distribution]):
         spans: Mapping[str, slice],
         log_evidence: float,
         approximation: Approximation | None = None,
+        densities: Mapping[str, Density] | None = None,
     ) -> None:
         self.network = net
         self.log_evidence = log_evidence
         self.approximation = approximation
         self._probabilities = frozen(probabilities)
         self._spans = spans
+        self._densities = densities or {}
 
     @classmethod
     def of(
         cls,
         net: Network,
-        rows: Sequence[Array],
+        rows: Sequence[Array | Mixture],
         log_evidence: float,
         approximation: Approximation | None = None,
     ) -> Beliefs:
-        """From one row of weights per node, in the network's order."""
-        ends = [0, *itertools.accumulate(map(len, rows))]
+        """From a row of weights or a mixture for each node, in the network's order."""
+        pairs = list(zip(net.nodes, rows, strict=True))
+        densities = {name: Density(row) for name, row in pairs if isinstance(row, Mixture)}
+        numbers = [
+            np.array([*densities[name].values()]) if isinstance(row, Mixture) else row / row.sum()
+            for name, row in pairs
+        ]
+        ends = [0, *itertools.accumulate(map(len, numbers))]
         spans = dict(zip(net.nodes, map(slice, ends, ends[1:]), strict=True))
-        probabilities = np.concatenate([np.empty(0), *(row / row.sum() for row in rows)])
-        return cls(net, probabilities, spans, log_evidence, approximation)
+        flat = np.concatenate([np.empty(0), *numbers])
+        return cls(net, flat, spans, log_evidence, approximation, densities)
 
     def distance(self, other: Beliefs) -> float:
         """The largest difference between two answers, over every state of every node."""
@@ -120,23 +175,34 @@ class Beliefs(Mapping[str, Distribution]):
         return math.exp(self.log_evidence)
 
     def array(self, name: str) -> Array:
-        """One node's probabilities, in the order of its states."""
+        """One node's probabilities, in the order of its states; or its mean and its sd."""
         if name not in self._spans:
             self.network.node(name)
         return self._probabilities[self._spans[name]]
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per node and state."""
+        """One row per node and state. A continuous node has a row with its mean and sd."""
         import pandas as pd
 
-        rows = [(name, *item) for name in self for item in self[name].items()]
+        rows = [
+            (name, *item)
+            for name in self
+            if name not in self._densities
+            for item in self[name].items()
+        ]
         frame = pd.DataFrame(rows, columns=["node", "state", "probability"])
+        if self._densities:
+            moments = pd.DataFrame({"node": name, **each} for name, each in self._densities.items())
+            frame = pd.concat([frame, moments], ignore_index=True)
         if self.approximation and (errors := self.approximation.standard_errors):
-            frame["standard error"] = [errors[name][state] for name, state, _ in rows]
+            keys = [*(row[:2] for row in rows), *((name, "mean") for name in self._densities)]
+            frame["standard error"] = [errors[name][key] for name, key in keys]
         return frame
 
     def __getitem__(self, name: str) -> Distribution:
-        return Distribution(self.network.node(name), self.array(name).tolist())
+        return self._densities.get(name) or Distribution(
+            self.network.node(name), self.array(name).tolist()
+        )
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.network.nodes)

@@ -19,7 +19,8 @@ from bncore.inference.beliefs import Beliefs, Explanation, Table
 from bncore.inference.contraction import Contraction
 from bncore.inference.explanations import ranked_states, summed_out
 from bncore.inference.factors import Factor, Problem, log_sum, product
-from bncore.inference.findings import Evidence, Findings, describe, encode_findings, minimal_clash
+from bncore.inference.findings import Evidence, Findings, encode_findings, impossible
+from bncore.inference.mixed.queries import MixedEngine
 from bncore.inference.plan import Scope
 from bncore.inference.subnetworks import Pattern, structure_of
 from bncore.inference.tree import Layout, Tree
@@ -37,22 +38,29 @@ class _Spans(NamedTuple):
 
 
 class Engine:
-    """Exact answers for one network. Reusable, and safe to share between threads."""
+    """Exact answers for one network. Reusable, and safe to share between threads.
+
+    The one exception is a softmax node with an unobserved continuous parent. Its beliefs are
+    sampled, and their `.approximation` says so.
+    """
 
     def __init__(self, net: Network) -> None:
         self.network = net
         self._names = net.nodes
         self._index = {name: number for number, name in enumerate(self._names)}
-        self._tables = [net.cpt(name) for name in self._names]
+        self._tables = [net.node(name).table for name in self._names]
         self._structure = structure_of(net)
+        self._mixed = MixedEngine(net) if net.continuous_nodes else None
 
     def query(self, evidence: Evidence | None = None, do: Evidence | None = None) -> Beliefs:
         """Every node's distribution, given findings and after interventions.
 
         A finding is a state, a set of states that remain possible, or a likelihood for each
-        state. `do` sets nodes to states regardless of their parents.
+        state; on a continuous node, a number. `do` sets nodes regardless of their parents.
         """
         findings = encode_findings(self.network, self._index, evidence, do)
+        if self._mixed:
+            return self._mixed.query(findings)
         if self._whole:
             spans = self._whole_spans
             probabilities = np.zeros(spans.total)
@@ -127,7 +135,7 @@ class Engine:
         self, node: str, evidence: Evidence | None = None, do: Evidence | None = None
     ) -> Array:
         """One node's probabilities. In a dense network this costs far less than `query`."""
-        if self._whole:
+        if self._mixed or self._whole:
             return self.query(evidence, do).array(node)
         return self.joint([node], evidence, do).values
 
@@ -191,16 +199,15 @@ class Engine:
         return Tree(layout, families, tables)
 
     def _possible(self, findings: Findings) -> bool:
+        if self._mixed:
+            return self._mixed.possible(findings)
         if self._whole:
             return self._whole.possible(findings)
         layout = subnetworks.layout_for_total(self._structure, _pattern(findings))
         return self._sliced(layout, findings).possible(_unfixed(findings))
 
     def _impossible(self, findings: Findings) -> ImpossibleEvidenceError:
-        clash = {self._names[v]: v for v in minimal_clash(findings, self._possible)}
-        return ImpossibleEvidenceError(
-            {name: describe(self.network.node(name), v, findings) for name, v in clash.items()}
-        )
+        return impossible(self.network, findings, self._possible)
 
 
 def _pattern(findings: Findings) -> Pattern:

@@ -50,6 +50,7 @@ class Problem:
     """Nodes are numbered in the network's order. One set by do() has no parents here."""
 
     def __init__(self, net: Network, evidence: Evidence | None, do: Evidence | None) -> None:
+        net.check_discrete()
         self.network, self.evidence, self.do = net, evidence, do
         self.names = net.nodes
         self.index = {name: number for number, name in enumerate(self.names)}
@@ -60,7 +61,7 @@ class Problem:
             for node, family in enumerate(families)
         }
         self.fixed = {v: 0 for v, size in enumerate(self.sizes) if size == 1} | self.findings.states
-        self.observed = {*self.findings.states, *self.findings.likelihoods} - self.findings.forced
+        self.observed = self.findings.observed
 
     @cached_property
     def order(self) -> tuple[int, ...]:

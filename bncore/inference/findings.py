@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from bncore.errors import BncoreError, ImpossibleEvidenceError, quoted
-from bncore.model.network import Network, Node
+from bncore.model.network import Network
+from bncore.model.node import Node
 from bncore.model.tables import Array
 
 Finding = str | float | date | AbstractSet[str] | Mapping[str, float] | Sequence[float]
@@ -28,7 +29,13 @@ class Findings:
     """Those set by do(), which no longer listen to their parents."""
     likelihoods: dict[int, Array] = field(default_factory=dict)
     """Scaled so that the largest is 1."""
+    values: dict[int, float] = field(default_factory=dict)
+    """Continuous variables that are observed or set by do()."""
     log_scale: float = 0.0
+
+    @property
+    def observed(self) -> set[int]:
+        return {*self.states, *self.likelihoods, *self.values} - self.forced
 
     def only(self, variables: Collection[int]) -> Findings:
         kept = set(variables)
@@ -36,6 +43,7 @@ class Findings:
             {variable: state for variable, state in self.states.items() if variable in kept},
             self.forced & kept,
             {variable: row for variable, row in self.likelihoods.items() if variable in kept},
+            {variable: value for variable, value in self.values.items() if variable in kept},
         )
 
 
@@ -45,22 +53,25 @@ def encode_findings(
     findings = Findings()
     for name, finding in _items(evidence):
         node = net.node(name)
-        if isinstance(finding, str) or not isinstance(finding, Collection):
+        if not node.states:
+            findings.values[index[name]] = node.value_of(finding)
+        elif isinstance(finding, str) or not isinstance(finding, Collection):
             findings.states[index[name]] = state_of(node, finding)
         else:
             weights = _likelihood(node, finding)
             findings.log_scale += math.log(weights.max())
             findings.likelihoods[index[name]] = weights / weights.max()
     for name, finding in _items(do):
-        node = net.node(name)
-        state, variable = state_of(node, finding), index[name]
+        node, variable = net.node(name), index[name]
+        known: dict[int, Any] = findings.states if node.states else findings.values
+        state: Any = state_of(node, finding) if node.states else node.value_of(finding)
         weight = findings.likelihoods.get(variable)
-        if findings.states.get(variable, state) != state or not (weight is None or weight[state]):
+        if known.get(variable, state) != state or not (weight is None or weight[state]):
             seen = describe(node, variable, findings)
             raise ImpossibleEvidenceError({name: f"{seen} with do({name} = {finding})"})
         if weight is not None:
             findings.log_scale += math.log(findings.likelihoods.pop(variable)[state])
-        findings.states[variable] = state
+        known[variable] = state
         findings.forced.add(variable)
     return findings
 
@@ -104,8 +115,13 @@ def _likelihood(node: Node, finding: Collection[Any]) -> Array:
 
 
 def describe(node: Node, variable: int, findings: Findings) -> str:
-    if variable in findings.states:
-        setting = f"{node.name} = {node.states[findings.states[variable]]}"
+    if variable not in findings.likelihoods:
+        value = (
+            node.states[findings.states[variable]]
+            if node.states
+            else f"{findings.values[variable]:.12g}"
+        )
+        setting = f"{node.name} = {value}"
         return f"do({setting})" if variable in findings.forced else setting
     weights = findings.likelihoods[variable].tolist()
     if excluded := [
@@ -115,13 +131,24 @@ def describe(node: Node, variable: int, findings: Findings) -> str:
     return f"{node.name} has likelihood {' : '.join(f'{weight:.3g}' for weight in weights)}"
 
 
+def impossible(
+    net: Network, findings: Findings, possible: Callable[[Findings], bool]
+) -> ImpossibleEvidenceError:
+    nodes = {
+        variable: net.node(net.nodes[variable]) for variable in minimal_clash(findings, possible)
+    }
+    return ImpossibleEvidenceError(
+        {node.name: describe(node, v, findings) for v, node in nodes.items()}
+    )
+
+
 def minimal_clash(findings: Findings, possible: Callable[[Findings], bool]) -> list[int]:
     """Variables whose findings are impossible together, though possible without any one.
 
     Each round finds by bisection the shortest prefix that clashes; its last member is needed.
     Retracting a do() can make things less possible, so those are tried singly afterwards.
     """
-    candidates = sorted((findings.states.keys() | findings.likelihoods.keys()) - findings.forced)
+    candidates = sorted(findings.observed)
     forced = sorted(findings.forced)
     clash: list[int] = []
     while candidates and possible(findings.only(forced + clash)):

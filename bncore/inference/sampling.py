@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 from bncore import limits
 from bncore.errors import BncoreError
 from bncore.inference.algebra import LOG_SUM, Indices
+from bncore.inference.dice import Dice
 from bncore.inference.factors import Problem
+from bncore.inference.mixed.model import Model
 from bncore.model.network import Network
 from bncore.model.tables import Array
 
@@ -19,7 +22,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BLOCK = 2**15  # Samples at a time: each node's working arrays then stay in the cache.
-_STATES_TO_SCAN = 12
 
 Draws = NDArray[np.int16]
 """States as [node, sample]."""
@@ -32,33 +34,6 @@ def configurations(draws: Draws, variables: Iterable[int], sizes: tuple[int, ...
         rows *= sizes[variable]
         rows += draws[variable]
     return rows
-
-
-class Dice:
-    """Draws from the rows of a table of weights, [row, option]."""
-
-    def __init__(self, weights: Array) -> None:
-        sums = weights.cumsum(axis=1)
-        # Dividing by the total makes trailing bounds exactly 1, so impossible states never come.
-        bounds = (sums / sums[:, -1:])[:, :-1]
-        self._depth = bounds.shape[1].bit_length() if bounds.shape[1] > _STATES_TO_SCAN else 0
-        if self._depth:
-            self._bounds = np.ones((len(bounds), 2**self._depth))
-            self._bounds[:, : bounds.shape[1]] = bounds
-        else:
-            self._bounds = bounds.T.copy()
-
-    def roll(self, rows: Indices, random: np.random.Generator) -> Draws:
-        uniform = random.random(len(rows))
-        if self._depth:
-            places = rows << self._depth
-            for level in reversed(range(self._depth)):
-                places += (uniform >= self._bounds.take(places + (2**level - 1))) << level
-            return np.asarray(places & (2**self._depth - 1), dtype=np.int16)
-        options = np.zeros(len(rows), dtype=np.int16)
-        for bound in self._bounds:
-            options += uniform >= bound.take(rows)
-        return options
 
 
 class Sampler:
@@ -111,17 +86,32 @@ def sample(
     seed: int | None = None,
     on_progress: Callable[[float], None] | None = None,
 ) -> pd.DataFrame:
-    """Independent cases drawn from the network: one categorical column per node."""
+    """Independent cases drawn from the network: one column per node, categorical or of numbers."""
     import pandas as pd
 
-    sampler = Sampler(Problem(net, None, None), generator(net, rows, seed, least=0))
-    codes = np.empty((len(net.nodes), rows), dtype=np.int16)
+    random = generator(net, rows, seed, least=0)
+    if continuous := net.continuous_nodes:
+        model, codes = Model.of(net), np.full((len(net.nodes), rows), np.nan)
+        fill: Callable[[Any], object] = partial(model.fill, nodes=model.order, random=random)
+    else:
+        sampler, codes = (
+            Sampler(Problem(net, None, None), random),
+            np.empty((len(net.nodes), rows), np.int16),
+        )
+        fill = partial(sampler.fill, nodes=sampler.problem.order)
     for start in range(0, rows, BLOCK):
-        sampler.fill(codes[:, start : start + BLOCK], sampler.problem.order)
+        fill(codes[:, start : start + BLOCK])
         if on_progress:
             on_progress(start / rows)
     columns = {
-        name: pd.Categorical.from_codes(column, pd.Index(net.states(name)), validate=False)
+        name: pd.Categorical.from_codes(
+            column.astype(np.int16, copy=False), pd.Index(states), validate=False
+        )
+        if (states := net.states(name))
+        else column
         for name, column in zip(net.nodes, codes, strict=True)
     }
-    return pd.DataFrame(columns, copy=False)
+    frame = pd.DataFrame(columns, copy=False)
+    if continuous:
+        frame.attrs["continuous"] = continuous  # Learning does not bin these.
+    return frame

@@ -11,12 +11,10 @@ import pandas as pd
 
 from bncore.data.cases import Cases
 from bncore.data.columns import prepare
-from bncore.data.options import Column
-from bncore.inference.subnetworks import structure_of
+from bncore.data.options import Columns
 from bncore.learning.evaluation import fold_weights
 from bncore.learning.knowledge import parent_sets
-from bncore.learning.likelihood import Expectations
-from bncore.learning.parameters import fit_cases
+from bncore.learning.parameters import fit_cases, log_likelihood
 from bncore.learning.structure import blank_network
 from bncore.model.network import Network
 from bncore.watch import Arc, Watch
@@ -28,7 +26,7 @@ def compare(
     graphs: Mapping[str, Network | Sequence[Arc]],
     table: pd.DataFrame,
     *,
-    columns: Mapping[str, Column] | None = None,
+    columns: Columns = None,
     weights: str | None = None,
     seed: int = 0,
     watch: Watch | None = None,
@@ -62,8 +60,7 @@ def compare_cases(
             watch.check()
             watch.report((number + fold / _FOLDS) / len(graphs), "Fitting each graph")
             fitted = fit_cases(net, weighted(weights - held), max_iterations=_EM_ITERATIONS).network
-            tables = list(map(fitted.cpt, fitted.nodes))
-            held_out += Expectations(structure_of(fitted), weighted(held))(tables)[1]
+            held_out += log_likelihood(fitted, weighted(held))
         rows[name] = {
             "arcs": len(arcs),
             "parameters": net.free_parameters,

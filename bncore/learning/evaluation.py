@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bncore.data.cases import BLANK, column_of
+from bncore.data.cases import BLANK, Cases, column_of
 from bncore.data.columns import prepare
 from bncore.data.matching import match
-from bncore.data.options import Column
+from bncore.data.options import Column, Columns
 from bncore.data.reading import tidy
 from bncore.errors import BncoreError
-from bncore.learning.prediction import posteriors
+from bncore.learning.prediction import forecast
 from bncore.learning.scores import DEFAULT_SCORE
 from bncore.learning.structure import learn_cases, options_from
 from bncore.model.tables import Array, normalised, tally
@@ -90,6 +90,53 @@ class Evaluation:
         return predicted[rows > 0] / rows[rows > 0], seen[rows > 0] / rows[rows > 0], rows[rows > 0]
 
 
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """The same for a continuous target."""
+
+    actual: Array
+    forecasts: Array
+    """[row, figure]: the mean, the sd and the ends of the 95% interval."""
+    weights: Array
+
+    @property
+    def predicted(self) -> Array:
+        return self.forecasts[:, 0]
+
+    def _root_mean_square(self, gaps: Array) -> float:
+        return float(np.sqrt(np.average(gaps**2, weights=self.weights)))
+
+    @property
+    def error(self) -> float:
+        """The root mean square of actual − predicted."""
+        return self._root_mean_square(self.actual - self.predicted)
+
+    @property
+    def baseline(self) -> float:
+        """The error of always naming the mean."""
+        return self._root_mean_square(self.actual - np.average(self.actual, weights=self.weights))
+
+    @property
+    def covered(self) -> NDArray[np.bool_]:
+        return (self.forecasts[:, 2] <= self.actual) & (self.actual <= self.forecasts[:, 3])
+
+    @property
+    def coverage(self) -> float:
+        """The share of rows that lie in their 95% interval."""
+        return float(np.average(self.covered, weights=self.weights))
+
+
+def evaluation(answer: Cases, forecasts: Array) -> Evaluation | Residuals | None:
+    """`answer` is the target's column. Rows without it, or without a forecast, are passed over."""
+    weights = answer.row_weights()
+    known = (answer.codes[0] != BLANK) & ~np.isnan(forecasts[:, 0]) & (weights > 0)
+    if not known.any():
+        return None
+    if answer.numbers:
+        return Residuals(answer.as_floats()[0, known], forecasts[known], weights[known])
+    return Evaluation(answer.states[0], answer.codes[0, known], forecasts[known], weights[known])
+
+
 def fold_weights(weights: Array, strata: NDArray[Any], folds: int, seed: int) -> Array:
     """[fold, row]: how much of each row's weight is held out in each fold.
 
@@ -117,11 +164,11 @@ def cross_validate(
     score: str = DEFAULT_SCORE,
     seed: int = 0,
     *,
-    columns: Mapping[str, Column] | None = None,
+    columns: Columns = None,
     weights: str | None = None,
     watch: Watch | None = None,
     **options: Any,
-) -> Evaluation:
+) -> Evaluation | Residuals:
     """Predict each fold from a network binned and learned on the other folds alone.
 
     Only the choice of columns and the target's own states come from the whole table, so that all
@@ -131,23 +178,25 @@ def cross_validate(
     if not isinstance(folds, int) or not 2 <= folds <= 100:
         raise BncoreError("Cross-validation needs from 2 to 100 folds.")
     column_of(frame, target)
-    whole = prepare(frame, columns, weights)
+    whole = prepare(table, columns, weights)
     if target in whole.left_out:
         raise BncoreError(f'"{target}" cannot be predicted: {whole.left_out[target]}.')
     answer = whole.cases.take_columns([target])
     actual, states = answer.codes[0], answer.states[0]
     frame = frame[list(whole.cases.names)].copy(deep=False)
-    frame[target] = pd.Categorical.from_codes(actual, pd.Index(states))
-    choices = {name: (columns or {}).get(name, Column()) for name in whole.cases.names}
+    given = columns if isinstance(columns, Mapping) else {}
+    choices = {name: given.get(name, Column()) for name in whole.cases.names}
     for name, choice in choices.items():
         profile = whole.profiles[name]
         if not (profile.coding and profile.coding.pool and choice.use is None):
             choices[name] = replace(choice, use=profile.use)
-    choices[target] = Column(use="states")
+    if states:
+        frame[target] = pd.Categorical.from_codes(actual, pd.Index(states))
+        choices[target] = Column(use="states")
     search = options_from(method, score, seed, {"target": target} | options)
 
     all_weights, count_column = answer.row_weights(), max(frame.columns, key=len) + " count"
-    parts = []
+    rows, forecasts, tested_weights = [], [], []
     for fold, held in enumerate(fold_weights(all_weights, actual, folds, seed)):
         kept = all_weights - held
         training, counts = frame[kept > 0], None
@@ -159,7 +208,11 @@ def cross_validate(
         if target not in net:
             raise BncoreError(f'"{target}" is filled in too few rows to cross-validate.')
         tested = (held > 0) & (actual != BLANK)
-        found = posteriors(net, match(net, frame[tested]).cases, target)
-        parts.append((actual[tested], np.nan_to_num(found, nan=1 / len(states)), held[tested]))
-    actuals, probabilities, tested_weights = map(np.concatenate, zip(*parts, strict=True))
-    return Evaluation(states, actuals, probabilities, tested_weights)
+        found = forecast(net, match(net, frame[tested]).cases, target).columns
+        rows.append(np.flatnonzero(tested))
+        forecasts.append(np.nan_to_num(found, nan=1 / len(states)) if states else found)
+        tested_weights.append(held[tested])
+    answer = replace(answer.take_rows(np.concatenate(rows)), weights=np.concatenate(tested_weights))
+    if not (result := evaluation(answer, np.concatenate(forecasts))):
+        raise BncoreError(f'"{target}" could be predicted in no row.')
+    return result

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,13 @@ import pandas as pd
 from bncore import limits
 from bncore.data.cases import BLANK, Cases
 from bncore.data.columns import prepare
-from bncore.data.options import Column
+from bncore.data.options import Columns
 from bncore.errors import BncoreError
 from bncore.graph.separation import Independence
+from bncore.learning.continuous.scores import MixedScorer, scorer_for
+from bncore.learning.continuous.shuffling import shuffled_residuals
 from bncore.learning.counts import Counter
-from bncore.learning.scores import n_log_n
+from bncore.learning.scores import Scorer, as_set, n_log_n
 from bncore.model.tables import Array, tally
 from bncore.watch import Watch
 
@@ -55,6 +57,15 @@ def g_test(
     return statistic, float(chdtrc(freedom, statistic)) if freedom else 1.0
 
 
+def independence_test(
+    scorer: Scorer, one: int, other: int, given: Sequence[int]
+) -> tuple[float, float]:
+    """The test that suits the columns' kinds."""
+    if isinstance(scorer, MixedScorer) and scorer.continuous & as_set([one, other, *given]):
+        return scorer.test(one, other, given)
+    return g_test(scorer.counter, one, other, given)
+
+
 class Verdict(NamedTuple):
     independence: Independence
     rows: float
@@ -69,7 +80,7 @@ def check_independences(
     significance: float = 0.05,
     watch: Watch | None = None,
 ) -> list[Verdict]:
-    """G-tests, the most doubtful first. Holm's correction keeps many tests from crying wolf."""
+    """Tests, the most doubtful first. Holm's correction keeps many tests from crying wolf."""
     watch, tests = watch or Watch(), []
     for done, each in enumerate(independences):
         watch.check()
@@ -77,7 +88,11 @@ def check_independences(
         chosen = cases.take_columns([each.one, each.other, *each.given])
         if chosen.has_blanks:
             chosen = chosen.take_rows((chosen.codes != BLANK).all(axis=0))
-        statistic, p_value = g_test(Counter(chosen), 0, 1, range(2, len(chosen.names)))
+        statistic, p_value = (
+            independence_test(scorer_for(chosen, "bic"), 0, 1, range(2, len(chosen.names)))
+            if chosen.total
+            else (0, 1)
+        )
         tests.append((p_value, -statistic, each, chosen.total))
     verdicts, rejected = [], True
     for rank, (p_value, _, each, rows) in enumerate(sorted(tests)):
@@ -108,7 +123,7 @@ def permutation_test(
     shuffles: int = 2000,
     seed: int = 0,
     *,
-    columns: Mapping[str, Column] | None = None,
+    columns: Columns = None,
     weights: str | None = None,
 ) -> PermutationTest:
     """Whether an arc is more than luck. `given` are the child's other parents."""
@@ -143,8 +158,12 @@ def permutation_test_cases(
         raise BncoreError(f'No row has "{parent}", "{child}" and the conditions all filled in.')
     if (chosen.row_weights() % 1).any():
         raise BncoreError("Rows can be shuffled only if their counts are whole numbers.")
-    strata = _strata(Counter(chosen), 0, 1, range(2, len(given) + 2))
     random = np.random.default_rng(seed)
+    if chosen.numbers:
+        observed, null = shuffled_residuals(chosen, shuffles, random, watch)
+        name = "Squared partial correlation" if given else "Squared correlation"
+        return _judged(name, observed, null, (0, np.quantile(null, 0.95)), chosen.total)
+    strata = _strata(Counter(chosen), 0, 1, range(2, len(given) + 2))
 
     def shuffled(table: Array) -> Array:
         margins = [
@@ -172,15 +191,21 @@ def permutation_test_cases(
         null = np.maximum(observed + change / chosen.total, 0)
         name = ("Conditional mutual" if given else "Mutual") + " information (nats)"
         low, high = 0.0, np.quantile(null, 0.95)
-    p_value = (1 + np.count_nonzero(np.abs(null) >= abs(observed) - 1e-12)) / (shuffles + 1)
+    return _judged(name, observed, null, (low, high), chosen.total)
+
+
+def _judged(
+    name: str, observed: float, null: Array, band: tuple[Any, Any], rows: float
+) -> PermutationTest:
+    p_value = (1 + np.count_nonzero(np.abs(null) >= abs(observed) - 1e-12)) / (len(null) + 1)
     return PermutationTest(
-        name, observed, null, (float(low), float(high)), float(p_value), chosen.total
+        name, observed, null, (float(band[0]), float(band[1])), float(p_value), rows
     )
 
 
 def informative_blanks(cases: Cases, significance: float = 0.001) -> dict[str, list[str]]:
     """For each column whose blanks depend on other columns, those columns, strongest first."""
-    found = {}
+    found, cases = {}, cases.binned(4) if cases.numbers else cases
     gappy = np.flatnonzero(cases.codes.min(axis=1, initial=0) == BLANK)
     flags = (cases.codes[gappy] == BLANK).astype(np.int16)
     count, extra = len(cases.names), len(gappy)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +15,48 @@ from bncore.inference.algebra import LOG_SUM
 from bncore.inference.batch import Batch
 from bncore.inference.subnetworks import Structure
 from bncore.learning.counts import Counter
+from bncore.model.network import Network
+from bncore.model.node import Node
 from bncore.model.tables import Array, normalised
 from bncore.watch import Watch
 
 Tables = list[Array]
-SETTLED = 1e-4
+SETTLED, NO_DATA = 1e-4, 1e-9
+
+
+def count_shape(node: Node) -> tuple[int, ...]:
+    return (*node.table.shape[: len(node.switches)], len(node.states) or 1)
+
+
+class TableUpdate:
+    """From counts to probabilities, under the prior that `fit` describes."""
+
+    def __init__(self, net: Network, prior: float | None, network_weight: float) -> None:
+        if network_weight:
+            net.check_discrete()
+        self.prior, self.nodes = prior, list(map(net.node, net.nodes))
+        self.priors = [np.zeros(count_shape(node)) for node in self.nodes]
+        for own, node in zip(self.priors, self.nodes, strict=True):
+            if node.tabular:
+                spread = (0 if network_weight else 1 / len(node.states)) if prior is None else prior
+                own += spread + network_weight * node.table
+
+    def table(self, number: int, counts: Array) -> Array:
+        fitted = normalised(counts + self.priors[number])
+        if self.prior:
+            return fitted
+        return np.where(
+            counts.sum(axis=-1, keepdims=True) >= NO_DATA, fitted, self.nodes[number].table
+        )
+
+    def __call__(self, counts: Tables) -> Tables:
+        return list(itertools.starmap(self.table, enumerate(counts)))
+
+    def log_prior(self, tables: Tables) -> float:
+        own = [number for number, node in enumerate(self.nodes) if node.tabular]
+        return weighted_logs(
+            [self.priors[n].ravel() for n in own], [tables[n].ravel() for n in own]
+        )
 
 
 class Expectations:
@@ -51,17 +90,20 @@ class Ascent:
     """One climb from one start."""
 
     tables: Tables
-    counts: Tables = field(default_factory=list)
+    counts: list[Any] = field(default_factory=list)
+    """For each node, what its table is fitted from."""
     trace: list[float] = field(default_factory=list)
     """The log-likelihood at the start and after each iteration."""
     converged: bool = False
 
 
-Update = Callable[[Tables], Tables]
-
-
 def expectation_maximisation(
-    expect: Expectations, update: Update, start: Tables, most_iterations: int, watch: Watch
+    expect: Callable[[Tables], tuple[list[Any], float]],
+    update: Callable[[list[Any]], Tables],
+    start: Tables,
+    most_iterations: int,
+    watch: Watch,
+    settled: float = SETTLED,
 ) -> Ascent:
     ascent = Ascent(start)
     while True:
@@ -73,8 +115,8 @@ def expectation_maximisation(
         change = max(
             np.abs(new - old).max() for new, old in zip(tables, ascent.tables, strict=True)
         )
-        ascent.tables, ascent.converged = tables, bool(change < SETTLED)
-        watch.report(math.log(max(change, SETTLED)) / math.log(SETTLED), "Filling in blanks by EM")
+        ascent.tables, ascent.converged = tables, bool(change < settled)
+        watch.report(math.log(max(change, settled)) / math.log(settled), "Filling in blanks by EM")
 
 
 def gradient_ascent(

@@ -12,17 +12,26 @@ from bncore.data.cases import BLANK, Cases
 from bncore.data.matching import match
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.dag import ancestral_set
+from bncore.inference.mixed.model import Model
 from bncore.inference.subnetworks import structure_of
 from bncore.learning import likelihood
+from bncore.learning.continuous.expectations import expectations
+from bncore.learning.continuous.fitting import MixedFit
 from bncore.learning.counts import Counter
-from bncore.learning.likelihood import Ascent, Expectations, Tables
+from bncore.learning.likelihood import (
+    NO_DATA,
+    Ascent,
+    Expectations,
+    Tables,
+    TableUpdate,
+    count_shape,
+)
 from bncore.model.network import Network
 from bncore.model.tables import Array, normalised
 from bncore.watch import Watch
 
 METHODS = {"em": "EM", "gradient": "Gradient ascent"}
 _HIDDEN_NODE_STARTS = 8
-_NO_DATA = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +39,10 @@ class Fitted:
     network: Network
     log_likelihood: float
     counts: dict[str, Array]
-    """The rows behind each cell of each table; with blanks, their expected number."""
+    """The rows behind each cell of each table; with blanks, their expected number.
+
+    A continuous node has one cell for each combination of its discrete parents.
+    """
     priors: dict[str, Array]
     """The imaginary counts that were added."""
     traces: list[list[float]] = field(default_factory=list)
@@ -45,7 +57,7 @@ class Fitted:
     def no_data(self, node: str) -> np.ndarray:
         """For each parent combination, whether no row has it."""
         self.network.node(node)
-        return np.asarray(self.counts[node].sum(axis=-1) < _NO_DATA)
+        return np.asarray(self.counts[node].sum(axis=-1) < NO_DATA)
 
     def intervals(self, node: str, level: float = 0.95) -> tuple[Array, Array]:
         """Equal-tailed credible intervals for each cell, from the Dirichlet posterior.
@@ -55,7 +67,7 @@ class Fitted:
         """
         from scipy.special import betaincinv
 
-        states = len(self.network.states(node))
+        states = self.network.cpt(node).shape[-1]
         prior = self.priors[node] if self.priors[node].any() else 1 / states
         mass = self.counts[node] + prior
         rest = mass.sum(axis=-1, keepdims=True) - mass
@@ -84,7 +96,8 @@ def fit(
     `prior` is the imaginary count added to every cell; 0 gives maximum likelihood. By default
     each row of a table gets one imaginary case, spread evenly. `network_weight` adds that many
     imaginary cases to each row, spread as the network has them now. Rows with no data keep their
-    numbers, unless a `prior` above 0 is given.
+    numbers, unless a `prior` above 0 is given. Continuous nodes are fitted by least squares, and
+    softmax nodes by logistic regression.
     """
     matched = match(net, table, weights)
     if matched.strangers:
@@ -125,53 +138,25 @@ def fit_cases(
     informed = ancestral_set({name: net.parents(name) for name in net.nodes}, seen)
     names = sorted(informed)
     part = net if names == net.nodes else Network(map(net.node, names))
-    cases, structure, current = (
-        cases.take_columns(names),
-        structure_of(part),
-        list(map(net.cpt, names)),
-    )
-    spread = [
-        (0 if network_weight else 1 / t.shape[-1]) if prior is None else prior for t in current
-    ]
-    priors = [each + network_weight * table for each, table in zip(spread, current, strict=True)]
-
-    def update(counts: Tables) -> Tables:
-        fitted = [normalised(c + p) for c, p in zip(counts, priors, strict=True)]
-        if prior:
-            return fitted
-        has_data = (c.sum(axis=-1, keepdims=True) >= _NO_DATA for c in counts)
-        return list(map(np.where, has_data, fitted, current))
-
-    expect = Expectations(structure, cases)
-    hidden, notes = sorted(informed - set(seen)), []
+    cases, hidden = cases.take_columns(names), sorted(informed - set(seen))
+    kind = MixedFit if part.continuous_nodes else _TableFit
+    task = kind(part, cases, hidden, TableUpdate(part, prior, network_weight), seed)
     ascents: list[Ascent] = []
-    if expect.batch is None:
-        tables = update(expect.certain)
-        best = Ascent(tables, expect.certain, [expect(tables)[1]], converged=True)
+    if not cases.has_blanks:
+        best = task.complete()
     else:
-        count = restarts or (_HIDDEN_NODE_STARTS if hidden else 1)
-        watch = watch or Watch()
-        starts = _Starts(part, cases, hidden, seed)
+        count, watch = restarts or (_HIDDEN_NODE_STARTS if hidden else 1), watch or Watch()
         for number in range(count):
             stage = watch.part(number / count, (number + 1) / count)
-            if method == "em":
-                ascent = likelihood.expectation_maximisation(
-                    expect, update, starts[number], max_iterations, stage
-                )
-            else:
-                ascent = likelihood.gradient_ascent(
-                    expect, priors, starts[number], max_iterations, stage
-                )
-                ascent.tables = update(ascent.counts)
-                ascent.counts, ascent.trace[-1] = expect(ascent.tables)
-            ascents.append(ascent)
+            ascents.append(task.climb(number, method, max_iterations, stage))
             if watch.stopped:
                 break
         # A later start must be clearly better, so that hidden states keep the user's meanings.
-        heights = [a.trace[-1] + likelihood.weighted_logs(priors, a.tables) for a in ascents]
+        heights = [ascent.trace[-1] + task.update.log_prior(ascent.tables) for ascent in ascents]
         best = next(
             a for a, h in zip(ascents, heights, strict=True) if h >= max(heights) - 1e-6 * abs(h)
         )
+    tables, counts, notes = task.result(best)
     if hidden:
         notes.append(
             f"Hidden, with no column in the table: {quoted(hidden)}. Their states can swap "
@@ -184,28 +169,59 @@ def fit_cases(
             f"The tables had not settled after {counted(len(best.trace) - 1, 'iteration')}."
         )
 
-    tables_by_name = dict(zip(names, best.tables, strict=True))
-    nodes = (replace(net.node(n), table=tables_by_name.get(n, net.cpt(n))) for n in net.nodes)
-    nothing = {name: np.zeros(net.cpt(name).shape) for name in unreached}
+    tables_by_name = dict(zip(names, tables, strict=True))
+    nodes = (
+        replace(n, table=tables_by_name.get(n.name, n.table)) for n in map(net.node, net.nodes)
+    )
+    nothing = {name: np.zeros(count_shape(net.node(name))) for name in unreached}
     return Fitted(
         net.with_nodes(nodes),
         best.trace[-1],
-        dict(zip(names, best.counts, strict=True)) | nothing,
-        dict(zip(names, priors, strict=True)) | nothing,
+        dict(zip(names, counts, strict=True)) | nothing,
+        dict(zip(names, task.update.priors, strict=True)) | nothing,
         [ascent.trace for ascent in ascents],
         best.converged,
         notes,
     )
 
 
-class _Starts:
-    """Where to climb from: first what the data and the network show, then random tables."""
+def log_likelihood(net: Network, cases: Cases) -> float:
+    """Of cases with a column for each node, in the network's order."""
+    if net.continuous_nodes:
+        return expectations(Model.of(net), cases.as_floats(), cases.row_weights())[1]
+    return Expectations(structure_of(net), cases)(list(map(net.cpt, net.nodes)))[1]
 
-    def __init__(self, net: Network, cases: Cases, hidden: list[str], seed: int) -> None:
-        self.net, self.cases, self.hidden = net, cases, set(hidden)
-        self.random = np.random.default_rng(seed)
 
-    def __getitem__(self, number: int) -> Tables:
+class _TableFit:
+    """Fitting a network of discrete nodes. `MixedFit` does the same for any other."""
+
+    def __init__(
+        self, net: Network, cases: Cases, hidden: list[str], update: TableUpdate, seed: int
+    ) -> None:
+        self.net, self.cases, self.hidden, self.update = net, cases, set(hidden), update
+        self.random, self.expect = (
+            np.random.default_rng(seed),
+            Expectations(structure_of(net), cases),
+        )
+
+    def complete(self) -> Ascent:
+        tables = self.update(self.expect.certain)
+        return Ascent(tables, self.expect.certain, [self.expect(tables)[1]], converged=True)
+
+    def climb(self, number: int, method: str, most_iterations: int, watch: Watch) -> Ascent:
+        rest = self._start(number), most_iterations, watch
+        if method == "em":
+            return likelihood.expectation_maximisation(self.expect, self.update, *rest)
+        ascent = likelihood.gradient_ascent(self.expect, self.update.priors, *rest)
+        ascent.tables = self.update(ascent.counts)
+        ascent.counts, ascent.trace[-1] = self.expect(ascent.tables)
+        return ascent
+
+    def result(self, best: Ascent) -> tuple[Tables, Tables, list[str]]:
+        return best.tables, best.counts, []
+
+    def _start(self, number: int) -> Tables:
+        """First what the data and the network show, then random tables."""
         net, counter = self.net, Counter(self.cases)
         tables = []
         for name, family in zip(net.nodes, structure_of(net).families, strict=True):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from bncore.data.matching import columns_for, match
 from bncore.errors import quoted
 from bncore.graph.dag import ancestral_set
 from bncore.inference.batch import Batch
+from bncore.inference.mixed.forecasts import mixed_forecast
+from bncore.inference.mixed.model import Model
 from bncore.inference.subnetworks import structure_of
 from bncore.model.network import Network
 from bncore.model.tables import Array
@@ -20,13 +23,25 @@ from bncore.watch import Watch
 _ROWS_AT_A_TIME = 100_000
 
 
-def posteriors(net: Network, cases: Cases, target: str, watch: Watch | None = None) -> Array:
-    """P(target | the rest of the row) as [row, state]; NaN for a row that is impossible."""
+class Forecast(NamedTuple):
+    """One row of `columns` for each row of the table; NaN where that is impossible."""
+
+    columns: Array
+    """Each state's probability; or the mean, the sd and the ends of the 95% interval."""
+    errors: Array | None = None
+    """If any row was sampled: each row's largest standard error, 0 where it is exact."""
+
+
+def forecast(net: Network, cases: Cases, target: str, watch: Watch | None = None) -> Forecast:
+    """The target given the rest of each row."""
     watch = watch or Watch()
     filled = cases.codes.max(axis=1, initial=BLANK) != BLANK
     seen = [name for name, is_filled in zip(cases.names, filled, strict=True) if is_filled]
     relevant = ancestral_set({name: net.parents(name) for name in net.nodes}, [*seen, target])
     part = Network(net.node(name) for name in net.nodes if name in relevant)
+    if part.continuous_nodes:
+        known = cases.take_columns(part.nodes).as_floats()
+        return Forecast(*mixed_forecast(Model.of(part), known, part.nodes.index(target), watch))
     structure, tables, node = (
         structure_of(part),
         list(map(part.cpt, part.nodes)),
@@ -43,7 +58,7 @@ def posteriors(net: Network, cases: Cases, target: str, watch: Watch | None = No
         result[rows] = np.where(log_rows[:, None] > -math.inf, found, np.nan)
         watch.report(rows.stop / cases.rows, "Scoring rows")
     result /= result.sum(axis=1, keepdims=True)
-    return result
+    return Forecast(result)
 
 
 def predict(
@@ -51,22 +66,32 @@ def predict(
 ) -> pd.DataFrame:
     """For each row: the target's most probable state, each state's probability, and any problem.
 
+    A continuous target gets its mean, its sd and a 95% interval instead. If any row had to be
+    sampled, there is a `standard error` too.
+
     Blanks and absent columns are unobserved, and the target's own column is ignored. A row with an
     unknown value, or an impossible one, gets no prediction; `problem` says why.
     """
     states = net.states(target)
     matched = match(net, table, ignore=target)
-    probabilities = posteriors(net, matched.cases, target, watch)
+    probabilities, errors = forecast(net, matched.cases, target, watch)
     problems = {
         row: f"Row {row + 1}: these values are impossible together in this network."
         for row in np.flatnonzero(np.isnan(probabilities[:, 0])).tolist()
     } | matched.strangers
     probabilities[list(problems)] = np.nan
-    best = np.where(np.isnan(probabilities[:, 0]), BLANK, probabilities.argmax(axis=1))
-    result = pd.DataFrame(probabilities, columns=[f"P({target} = {state})" for state in states])
-    result.insert(
-        0, f"predicted {target}", pd.Series(pd.Categorical.from_codes(best, pd.Index(states)))
-    )
+    if states:
+        best = np.where(np.isnan(probabilities[:, 0]), BLANK, probabilities.argmax(axis=1))
+        result = pd.DataFrame(probabilities, columns=[f"P({target} = {state})" for state in states])
+        result.insert(
+            0, f"predicted {target}", pd.Series(pd.Categorical.from_codes(best, pd.Index(states)))
+        )
+    else:
+        result = pd.DataFrame(
+            probabilities, columns=[f"predicted {target}", "sd", "95% from", "95% to"]
+        )
+    if errors is not None:
+        result["standard error"] = np.where(np.isnan(probabilities[:, 0]), np.nan, errors)
     result["problem"] = pd.Series(problems, dtype="str")
     return result.set_axis(table.index)
 

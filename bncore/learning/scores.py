@@ -92,6 +92,10 @@ class Scorer:
         fit = self._term(parents | 1 << child, 1) - self._term(parents, self.prior_mass(child))
         return fit - self.arc_cost * parents.bit_count()
 
+    def plain(self) -> Scorer:
+        """The log-likelihood on the same cases."""
+        return Scorer(self.counter, "log-likelihood")
+
     def graph(self, parents: Iterable[int]) -> float:
         return sum(self.family(child, own) for child, own in enumerate(parents))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +12,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 
 from bncore.data.cases import Cases
 from bncore.data.columns import prepare
-from bncore.data.options import Column
+from bncore.data.options import Columns
 from bncore.errors import BncoreError, CycleError
 from bncore.graph.dag import topological_order
 from bncore.graph.equivalence import reversible_arcs
@@ -88,7 +87,7 @@ def bootstrap(
     seed: int = 0,
     *,
     n_jobs: int | None = None,
-    columns: Mapping[str, Column] | None = None,
+    columns: Columns = None,
     weights: str | None = None,
     watch: Watch | None = None,
     **options: Any,

@@ -12,18 +12,21 @@ import pandas as pd
 
 from bncore.data.cases import BLANK, Cases
 from bncore.data.columns import prepare
-from bncore.data.options import Column
+from bncore.data.options import Columns
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.equivalence import reversible_arcs
 from bncore.inference.batch import Batch
+from bncore.inference.mixed.model import Model
+from bncore.inference.mixed.sampling import completions
 from bncore.inference.subnetworks import structure_of
 from bncore.learning import knowledge
-from bncore.learning.counts import Counter
+from bncore.learning.continuous.scores import scorer_for
 from bncore.learning.parameters import Fitted, fit_cases
-from bncore.learning.scores import DEFAULT_SCORE, SCORES, Scorer, members
+from bncore.learning.scores import DEFAULT_SCORE, SCORES, members
 from bncore.learning.searches import climbing, exact, orders, pc, trees
 from bncore.learning.searches.search import Graph, Search, arcs_of
-from bncore.model.network import Network, Node
+from bncore.model.network import Network
+from bncore.model.node import UNSET, Node
 from bncore.watch import Arc, Step, Watch
 
 METHODS: dict[str, tuple[str, Callable[[Search], Graph]]] = {
@@ -98,14 +101,15 @@ def learn(
     score: str = DEFAULT_SCORE,
     seed: int | None = 0,
     *,
-    columns: Mapping[str, Column] | None = None,
+    columns: Columns = None,
     weights: str | None = None,
     watch: Watch | None = None,
     **options: Any,
 ) -> Learned:
     """Learn a graph and its tables. No row is dropped; numbers and dates are binned.
 
-    `columns` overrides what becomes of some columns, and `weights` names a column of counts.
+    `columns` overrides what becomes of some columns, or is "continuous" to bin no numbers.
+    `weights` names a column of counts.
     The other `options` are the fields of `Options`; a Network serves as a list of arcs.
     """
     prepared = prepare(table, columns, weights)
@@ -132,7 +136,7 @@ def blank_network(cases: Cases, arcs: Iterable[Arc], unconfirmed: Iterable[Arc] 
             name,
             states,
             tuple(parents[name]),
-            None,  # type: ignore[arg-type]
+            UNSET,
             coding=coding,
             unconfirmed=tuple(parent for parent in parents[name] if (parent, name) in doubtful),
         )
@@ -195,7 +199,7 @@ def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Gr
         target = cases.names.index(cases.take_columns([options.target]).names[0])
 
     def search_on(complete: Cases, start: Graph, stage: Watch) -> Search:
-        scorer = Scorer(Counter(complete), options.score, options.imaginary_rows)
+        scorer = scorer_for(complete, options.score, options.imaginary_rows)
         return Search(
             cases.names, scorer, constraints, start, stage, int(options.seed), options.effort,
             options.significance, target, notes=list(notes),
@@ -203,7 +207,12 @@ def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Gr
 
     # The order search scores thousands of families. A sample tells it the shape of the graph at a
     # fraction of the cost, and all the rows then settle the weak arcs.
-    rehearsed = options.method == "order" and min(cases.rows, cases.total) > 2 * _REHEARSAL_ROWS
+    counted_rows = any(cases.states) or cases.has_blanks
+    rehearsed = (
+        options.method == "order"
+        and counted_rows
+        and min(cases.rows, cases.total) > 2 * _REHEARSAL_ROWS
+    )
     if rehearsed:
         sample = cases.sample(_REHEARSAL_ROWS, options.seed)
         _, start = find_graph(sample, options, watch.part(0, 0.5, share_steps=True))
@@ -253,7 +262,7 @@ def _structural_em(
     repeats = np.ceil(gappy.row_weights() * min(1, 5 * _COMPLETED_ROWS / gappy.total)).astype(int)
     shares = (gappy.row_weights() / repeats / copies).repeat(repeats)
     weights = np.concatenate([whole.row_weights(), np.tile(shares, copies)])
-    gappy_codes = gappy.codes.repeat(repeats, axis=1)
+    repeated = gappy.take_rows(np.arange(gappy.rows).repeat(repeats))
 
     shown: Graph = []
     for number in range(_EM_ROUNDS):
@@ -261,11 +270,8 @@ def _structural_em(
         net = fit_cases(
             blank_network(cases, arcs), cases, 0.1, max_iterations=_EM_ITERATIONS_PER_ROUND
         ).network
-        tables = [net.cpt(name) for name in net.nodes]
-        random = np.random.default_rng(options.seed)
-        drawn = Batch(structure_of(net), gappy_codes).completions(tables, copies, random)
-        codes = np.concatenate([whole.codes, drawn.reshape(len(drawn), -1)], axis=1)
-        completed = replace(cases, codes=codes, weights=None if (weights == 1).all() else weights)
+        filled = _filled(net, whole, repeated, copies, options.seed)
+        completed = replace(filled, weights=None if (weights == 1).all() else weights)
 
         stage = watch.part(1 - 0.6**number, 1 - 0.6 ** (number + 1), share_steps=True)
         search = search_on(completed, graph, stage)
@@ -282,6 +288,18 @@ def _structural_em(
         "is approximate: it is that of the table with its blanks filled in."
     )
     return search, graph
+
+
+def _filled(net: Network, whole: Cases, gappy: Cases, copies: int, seed: int) -> Cases:
+    """The whole rows, and then each copy of the others with their blanks drawn."""
+    random, count = np.random.default_rng(seed), len(whole.names)
+    if whole.numbers:
+        floats = completions(Model.of(net), gappy.as_floats(), copies, random)
+        return whole.with_floats(np.hstack([whole.as_floats(), floats.reshape(count, -1)]))
+    drawn = Batch(structure_of(net), gappy.codes).completions(
+        list(map(net.cpt, net.nodes)), copies, random
+    )
+    return replace(whole, codes=np.hstack([whole.codes, drawn.reshape(count, -1)]))
 
 
 def _why_no_arcs(search: Search, options: Options, stopped: bool) -> str:

@@ -5,72 +5,18 @@ from __future__ import annotations
 import copy
 import difflib
 import math
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from bncore import limits
-from bncore.errors import BncoreError, UnknownNameError, quoted
+from bncore.errors import BncoreError, NeedsDiscreteError, UnknownNameError, quoted
 from bncore.graph.dag import topological_order
-from bncore.model import tables
-from bncore.model.coding import Coding
+from bncore.model import equations, families
+from bncore.model.node import UNSET, Node, Position, checked_names
 from bncore.model.scenario import Observation, Scenario
 from bncore.model.tables import Array
-
-Position = tuple[float, float]
-
-
-@dataclass(frozen=True, eq=False)
-class Node:
-    """One variable. `table` has an axis per parent, in order, and then the node's own."""
-
-    name: str
-    states: tuple[str, ...]
-    parents: tuple[str, ...]
-    table: Array
-    description: str = ""
-    position: Position | None = None
-    coding: Coding | None = None
-    unconfirmed: tuple[str, ...] = ()
-    """Parents whose arc was learned from data that could not settle its direction."""
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Node)
-            and all(
-                getattr(self, field.name) == getattr(other, field.name)
-                for field in fields(self)
-                if field.name != "table"
-            )
-            and (self.table is other.table or np.array_equal(self.table, other.table))
-        )
-
-    def __hash__(self) -> int:
-        return hash((self.name, self.states, self.parents))
-
-    def state_index(self, state: str) -> int:
-        if state not in self.states:
-            raise UnknownNameError(
-                f'"{self.name}" has no state "{state}". Its states are {quoted(self.states)}.'
-            )
-        return self.states.index(state)
-
-
-def checked_names(names: Iterable[str], kind: str) -> tuple[str, ...]:
-    """The names as a tuple, if each is text, not empty and not repeated."""
-    if isinstance(names, str):
-        raise BncoreError(f'Give the {kind} as a list, such as ["{names}"].')
-    listed = tuple(names)
-    for name in listed:
-        if not isinstance(name, str) or not name.strip():
-            raise BncoreError(f"Each of the {kind} needs a name in text; {name!r} is not one.")
-    if len(set(listed)) < len(listed):
-        repeated = next(name for name, count in Counter(listed).items() if count > 1)
-        raise BncoreError(f'The name "{repeated}" is used twice among the {kind}. Choose another.')
-    return listed
 
 
 def _checked_states(node: str, states: Iterable[str]) -> tuple[str, ...]:
@@ -99,7 +45,7 @@ class Network:
         self._description = description
         self._scenarios: dict[str, Scenario] = {}
         self._nodes = {
-            node.name: replace(node, states=_checked_states(node.name, node.states))
+            node.name: replace(node, states=checked_names(node.states, f'states of "{node.name}"'))
             for node in listed
         }
         self._nodes = {name: self._checked(node) for name, node in self._nodes.items()}
@@ -143,21 +89,42 @@ class Network:
 
     def cpt(self, name: str) -> Array:
         """P(node | parents), read-only; axes: the parents in order, then the node."""
-        return self.node(name).table
+        if not (node := self.node(name)).tabular:
+            why = "is continuous" if node.continuous else "has continuous parents"
+            raise BncoreError(
+                f'"{name}" {why}, so it has coefficients and no table of probabilities.'
+            )
+        return node.table
+
+    def coefficients(self, name: str) -> Array:
+        """The read-only table of a continuous or softmax node, as `Node` lays it out."""
+        if (node := self.node(name)).tabular:
+            raise BncoreError(f'"{name}" has a table of probabilities, and no coefficients.')
+        return node.table
 
     def parent_states(self, name: str) -> dict[str, tuple[str, ...]]:
-        return {parent: self._nodes[parent].states for parent in self.node(name).parents}
+        """Of the discrete parents."""
+        return {parent: self._nodes[parent].states for parent in self.node(name).switches}
+
+    @property
+    def continuous_nodes(self) -> list[str]:
+        return [name for name, node in self._nodes.items() if not node.states]
+
+    def check_discrete(self) -> None:
+        if continuous := self.continuous_nodes:
+            raise NeedsDiscreteError(continuous)
 
     def topological_order(self) -> list[str]:
         return list(topological_order({name: node.parents for name, node in self._nodes.items()}))
 
     @property
     def free_parameters(self) -> int:
-        return sum(n.table.size - n.table.size // len(n.states) for n in self._nodes.values())
+        return sum(node.free_parameters for node in self._nodes.values())
 
     @property
     def joint_parameters(self) -> int:
         """The free parameters of one table over all the nodes."""
+        self.check_discrete()
         return math.prod(len(node.states) for node in self._nodes.values()) - 1
 
     def same_distribution(self, other: Network) -> bool:
@@ -197,14 +164,56 @@ class Network:
         description: str = "",
         position: Position | None = None,
     ) -> Network:
-        """Add a node whose parents exist already. Without a table, it is uniform."""
+        """Add a discrete node whose parents exist already. Without a table, it is uniform.
+
+        With continuous parents it is a softmax: each row has, for each state, an intercept and a
+        weight per continuous parent.
+        """
+        own = _checked_states(name, states)
+        return self._added(Node(name, own, parents, table, description, position))  # type: ignore[arg-type]
+
+    def add_continuous_node(
+        self,
+        name: str,
+        parents: Iterable[str] = (),
+        intercept: ArrayLike = 0,
+        weights: ArrayLike = 0,
+        sd: ArrayLike = 1,
+        *,
+        description: str = "",
+        position: Position | None = None,
+    ) -> Network:
+        """Add a node that is intercept + weights · continuous parents + Gaussian noise.
+
+        Each of the three is the same throughout, or is listed for each combination of the
+        discrete parents, the last changing fastest.
+        """
+        result = self._added(Node(name, (), parents, None, description, position))  # type: ignore[arg-type]
+        node = result.node(name)
+        rows = equations.gaussian_rows(
+            name, node.table.shape[:-1], len(node.inputs), intercept, weights, sd
+        )
+        return result.set_cpt(name, rows)
+
+    def _added(self, node: Node) -> Network:
+        name = node.name
         checked_names([name, name] if name in self._nodes else [name], "nodes")
         limits.check(len(self._nodes) + 1, limits.NODES, "The network", "nodes", "Split it.")
-        own_states = _checked_states(name, states)
-        given = self._states_of_parents(name, parents)
-        cpt = tables.checked_table(name, own_states, given, table)
-        place = _checked_position(name, position)
-        return self._with(Node(name, own_states, tuple(given), cpt, description, place))
+        return self._with(self._checked(node))
+
+    def reset_node(self, name: str, states: Iterable[str]) -> Network:
+        """Give a node other states, or none to make it continuous.
+
+        It keeps its arcs, but its table starts afresh and its children no longer depend on it.
+        """
+        own = checked_names(states, f'states of "{name}"')
+        node = replace(self.node(name), states=own, table=UNSET, coding=None)
+        result = self._with(self._checked(node))
+        for child in map(self.node, self.children(name)):
+            freed = families.with_parent(families.without_parent(child, name, None), name, len(own))
+            kept = replace(families.reordered(freed, child.parents), unconfirmed=child.unconfirmed)
+            result = result._with(result._checked(kept))
+        return result._fitting_scenarios()
 
     def remove_node(self, name: str, weights: ArrayLike | None = None) -> Network:
         """Remove a node; its children's tables are averaged as in `remove_arc`."""
@@ -222,7 +231,12 @@ class Network:
         children = map(self.node, self.children(name))
         result = self._with(
             *(
-                replace(node, parents=renamed(node.parents), unconfirmed=renamed(node.unconfirmed))
+                replace(
+                    node,
+                    parents=renamed(node.parents),
+                    unconfirmed=renamed(node.unconfirmed),
+                    inputs=renamed(node.inputs),
+                )
                 for node in children
             )
         )
@@ -249,27 +263,26 @@ class Network:
         )
 
     def set_cpt(self, name: str, table: ArrayLike) -> Network:
+        """Replace a node's probabilities, or its coefficients."""
         return self._with(self._checked(replace(self.node(name), table=table)))  # type: ignore[arg-type]
 
     # Arcs
 
     def add_arc(self, parent: str, child: str) -> Network:
-        """Add an arc. The child's rows are repeated for each state, so no belief changes."""
+        """Add an arc. No belief changes: rows are repeated for each state, or the weight is 0."""
         node, count = self.node(child), len(self.node(parent).states)
         if parent in node.parents:
             raise BncoreError(f'There is already an arc from "{parent}" to "{child}".')
-        extended = replace(node, parents=(*node.parents, parent))
-        self._with(extended).topological_order()
-        tables.check_shape(child, (*node.table.shape[:-1], count, len(node.states)))
-        table = np.repeat(node.table[..., None, :], count, axis=-2)
-        return self._with(replace(extended, table=tables.frozen(table)))
+        self._with(replace(node, parents=(*node.parents, parent))).topological_order()
+        return self._with(self._checked(families.with_parent(node, parent, count)))
 
     def remove_arc(self, parent: str, child: str, weights: ArrayLike | None = None) -> Network:
-        """Remove an arc, averaging the child's rows with `weights` over the parent's states."""
+        """Remove an arc, averaging the child's rows with `weights` over the parent's states.
+
+        For a continuous parent, `weights` are its mean and standard deviation; by default 0.
+        """
         node = self.confirm_arc(parent, child).node(child)
-        table = tables.without_axis(node.table, node.parents.index(parent), weights)
-        parents = tuple(each for each in node.parents if each != parent)
-        return self._with(self._checked(replace(node, parents=parents, table=table)))
+        return self._with(self._checked(families.without_parent(node, parent, weights)))
 
     @property
     def unconfirmed_arcs(self) -> list[tuple[str, str]]:
@@ -290,22 +303,13 @@ class Network:
         Each of the two nodes gains the other's parents.
         """
         cause, effect = self.node(parent), self.confirm_arc(parent, child).node(child)
-        shared = [name for name in dict.fromkeys(effect.parents + cause.parents) if name != parent]
-        turned = replace(cause, parents=(*shared, child)), replace(effect, parents=tuple(shared))
         # Only this arc can close a cycle; the message should not name arcs that are yet to come.
         others = tuple(name for name in effect.parents if name != parent)
         self._with(
             replace(cause, parents=(*cause.parents, child)), replace(effect, parents=others)
         ).topological_order()
-        axes = [*shared, child, parent]
-        tables.check_shape(parent, [len(self.node(name).states) for name in axes])
-        joint = tables.aligned(cause.table, (*cause.parents, parent), axes) * tables.aligned(
-            effect.table, (*effect.parents, child), axes
-        )
-        return self._with(
-            self._checked(replace(turned[0], table=tables.normalised(joint))),
-            self._checked(replace(turned[1], table=joint.sum(axis=-1))),
-        )
+        sizes = {name: len(node.states) for name, node in self._nodes.items()}
+        return self._with(*map(self._checked, families.reversed_pair(cause, effect, sizes)))
 
     def equivalent(self, arcs: Iterable[tuple[str, str]]) -> Network:
         """The same joint distribution on a Markov equivalent graph.
@@ -327,9 +331,8 @@ class Network:
 
     def reorder_parents(self, name: str, parents: Sequence[str]) -> Network:
         node = self.node(name)
-        axes = _permutation(node.parents, parents, f'parents of "{name}"')
-        table = tables.frozen(node.table.transpose(*axes, len(axes)).copy())
-        return self._with(replace(node, parents=tuple(parents), table=table))
+        _permutation(node.parents, parents, f'parents of "{name}"')
+        return self._with(self._checked(families.reordered(node, parents)))
 
     # States
 
@@ -346,39 +349,33 @@ class Network:
 
     def reorder_states(self, name: str, states: Sequence[str]) -> Network:
         sources = _permutation(self.node(name).states, states, f'states of "{name}"')
-        return self._restated(name, states, sources, self.cpt(name).take(sources, -1))
+        return self._restated(name, states, sources)
 
     def add_state(self, name: str, state: str) -> Network:
         """Add a state of probability 0. Children's new rows copy those of the last state."""
-        node = self.node(name)
-        count = len(node.states)
-        tables.check_shape(name, (*node.table.shape[:-1], count + 1))
-        table = np.insert(node.table, count, 0.0, axis=-1)
-        return self._restated(name, (*node.states, state), [*range(count), count - 1], table)
+        states = self.node(name).states
+        return self._restated(name, (*states, state), [*range(len(states)), None])
 
     def remove_state(self, name: str, state: str) -> Network:
         """Remove a state, sharing its probability among the others in proportion."""
         node = self.node(name)
         gone = node.state_index(state)
-        states = _checked_states(name, node.states[:gone] + node.states[gone + 1 :])
         sources = [index for index in range(len(node.states)) if index != gone]
-        kept = node.table.take(sources, -1)
-        table = np.where(node.table[..., [gone]] > 0, tables.normalised(kept), kept)
         uncoded = self._with(replace(node, coding=node.coding and node.coding.renamed(state, None)))
-        return uncoded._restated(name, states, sources, table)
+        return uncoded._restated(name, [node.states[index] for index in sources], sources)
 
-    def _restated(
-        self, name: str, states: Sequence[str], sources: Sequence[int], table: Array
-    ) -> Network:
-        """Give a node new states; `sources` are the old states whose rows its children reuse."""
-        node = replace(self.node(name), states=_checked_states(name, states), table=table)
-        changed = [self._checked(node)]
-        for child in map(self.node, self.children(name)):
-            axis, shape = child.parents.index(name), list(child.table.shape)
-            shape[axis] = len(sources)
-            tables.check_shape(child.name, shape)
-            changed.append(replace(child, table=tables.frozen(child.table.take(sources, axis))))
-        return self._with(*changed)._fitting_scenarios()
+    def _restated(self, name: str, states: Sequence[str], sources: Sequence[int | None]) -> Network:
+        """Give a node new states; `sources` has the old place of each."""
+        if (node := self.node(name)).continuous:
+            raise BncoreError(f'"{name}" is continuous, so it has no states.')
+        result = self._with(
+            self._checked(families.with_states(node, _checked_states(name, states), sources))
+        )
+        rows = [-1 if source is None else source for source in sources]
+        children = (
+            families.with_parent_states(self.node(c), name, rows) for c in self.children(name)
+        )
+        return result._with(*map(result._checked, children))._fitting_scenarios()
 
     # Named sets of findings
 
@@ -390,13 +387,17 @@ class Network:
         self,
         name: str,
         evidence: Mapping[str, Observation] | None = None,
-        do: Mapping[str, str] | None = None,
+        do: Mapping[str, str | float] | None = None,
     ) -> Network:
-        """Keep a set of findings with the network. Each is a state, or a likelihood by state."""
+        """Keep findings with the network. Each is a state, a likelihood by state, or a number."""
         checked_names([*self._scenarios, name], "scenarios")
         scenario = Scenario(copy.deepcopy(dict(evidence or {})), dict(do or {}))
         for node, found in (*scenario.evidence.items(), *scenario.do.items()):
-            if isinstance(found, str):
+            if self.node(node).continuous:
+                for findings in (scenario.evidence, scenario.do):
+                    if node in findings:
+                        findings[node] = self.node(node).value_of(findings[node])
+            elif isinstance(found, str):
                 self.node(node).state_index(found)
             elif not (
                 isinstance(found, dict)
@@ -418,8 +419,8 @@ class Network:
         result._scenarios = {key: each for key, each in self._scenarios.items() if key != name}
         return result
 
-    def states_if_any(self, name: str) -> tuple[str, ...]:
-        return self._nodes[name].states if name in self._nodes else ()
+    def states_if_any(self, name: str) -> tuple[str, ...] | None:
+        return self._nodes[name].states if name in self._nodes else None
 
     def with_nodes(self, nodes: Iterable[Node]) -> Network:
         """Other nodes under the same name, description and scenarios."""
@@ -432,22 +433,20 @@ class Network:
         self._scenarios = {k: s.within(self.states_if_any) for k, s in self._scenarios.items()}
         return self
 
-    def _states_of_parents(self, name: str, parents: Iterable[str]) -> dict[str, tuple[str, ...]]:
-        names = checked_names(parents, f'parents of "{name}"')
-        return {parent: self.node(parent).states for parent in names}
-
     def _checked(self, node: Node) -> Node:
-        given = self._states_of_parents(node.name, node.parents)
+        names = checked_names(node.parents, f'parents of "{node.name}"')
+        switches = {name: states for name in names if (states := self.node(name).states)}
         if node.coding:
             node.coding.check(node.name, node.states)
-        if not set(node.unconfirmed) <= set(given):
+        if not set(node.unconfirmed) <= set(names):
             raise BncoreError(f'Only parents of "{node.name}" can be listed as unconfirmed.')
-        return replace(
+        node = replace(
             node,
-            parents=tuple(given),
-            table=tables.checked_table(node.name, node.states, given, node.table),
+            parents=names,
+            inputs=tuple(name for name in names if name not in switches),
             position=_checked_position(node.name, node.position),
         )
+        return replace(node, table=equations.checked_table(node, switches))
 
     def _with(self, *nodes: Node) -> Network:
         """A copy with these nodes put in. The caller has checked them."""

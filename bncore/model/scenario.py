@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-Observation = str | dict[str, float]
-"""A state, or a likelihood for every state. Ruling out is a likelihood of 0."""
+Observation = str | float | dict[str, float]
+"""A state, a continuous node's value, or a likelihood for every state (0 rules one out)."""
 
 
 @dataclass(frozen=True)
 class Scenario:
     evidence: dict[str, Observation] = field(default_factory=dict)
-    do: dict[str, str] = field(default_factory=dict)
+    do: dict[str, str | float] = field(default_factory=dict)
 
     def renamed_node(self, node: str, name: str) -> Scenario:
         return Scenario(
@@ -27,20 +27,27 @@ class Scenario:
         evidence, do = dict(self.evidence), dict(self.do)
         if isinstance(found := evidence.get(node), dict):
             evidence[node] = {renamed(old): weight for old, weight in found.items()}
-        elif found is not None:
+        elif isinstance(found, str):
             evidence[node] = renamed(found)
-        if node in do:
-            do[node] = renamed(do[node])
+        if isinstance(forced := do.get(node), str):
+            do[node] = renamed(forced)
         return Scenario(evidence, do)
 
-    def within(self, states_of: Callable[[str], Sequence[str]]) -> Scenario:
+    def within(self, states_of: Callable[[str], Sequence[str] | None]) -> Scenario:
         """The findings that still have a place. A new state has likelihood 1."""
+
+        def fits(node: str, found: str | float) -> bool:
+            states = states_of(node)
+            return found in (states or ()) if isinstance(found, str) else states == ()
+
         evidence: dict[str, Observation] = {}
         for node, found in self.evidence.items():
             if isinstance(found, Mapping):
-                weights = {state: found.get(state, 1.0) for state in states_of(node)}
+                weights = {state: found.get(state, 1.0) for state in states_of(node) or ()}
                 if set(weights.values()) - {1}:
                     evidence[node] = weights
-            elif found in states_of(node):
+            elif fits(node, found):
                 evidence[node] = found
-        return Scenario(evidence, {n: s for n, s in self.do.items() if s in states_of(n)})
+        return Scenario(
+            evidence, {node: set_to for node, set_to in self.do.items() if fits(node, set_to)}
+        )

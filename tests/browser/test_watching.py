@@ -83,13 +83,16 @@ def test_the_bayes_ball_and_equivalent_graphs(visit):
     texts = app.player("members").step_through()
     assert "This class has 3 graphs" in texts[0] and len(set(texts)) == 4
     app.press("Make it the network")
+    app.see("The network now has")
     app.go("Network").wait_until("true")
-    assert len(app.arcs & {("Rain", "Cloudy"), ("Sprinkler", "Cloudy")}) == 1
+    ((parent, _),) = app.arcs & {("Rain", "Cloudy"), ("Sprinkler", "Cloudy")}
+    assert f"It has {parent} → Cloudy" in texts[-1]
     assert app.belief("Wet grass", "yes") == pytest.approx(0.6471)
 
 
 def test_explaining_and_keeping_scenarios(visit, tmp_path):
     app = visit("/explain").ask_about("Sprinkler")
+    app.see("Sprinkler = on: 19.4%")
     app.see("from 30.0% to 43.0%. But Rain = yes points to another cause")
     app.tab("Best explanation")
     assert "Runner-up 3" in app.player("best").step_through()[-1]
@@ -120,3 +123,5 @@ def test_large_networks_and_impossible_findings(app, tmp_path):
     assert app.player("messages").wait_until("true").view("view.scene.boxes.size") == 12
     app.choose("Findings", "N0 = no")
     app.see("This finding is impossible in this network: N0 = no")
+    app.press("Retract the newest of them")
+    app.see("too large to animate")

@@ -49,6 +49,8 @@ class Influence:
     more_trails: bool
     explains_away: str = ""
     """If it does, a sentence that says how."""
+    explained_state: str = ""
+    """The target's state that the sentence is about."""
 
 
 @dataclass(frozen=True)
@@ -106,10 +108,12 @@ class _Inquiry:
             1.0 if without is None else float(np.abs(self.belief - without).max()),
             trails,
             not is_all,
-            "" if without is None else self._explaining_away(node, without, flow, trails),
+            *(() if without is None else self._explaining_away(node, without, flow, trails)),
         )
 
-    def _explaining_away(self, node: str, raised: Array, flow: Flow, trails: list[Trail]) -> str:
+    def _explaining_away(
+        self, node: str, raised: Array, flow: Flow, trails: list[Trail]
+    ) -> tuple[str, str]:
         """An effect raised a state, and this finding lowers it by way of that effect.
 
         It must lower it by more than it would with the effect unseen: two causes that share a
@@ -123,11 +127,11 @@ class _Inquiry:
             and not colliders.isdisjoint(ancestral_set(flow.parents, [other]))
         ]
         if not effects:
-            return ""
+            return "", ""
         rest = set(self.nodes).difference(effects)
         before, unexplained = self.given(rest - {node}), self.given(rest)
         if before is None or unexplained is None:
-            return ""
+            return "", ""
         state = int((raised - before).argmax())
 
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -135,14 +139,15 @@ class _Inquiry:
             first, high, last, unseen = np.log(chances) - np.log1p(-chances)
             changes = high - first, high - last, (high - last) - (first - unseen)
         if not all(change > _NOTICEABLE for change in changes):
-            return ""
+            return "", ""
         seen = " and ".join(map(self.words, effects))
-        return (
+        sentence = (
             f"{seen} raised {self.target.name} = {self.target.states[state]} from "
             f"{percent(before[state])} to {percent(raised[state])}. But {self.words(node)} points "
             f"to another cause, which explains it away: the belief falls to "
             f"{percent(self.belief[state])}."
         )
+        return sentence, self.target.states[state]
 
 
 def explain(

@@ -41,7 +41,7 @@ def first_samples(
     seed: int = 0,
 ) -> list[Sample]:
     problem, random = Problem(net, evidence, do), generator(net, count, seed, least=1)
-    check_method(problem, method, SAMPLERS)
+    check_method(problem.findings, method, SAMPLERS)
     sampler = Sampler(problem, random, reject=method == "rejection")
     chains = Chains(problem, 1, random) if method == "gibbs" else None
     case: Draws = chains.draws if chains else np.zeros((len(problem.sizes), 1), np.int16)

@@ -13,19 +13,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bncore.inference.approximation.groups import coupled_groups, touching
-from bncore.inference.approximation.weighting import FEW_SAMPLES, standard_errors, starting_pool
-from bncore.inference.beliefs import Approximation, Beliefs
+from bncore.inference.approximation.weighting import standard_errors, starting_pool
+from bncore.inference.beliefs import FEW_SAMPLES, Approximation, Beliefs
 from bncore.inference.contraction import Contraction, plan_for
+from bncore.inference.dice import Dice
 from bncore.inference.factors import Factor, Problem, product
 from bncore.inference.plan import Scope, within_limit
-from bncore.inference.sampling import BLOCK, Dice, Draws, Sampler, configurations
+from bncore.inference.sampling import BLOCK, Draws, Sampler, configurations
 from bncore.model.tables import Array, aligned, tally
 from bncore.watch import Watch
 
 _SWEEPS, _BURN_IN = 40, 15
 _FEWEST_CHAINS, _MOST_CHAINS = 16, 2048
 _STRONG_COUPLING, _BLOCK_STATES = 4.0, 128
-# Large blocks mix far better, but only a long run pays back what they cost to set up.
+# Large blocks mix far better, but cost more to set up, so a short run tries small ones first.
 _LONG_RUN, _LARGE_BLOCK_STATES = 50_000, 8192
 _TABULATED_CELLS = 2**17
 _MOST_SWEEP_CELLS, _MOST_SWEEP_COST = 30_000_000, 300e6
@@ -132,9 +133,18 @@ class Chains:
 
 
 def gibbs(problem: Problem, samples: int, random: np.random.Generator, watch: Watch) -> Beliefs:
+    if samples < _LONG_RUN:
+        beliefs = _run(problem, samples, random, watch, _BLOCK_STATES)
+        if beliefs.approximation and beliefs.approximation.converged:
+            return beliefs
+    return _run(problem, samples, random, watch, _LARGE_BLOCK_STATES)
+
+
+def _run(
+    problem: Problem, samples: int, random: np.random.Generator, watch: Watch, block_states: int
+) -> Beliefs:
     count = min(max(samples // _SWEEPS, _FEWEST_CHAINS), _MOST_CHAINS, max(2, samples // 2))
     sweeps = max(2, -(-samples // count))
-    block_states = _LARGE_BLOCK_STATES if samples >= _LONG_RUN else _BLOCK_STATES
     chains, forward = Chains(problem, count, random, block_states), Sampler(problem, random)
     burn_in = max(_BURN_IN, sweeps // 4) if chains.blocks else 0
     kept = np.empty((len(problem.sizes), sweeps, count), dtype=np.int16)
@@ -177,7 +187,8 @@ def gibbs(problem: Problem, samples: int, random: np.random.Generator, watch: Wa
         standard_errors(problem, variances, effective),
         burn_in + sweeps,
         converged=not warning,
-        warning=warning or "That is too few to trust." * (effective < FEW_SAMPLES),
+        warning=warning
+        or "The effective samples are too few to trust." * (effective < FEW_SAMPLES),
         clusters=tuple(problem.named(block.block) for block in chains.blocks),
     )
     log_evidence = chains.log_evidence + problem.findings.log_scale

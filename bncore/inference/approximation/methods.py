@@ -13,7 +13,8 @@ from bncore.inference.approximation.mean_field import mean_field
 from bncore.inference.approximation.weighting import weighted_beliefs
 from bncore.inference.beliefs import METHODS, Beliefs
 from bncore.inference.factors import Problem
-from bncore.inference.findings import Evidence
+from bncore.inference.findings import Evidence, Findings, encode_findings
+from bncore.inference.mixed.queries import MixedEngine
 from bncore.inference.sampling import Sampler, generator
 from bncore.inference.stepwise.messages import loopy
 from bncore.model.network import Network
@@ -40,18 +41,16 @@ def approximate(
     Samplers use `samples` and `seed`; the others `max_iterations`. Structured mean field takes
     `clusters` of nodes, or finds its own. A reason for distrust is also a BncoreWarning.
     """
-    beliefs = estimate(
-        Problem(net, evidence, do), method, samples, seed, max_iterations, clusters, watch
-    )
+    beliefs = estimate(net, evidence, do, method, samples, seed, max_iterations, clusters, watch)
     if beliefs.approximation and beliefs.approximation.warning:
         warnings.warn(str(beliefs.approximation), BncoreWarning, stacklevel=2)
     return beliefs
 
 
-def check_method(problem: Problem, method: str, known: Iterable[str] = METHODS) -> None:
+def check_method(findings: Findings, method: str, known: Iterable[str] = METHODS) -> None:
     if method not in known:
         raise BncoreError(f'There is no method "{method}". Choose from {quoted(known)}.')
-    if method == "forward" and problem.observed:
+    if method == "forward" and findings.observed:
         raise BncoreError(
             "Forward sampling cannot take observations. Rejection sampling is the same, but "
             "throws away the samples that disagree with them."
@@ -59,7 +58,9 @@ def check_method(problem: Problem, method: str, known: Iterable[str] = METHODS) 
 
 
 def estimate(
-    problem: Problem,
+    net: Network,
+    evidence: Evidence | None,
+    do: Evidence | None,
     method: str,
     samples: int,
     seed: int | None,
@@ -67,8 +68,14 @@ def estimate(
     clusters: Iterable[Iterable[str]] | None = None,
     watch: Watch | None = None,
 ) -> Beliefs:
-    check_method(problem, method)
-    watch = watch or Watch()
+    """As `approximate`, without raising a warning."""
+    findings = encode_findings(net, {name: v for v, name in enumerate(net.nodes)}, evidence, do)
+    check_method(findings, method)
+    if net.continuous_nodes and method in ("forward", "likelihood-weighting"):
+        return MixedEngine(net).weighted(
+            findings, method, samples, generator(net, samples, seed, least=1)
+        )
+    problem, watch = Problem(net, evidence, do), watch or Watch()
     if clusters is not None and method != "structured-mean-field":
         raise BncoreError('Only the method "structured-mean-field" takes clusters.')
     if method in SAMPLERS:
@@ -120,7 +127,7 @@ def race(
             start = time.perf_counter()
             try:
                 beliefs = estimate(
-                    problem, method, effort, seed, effort, None, Watch(stop=watch.stop)
+                    net, evidence, do, method, effort, seed, effort, None, Watch(stop=watch.stop)
                 )
             except BncoreError as error:
                 watch.check()

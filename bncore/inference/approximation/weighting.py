@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bncore.errors import BncoreError, LimitError, counted
-from bncore.inference.beliefs import Approximation, Beliefs, Distribution
+from bncore.inference.beliefs import FEW_SAMPLES, Approximation, Beliefs, Distribution
 from bncore.inference.contraction import Contraction
 from bncore.inference.engine import Engine
 from bncore.inference.factors import Factor, Problem, log_sum
@@ -17,7 +17,6 @@ from bncore.inference.sampling import Draws, Sampler
 from bncore.model.tables import Array, tally
 from bncore.watch import Watch
 
-FEW_SAMPLES = 100
 _POOL = 4096
 
 
@@ -67,7 +66,7 @@ def weighted_beliefs(sampler: Sampler, method: str, samples: int, watch: Watch) 
         samples,
         effective,
         standard_errors(problem, variances, effective),
-        warning="That is too few to trust." * (effective < FEW_SAMPLES),
+        warning="The effective samples are too few to trust." * (effective < FEW_SAMPLES),
     )
     log_evidence = top + math.log(totals[0] / samples) + problem.findings.log_scale
     return Beliefs.of(problem.network, [own[0] for own in sums], log_evidence, approximation)

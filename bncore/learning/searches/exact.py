@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bncore import limits
+from bncore.learning.continuous.scores import MixedScorer
 from bncore.learning.counts import renumbered
-from bncore.learning.scores import as_set
+from bncore.learning.scores import as_set, members
 from bncore.learning.searches.climbing import climb
 from bncore.learning.searches.search import Graph, Search
 from bncore.model.tables import Array
 
-MOST_COLUMNS = 18
+MOST_COLUMNS, MOST_MIXED_COLUMNS = 18, 12
 
 
 def _all_terms(search: Search) -> dict[int, Array] | None:
@@ -47,28 +50,57 @@ def _all_terms(search: Search) -> dict[int, Array] | None:
     return None if search.watch.stopped else terms
 
 
-def _family_scores(search: Search, terms: dict[int, Array], child: int) -> Array:
+def _from_terms(search: Search) -> Callable[[int], Array] | None:
+    """A look-up of a child's score for every set of parents."""
+    if (terms := _all_terms(search)) is None:
+        return None
+    scorer, sets = search.scorer, np.arange(2 ** len(search.names))
+    charges = scorer.arc_cost * np.bitwise_count(sets)
+    return lambda child: terms[1][sets | 1 << child] - terms[scorer.prior_mass(child)] - charges
+
+
+def _each_family(search: Search) -> Callable[[int], Array] | None:
+    """The same for scores that are not differences of terms, so that each family is fitted."""
+    count, constraints = len(search.names), search.constraints
+    scores = np.full((count, 2**count), np.nan)
+    for child, parents in itertools.product(range(count), range(2**count)):
+        if search.watch.stopped:
+            return None
+        listed = members(parents)
+        if len(listed) <= constraints.most_parents and constraints.allowed[listed, child].all():
+            scores[child, parents] = search.scorer.family(child, parents)
+            search.watch.report((child + parents / 2**count) / count, "Scoring every family")
+    return scores.__getitem__
+
+
+def _family_scores(search: Search, families: Callable[[int], Array], child: int) -> Array:
     """The child's score for every set of parents; −inf for sets that it may not have."""
-    constraints, sets = search.constraints, np.arange(len(terms[1]))
-    scores = terms[1][sets | 1 << child] - terms[search.scorer.prior_mass(child)]
+    constraints, sets = search.constraints, np.arange(2 ** len(search.names))
+    scores = families(child)
     barred = as_set(np.flatnonzero(~constraints.allowed[:, child]).tolist())
     required = constraints.required[child]
     lawful = (sets & barred == 0) & (sets & required == required) & ~np.isnan(scores)
     # Of equal scores, the one with fewer parents wins.
-    per_arc = search.scorer.arc_cost + search.scorer.tolerance
-    return np.where(lawful, scores - per_arc * np.bitwise_count(sets), -math.inf)
+    return np.where(lawful, scores - search.scorer.tolerance * np.bitwise_count(sets), -math.inf)
 
 
 def best_graph(search: Search) -> Graph:
     count = len(search.names)
     advice = "Leave some out, or use the order search."
-    limits.check(count, MOST_COLUMNS, "The search for the provably best graph", "columns", advice)
+    mixed = isinstance(search.scorer, MixedScorer)
+    limits.check(
+        count,
+        MOST_MIXED_COLUMNS if mixed else MOST_COLUMNS,
+        "The search for the provably best graph",
+        "columns",
+        advice,
+    )
     # A quick graph first gives something to show, and to return if the user stops.
     quick = climb(search, search.start, share=0.01)
-    if (terms := _all_terms(search)) is None:
+    if (families := _each_family(search) if mixed else _from_terms(search)) is None:
         return quick
     sets = np.arange(2**count)
-    best_within = np.array([_family_scores(search, terms, child) for child in range(count)])
+    best_within = np.array([_family_scores(search, families, child) for child in range(count)])
     for column in range(count):
         halves = best_within.reshape(count, -1, 2, 2**column)
         np.maximum(halves[:, :, 1], halves[:, :, 0], out=halves[:, :, 1])
@@ -88,7 +120,7 @@ def best_graph(search: Search) -> Graph:
     while remaining:
         child = int(last[remaining])
         remaining ^= 1 << child
-        scores = _family_scores(search, terms, child)
+        scores = _family_scores(search, families, child)
         graph[child] = int(np.where(sets & ~remaining == 0, scores, -math.inf).argmax())
     search.record(graph, "Take the provably best graph")
     return graph

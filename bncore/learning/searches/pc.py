@@ -6,14 +6,14 @@ import itertools
 
 from bncore.errors import quoted
 from bncore.graph.equivalence import Pattern
-from bncore.learning.independence import g_test
+from bncore.learning.independence import independence_test
 from bncore.learning.searches.search import Graph, Search, arcs_of, reaches
 
 Separators = dict[tuple[int, int], tuple[int, ...]]
 
 
 def _skeleton(search: Search) -> tuple[list[tuple[int, int]], Separators]:
-    counter, constraints = search.scorer.counter, search.constraints
+    scorer, constraints = search.scorer, search.constraints
     count, allowed = len(search.names), constraints.allowed
     kept = {(min(arc), max(arc)) for arc in arcs_of(constraints.required)}
     edges = [
@@ -34,7 +34,7 @@ def _skeleton(search: Search) -> tuple[list[tuple[int, int]], Separators]:
             options = dict.fromkeys(g for pool in pools for g in itertools.combinations(pool, size))
             for given in () if (a, b) in kept else options:
                 search.watch.check()
-                if g_test(counter, a, b, given)[1] > search.significance:
+                if independence_test(scorer, a, b, given)[1] > search.significance:
                     separators[a, b] = given
                     break
         edges = [edge for edge in edges if edge not in separators]
@@ -49,7 +49,7 @@ def _colliders(
     for middle in sorted(pattern.adjacent):
         for a, b in itertools.combinations(sorted(pattern.adjacent[middle]), 2):
             if (a, b) in separators and middle not in separators[a, b]:
-                p_value = g_test(search.scorer.counter, a, b, (*separators[a, b], middle))[1]
+                p_value = independence_test(search.scorer, a, b, (*separators[a, b], middle))[1]
                 if p_value <= search.significance:
                     found.append((p_value, a, middle, b))
     return [(a, middle, b) for _, a, middle, b in sorted(found)]

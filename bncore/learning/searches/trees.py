@@ -7,14 +7,14 @@ import math
 import numpy as np
 
 from bncore.errors import BncoreError
-from bncore.learning.scores import Scorer, members
+from bncore.learning.scores import members
 from bncore.learning.searches.search import Graph, Search
 
 
 def _spanning_tree(search: Search, base: Graph, nodes: list[int], given: int) -> Graph:
     """Add to each of `nodes` at most one parent, by mutual information given a set (Prim)."""
     constraints, names = search.constraints, search.names
-    likelihood = Scorer(search.scorer.counter, "log-likelihood")
+    likelihood = search.scorer.plain()
     weights = np.full((len(base), len(base)), -math.inf)
     for child in nodes:
         search.watch.check()

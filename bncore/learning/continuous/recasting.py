@@ -1,0 +1,142 @@
+"""Changing nodes between discrete and continuous.
+
+No table of the new kind says exactly what the old one did. So the network is sampled, the
+columns concerned are converted, and the tables that they touch are fitted to that sample.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bncore.data.columns import prepare
+from bncore.data.matching import match
+from bncore.data.options import Column
+from bncore.errors import BncoreError
+from bncore.inference.sampling import sample
+from bncore.learning.parameters import fit_cases
+from bncore.model import families
+from bncore.model.network import Network
+from bncore.model.node import UNSET, Node
+from bncore.model.scenario import Scenario
+
+_MOST_ROWS, _MOST_CELLS = 200_000, 20_000_000
+_MOST_BINS, _COMFORTABLE_CELLS = 5, 20_000
+_LOGISTIC_ROWS = 30_000
+
+
+def _sample(net: Network) -> pd.DataFrame:
+    return sample(net, min(_MOST_ROWS, _MOST_CELLS // len(net.nodes)), seed=0)
+
+
+def _refitted(old: Network, new: Network, frame: pd.DataFrame, changed: Iterable[str]) -> Network:
+    """`new`, with the tables fitted that the change of kind would otherwise wipe."""
+    recast = set(changed)
+    nodes = {name: new.node(name) for name in new.nodes}
+    for name, node in nodes.items():
+        before = old.node(name)
+        if name in recast or any(
+            families.depends_on(before, p) for p in recast.intersection(before.parents)
+        ):
+            roots = (
+                replace(new.node(p), parents=(), unconfirmed=(), table=UNSET) for p in node.parents
+            )
+            family = Network([*roots, node])
+            rows = frame[family.nodes].head(
+                _LOGISTIC_ROWS if node.states and node.inputs else len(frame)
+            )
+            nodes[name] = fit_cases(family, match(family, rows).cases).network.node(name)
+    return new.with_nodes(nodes.values())
+
+
+def _bins_for(net: Network, names: Sequence[str]) -> int:
+    """As many as leave every table small enough to estimate."""
+
+    def largest(bins: int) -> int:
+        families = ([name, *net.parents(name)] for name in net.nodes)
+        sizes = {name: bins if name in names else len(net.states(name)) or 1 for name in net.nodes}
+        return max(math.prod(map(sizes.__getitem__, f)) for f in families if set(f) & set(names))
+
+    return next(
+        (bins for bins in range(_MOST_BINS, 2, -1) if largest(bins) <= _COMFORTABLE_CELLS), 2
+    )
+
+
+def discretise(
+    net: Network, nodes: Iterable[str] | None = None, bins: int | None = None
+) -> Network:
+    """An approximation with continuous nodes, by default all, cut into equally likely bins."""
+    names = (
+        net.continuous_nodes
+        if nodes is None
+        else [nodes]
+        if isinstance(nodes, str)
+        else list(nodes)
+    )
+    if discrete := [name for name in names if net.states(name)]:
+        raise BncoreError(f'"{discrete[0]}" is discrete already.')
+    if not names:
+        return net
+    frame, choice = (
+        _sample(net),
+        Column(use="bins", bins=_bins_for(net, names) if bins is None else bins),
+    )
+    profiles, new = prepare(frame[names], dict.fromkeys(names, choice)).profiles, net
+    for name in names:
+        new = new.reset_node(name, profiles[name].states)
+    new = new.with_nodes(
+        replace(n, coding=profiles[n.name].coding) if n.name in profiles else n
+        for n in map(new.node, new.nodes)
+    )
+    new = _refitted(net, new, frame, names)
+    for name, scenario in net.scenarios.items():
+        new = new.remove_scenario(name).add_scenario(name, **vars(in_bins(scenario, new)))
+    return new
+
+
+def in_bins(scenario: Scenario, binned: Network) -> Scenario:
+    """The same findings, with each value replaced by its bin where its node now has bins."""
+
+    def converted(findings: Mapping[str, object]) -> dict[str, object]:
+        return {
+            name: coding.state_of(found)
+            if isinstance(found, float) and (coding := binned.node(name).coding)
+            else found
+            for name, found in findings.items()
+        }
+
+    return Scenario(converted(scenario.evidence), converted(scenario.do))  # type: ignore[arg-type]
+
+
+def _stand_ins(node: Node) -> list[float]:
+    """A number for each state: the middle of its bin, its name, or else its place."""
+    coding = node.coding
+    if coding and coding.cuts and not coding.dates and set(coding.bins) == set(node.states):
+        width = (
+            np.diff(coding.cuts).mean() if len(coding.cuts) > 1 else abs(coding.cuts[0]) / 2 or 1
+        )
+        edges = [coding.cuts[0] - width, *coding.cuts, coding.cuts[-1] + width]
+        return [
+            (edges[place] + edges[place + 1]) / 2 for place in map(coding.bins.index, node.states)
+        ]
+    with contextlib.suppress(BncoreError):
+        return list(map(node.value_of, node.states))
+    return list(map(float, range(len(node.states))))
+
+
+def make_continuous(net: Network, name: str) -> Network:
+    """An approximation in which one discrete node has become a number."""
+    node, new = net.node(name), net.reset_node(name, ())
+    if node.continuous:
+        raise BncoreError(f'"{name}" is continuous already.')
+    matters = any(families.depends_on(net.node(child), name) for child in net.children(name))
+    if not (matters or node.coding or np.ptp(node.table)):
+        return new
+    frame = _sample(net)
+    frame[name] = np.array(_stand_ins(node))[frame[name].cat.codes]
+    return _refitted(net, new, frame, [name])

@@ -1,0 +1,278 @@
+"""Scores for tables with continuous columns.
+
+A continuous child is a regression within each combination of its discrete parents, worked out
+from scatter matrices. As in R's bnlearn, its likelihood uses the unbiased residual variance. A
+discrete child with continuous parents is a logistic regression. Under the qNML scores, both kinds
+of family are charged as by BIC.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bncore.data.cases import Cases
+from bncore.errors import BncoreError
+from bncore.learning.continuous.regression import (
+    COLLINEAR,
+    DEFAULT_RIDGE,
+    Logistic,
+    Units,
+    group_rows,
+    least_sd,
+)
+from bncore.learning.counts import Counter
+from bncore.learning.scores import SCORES, Scorer, as_set, members
+from bncore.model.tables import Array
+
+_MOST_CACHED_NUMBERS = 30_000_000
+_MOST_SOFTMAX_TERMS = 300
+_HOPELESS = -1e15
+"""The score of a family that cannot be fitted. It is finite, so that gains stay numbers."""
+
+
+class _Scatter(NamedTuple):
+    counts: Array
+    matrices: Array
+    """[group, column, column], over the continuous columns and about each group's means."""
+
+
+class _Softmax(NamedTuple):
+    log_likelihood: float
+    start: dict[int, Array]
+    """The coefficients of each combination of the discrete parents that occurs."""
+
+
+def scorer_for(cases: Cases, score: str, imaginary_rows: float = 1.0) -> Scorer:
+    return (
+        MixedScorer(cases, score)
+        if cases.numbers
+        else Scorer(Counter(cases), score, imaginary_rows)
+    )
+
+
+class MixedScorer(Scorer):
+    def __init__(self, cases: Cases, score: str) -> None:
+        if score in ("bdeu", "k2"):
+            raise BncoreError(
+                f"{SCORES[score]} needs discrete columns. Bin the numbers, or choose BIC."
+            )
+        super().__init__(Counter(cases), score)
+        self.cases, self.columns = cases, sorted(map(cases.names.index, cases.numbers))
+        self.continuous = as_set(self.columns)
+        self._place = {column: place for place, column in enumerate(self.columns)}
+        values = np.array([cases.numbers[cases.names[column]] for column in self.columns])
+        units = Units.of(values, range(len(values)))
+        self._values, self._log_scales = units.standardised(values), np.log(units.scales)
+        self._weights, self._floors = cases.row_weights(), dict[int, float]()
+        self._charge = {"aic": 1.0, "log-likelihood": 0.0}.get(score, math.log(cases.total) / 2)
+        self._discrete = [c for c in range(len(self.sizes)) if c not in self._place]
+        self._scatters: dict[int, _Scatter] = {}
+        self._cached_numbers = 0
+        self._families: dict[tuple[int, int], float] = {}
+        self._softmaxes: dict[tuple[int, int], _Softmax] = {}
+
+    def plain(self) -> Scorer:
+        return MixedScorer(self.cases, "log-likelihood")
+
+    def family(self, child: int, parents: int) -> float:
+        if not (parents | 1 << child) & self.continuous:
+            return super().family(child, parents)
+        if (score := self._families.get((child, parents))) is None:
+            fit = self._log_likelihood(child, parents)
+            score = self._families[child, parents] = max(
+                fit - self._cost(child, parents), _HOPELESS
+            )
+        return score
+
+    def with_each_parent(self, child: int, parents: int) -> Array:
+        taken = parents | 1 << child
+        scores = (
+            np.full(len(self.sizes), -math.inf)
+            if taken & self.continuous
+            else super().with_each_parent(child, parents)
+        )
+        if child in self._place:
+            others = self.continuous & ~taken
+            if others and self._is_fittable(child, parents | others & -others):
+                scores[self.columns] = self._gaussian(child, parents, True) - self._cost(
+                    child, parents | others & -others
+                )
+            candidates = self._discrete
+        else:
+            candidates = [*range(len(self.sizes))] if parents & self.continuous else self.columns
+        for column in candidates:
+            larger = parents | 1 << column
+            worth = not taken >> column & 1 and (
+                child in self._place or self._is_promising(child, parents, column)
+            )
+            scores[column] = self.family(child, larger) if worth else -math.inf
+        scores[members(taken)] = -math.inf
+        return np.where(scores > _HOPELESS, scores, -math.inf)
+
+    def _terms_per_row(self, child: int, parents: int) -> int:
+        inputs = (parents & self.continuous).bit_count()
+        return inputs + 2 if child in self._place else (self.sizes[child] - 1) * (inputs + 1)
+
+    def _parameters(self, child: int, parents: int) -> float:
+        return self.cells(members(parents & ~self.continuous)) * self._terms_per_row(child, parents)
+
+    def _cost(self, child: int, parents: int) -> float:
+        return self._charge * self._parameters(child, parents) + self.arc_cost * parents.bit_count()
+
+    def _is_fittable(self, child: int, parents: int) -> bool:
+        small = child in self._place or self._terms_per_row(child, parents) <= _MOST_SOFTMAX_TERMS
+        return small and self._parameters(child, parents) <= max(self.counter.total, 10)
+
+    def _log_likelihood(self, child: int, parents: int) -> float:
+        if parents and not self._is_fittable(child, parents):
+            return -math.inf
+        if child in self._place:
+            return float(self._gaussian(child, parents, False)[0])
+        return self._softmax(child, parents).log_likelihood
+
+    # Continuous children
+
+    def _scatter(self, switches: int) -> _Scatter:
+        if switches not in self._scatters:
+            labels, count = self.counter.labels(members(switches))
+            found = _Scatter(
+                np.zeros(count), np.zeros((count, len(self.columns), len(self.columns)))
+            )
+            for group, rows in group_rows(labels, count):
+                values, weights = self._values[:, rows], self._weights[rows]
+                found.counts[group] = total = weights.sum()
+                gaps = values - (values @ weights)[:, None] / (total or 1)
+                gaps *= np.sqrt(weights)
+                found.matrices[group] = gaps @ gaps.T
+            if self._cached_numbers > _MOST_CACHED_NUMBERS:
+                self._scatters, self._cached_numbers = {}, 0
+            self._scatters[switches] = found
+            self._cached_numbers += found.matrices.size
+        return self._scatters[switches]
+
+    def _residuals(self, child: int, parents: int, extended: bool) -> tuple[Array, Array]:
+        """Each group's rows; and its squared residuals, or those with each further input."""
+        counts, matrices = self._scatter(parents & ~self.continuous)
+        places = [self._place[column] for column in (*members(parents & self.continuous), child)]
+        rows, least = matrices[:, places], COLLINEAR * counts[:, None]
+        spreads = np.einsum("gcc->gc", matrices).copy()
+        # Gram-Schmidt: take each input's part out of every column.
+        for step, place in enumerate(places[:-1]):
+            spread = spreads[:, place, None]
+            part = rows[:, step] / np.sqrt(np.where(spread > least, spread, math.inf))
+            rows -= part[:, places, None] * part[:, None]
+            spreads -= part**2
+        squares = spreads[:, places[-1], None]
+        if extended:
+            squares = squares - rows[:, -1] ** 2 / np.where(spreads > least, spreads, math.inf)
+        return counts, squares
+
+    def _gaussian(self, child: int, parents: int, extended: bool) -> Array:
+        counts, squares = self._residuals(child, parents, extended)
+        place = self._place[child]
+        if place not in self._floors:
+            self._floors[place] = least_sd(self._values[place]) ** 2
+        freedom = counts - ((parents & self.continuous).bit_count() + 1 + extended)
+        if not (own := freedom > 0.5).any():
+            return np.full(squares.shape[1], -math.inf if parents or extended else 0.0)
+        total, floor = self.counter.total, self._floors[place]
+        fit = np.full(squares.shape[1], total * (math.log(math.tau) + 2 * self._log_scales[place]))
+        if not own.all():
+            # A group too thin for a variance is expected to fit as the others do.
+            pooled = squares[own].sum(axis=0) / freedom[own].sum()
+            fit += counts[~own].sum() * (np.log(np.maximum(pooled, floor)) + 1)
+            counts, squares, freedom = counts[own], squares[own], freedom[own]
+        variances = np.maximum(squares / freedom[:, None], floor)
+        return np.asarray(
+            -0.5 * (fit + counts @ np.log(variances) + (squares / variances).sum(axis=0))
+        )
+
+    # Discrete children of continuous parents
+
+    def _regressions(self, child: int, parents: int, simpler: int | None) -> dict[int, Logistic]:
+        """By the number of their combination. They start from the fit with `simpler` parents."""
+        inputs, size = members(parents & self.continuous), self.sizes[child]
+        design = np.vstack(
+            [np.ones(self.cases.rows), self._values[[self._place[c] for c in inputs]]]
+        )
+        states, found = self.cases.codes[child].astype(np.intp), {}
+        labels, count = self.counter.labels(members(parents & ~self.continuous))
+        if simpler is not None:
+            earlier, before = (
+                self._softmax(child, simpler).start,
+                self.counter.labels(members(simpler & ~self.continuous))[0],
+            )
+            kept = [0, *(place for place, column in enumerate(inputs, 1) if simpler >> column & 1)]
+        for group, rows in group_rows(labels, count):
+            start = np.zeros((size, len(design)))
+            if simpler is None:
+                start[:, 0] = np.log(np.bincount(states[rows], self._weights[rows], size) + 0.1)
+            else:
+                start[:, kept] = earlier[before[rows][0]]
+            found[group] = Logistic(
+                design[:, rows], states[rows], self._weights[rows], start, DEFAULT_RIDGE
+            )
+        return found
+
+    def _softmax(
+        self, child: int, parents: int, begun: dict[int, Logistic] | None = None
+    ) -> _Softmax:
+        if (child, parents) not in self._softmaxes:
+            fewer = (parents ^ 1 << column for column in members(parents))
+            simpler = next((each for each in fewer if (child, each) in self._softmaxes), None)
+            fits = {
+                g: fit.converge(1e-6)
+                for g, fit in (begun or self._regressions(child, parents, simpler)).items()
+            }
+            fit = math.fsum(each.log_likelihood for each in fits.values())
+            self._softmaxes[child, parents] = _Softmax(
+                fit, {g: each.coefficients for g, each in fits.items()}
+            )
+        return self._softmaxes[child, parents]
+
+    def _is_promising(self, child: int, parents: int, column: int) -> bool:
+        """Whether one more parent could pay for itself, judged by the first Newton step alone."""
+        larger = parents | 1 << column
+        if (child, larger) in self._softmaxes or self.sizes[child] == 1:
+            return True
+        if not self._is_fittable(child, larger):
+            return False
+        price = self._cost(child, larger) - self._cost(child, parents)
+        if price > -self._softmax(child, parents).log_likelihood:
+            return False
+        begun = self._regressions(child, larger, parents)
+        if promising := 2 * sum(fit.step()[1] for fit in begun.values()) >= price:
+            self._softmax(child, larger, begun)
+        return promising
+
+    def test(self, one: int, other: int, given: Sequence[int]) -> tuple[float, float]:
+        """A statistic and its p-value, where some column is continuous.
+
+        If all are, it is the t test of the partial correlation; otherwise a likelihood ratio.
+        """
+        from scipy.special import chdtrc, fdtrc
+
+        child, parent = (other, one) if other in self._place else (one, other)
+        fewer, more = as_set(given), as_set([*given, parent])
+        if not (more | 1 << child) & ~self.continuous:
+            before, after = (self._residuals(child, own, False)[1].item() for own in (fewer, more))
+            freedom, least = self.counter.total - len(given) - 2, COLLINEAR * self.counter.total
+            if freedom <= 0 or before <= least:
+                return 0.0, 1.0
+            statistic = max(before - after, 0) / max(after, least) * freedom
+            return statistic, float(fdtrc(1, freedom, statistic))
+        if (fit := self._log_likelihood(child, more)) == -math.inf:
+            return 0.0, 1.0
+        statistic = max(2 * (fit - self._log_likelihood(child, fewer)), 0)
+        terms = [
+            self.counter.labels(members(own & ~self.continuous))[1]
+            * self._terms_per_row(child, own)
+            for own in (fewer, more)
+        ]
+        return statistic, float(chdtrc(terms[1] - terms[0], statistic)) if terms[1] > terms[
+            0
+        ] else 1.0

@@ -1,0 +1,115 @@
+"""One variable, and the layout of its numbers."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from bncore import limits
+from bncore.errors import BncoreError, UnknownNameError, quoted
+from bncore.model.coding import Coding
+from bncore.model.tables import Array
+
+Position = tuple[float, float]
+UNSET: Any = None
+"""In place of a table: the network fills in one that depends on no parent."""
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A variable with no states is continuous.
+
+    `table` has an axis per discrete parent, in order, and then
+    - for a discrete node, its states;
+    - for a continuous one, the intercept, a weight per continuous parent, and the standard
+      deviation;
+    - for a discrete one with continuous parents, its states, and for each the intercept and
+      weights of its score in a softmax.
+    """
+
+    name: str
+    states: tuple[str, ...]
+    parents: tuple[str, ...]
+    table: Array
+    description: str = ""
+    position: Position | None = None
+    coding: Coding | None = None
+    unconfirmed: tuple[str, ...] = ()
+    """Parents whose arc was learned from data that could not settle its direction."""
+    inputs: tuple[str, ...] = ()
+    """The continuous parents. The network works these out."""
+
+    @property
+    def continuous(self) -> bool:
+        return not self.states
+
+    @property
+    def tabular(self) -> bool:
+        """Whether its table holds probabilities."""
+        return bool(self.states) and not self.inputs
+
+    @property
+    def switches(self) -> tuple[str, ...]:
+        """The discrete parents, which pick a row of the table."""
+        return tuple(parent for parent in self.parents if parent not in self.inputs)
+
+    @property
+    def rows(self) -> Array:
+        """The table with one first axis for all the discrete parents, the last changing fastest."""
+        return self.table.reshape(-1, *self.table.shape[len(self.switches) :])
+
+    @property
+    def free_parameters(self) -> int:
+        return self.table.size - (self.table.size // len(self.states) if self.states else 0)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Node)
+            and all(
+                getattr(self, field.name) == getattr(other, field.name)
+                for field in fields(self)
+                if field.name != "table"
+            )
+            and (self.table is other.table or np.array_equal(self.table, other.table))
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.states, self.parents))
+
+    def state_index(self, state: str) -> int:
+        if state not in self.states:
+            hint = f"Its states are {quoted(self.states)}" if self.states else "It is continuous"
+            raise UnknownNameError(f'"{self.name}" has no state "{state}". {hint}.')
+        return self.states.index(state)
+
+    def value_of(self, finding: object) -> float:
+        """A finding on a continuous node."""
+        try:
+            value = float(finding)  # type: ignore[arg-type]
+        except (TypeError, ValueError, OverflowError):
+            value = math.nan
+        if not abs(value) <= limits.NUMBER:
+            raise BncoreError(
+                f'"{self.name}" is continuous, and "{finding}" is not a value for it. '
+                + limits.NUMBER_RULE
+            )
+        return value
+
+
+def checked_names(names: Iterable[str], kind: str) -> tuple[str, ...]:
+    """The names as a tuple, if each is text, not empty and not repeated."""
+    if isinstance(names, str):
+        raise BncoreError(f'Give the {kind} as a list, such as ["{names}"].')
+    listed = tuple(names)
+    for name in listed:
+        if not isinstance(name, str) or not name.strip():
+            raise BncoreError(f"Each of the {kind} needs a name in text; {name!r} is not one.")
+    if len(set(listed)) < len(listed):
+        repeated = next(name for name, count in Counter(listed).items() if count > 1)
+        raise BncoreError(f'The name "{repeated}" is used twice among the {kind}. Choose another.')
+    return listed
