@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from bnapp import components, graphs, layout, session
+from bnapp.document import without
 from bnapp.figures import from_log
 from bnapp.workspace import Notice, Workspace
 from bncore import intervention_caveat
@@ -33,14 +34,18 @@ def picture(key: str, places: Sketch, arcs: Mapping[Arc, graphs.ArcStyle], heigh
 def live(work: Workspace) -> None:
     """The editable canvas, with beliefs."""
     document, outcome, network = work.document, work.outcome, work.network
-    beliefs = outcome.beliefs
+    beliefs, densities = outcome.beliefs, work.solver.densities(document)
     errors = beliefs.approximation and beliefs.approximation.standard_errors
     data = {
         "ready": session.link().restored,
         "view": document.id,
         "compact": len(network.nodes) > layout.COMPACT_FROM,
         "graph": components.parcel("graph", network, lambda: graphs.with_bars(network)),
-        "beliefs": [beliefs.array(node).tolist() for node in network.nodes],
+        "beliefs": [
+            densities[n]["heights"] if n in densities else beliefs.array(n).tolist()
+            for n in network.nodes
+        ],
+        "densities": [(name, without(each, "heights")) for name, each in densities.items()],
         "errors": errors and [list(error.values()) for error in errors.values()],
         "findings": document.shown_findings(),
         "stale": bool(outcome.problem),
@@ -63,8 +68,7 @@ def notices(work: Workspace) -> list[Notice]:
     if outcome.problem:
         found.append(Notice(f"{outcome.problem} The last good beliefs are shown.", "error"))
     if not outcome.beliefs.exact:
-        text = f"This is too dense for exact inference. {outcome.beliefs.approximation}"
-        found.append(Notice(text, "warning"))
+        found.append(Notice(outcome.why_approximate, "warning"))
     return found + caveats(work)
 
 
@@ -91,4 +95,8 @@ def _evidence_line(work: Workspace) -> str:
         return ""
     beliefs = work.outcome.beliefs
     given = " | do" if work.document.do else ""
-    return f"P(evidence{given}) {'=' if beliefs.exact else '≈'} {from_log(beliefs.log_evidence)}"
+    dense = any(isinstance(found, float) for found in work.document.evidence.values())
+    return (
+        f"{'p' if dense else 'P'}(evidence{given}) {'=' if beliefs.exact else '≈'} "
+        f"{from_log(beliefs.log_evidence)}"
+    )

@@ -62,7 +62,10 @@ class Dataset:
         # Parquet keeps each state's spelling and order, and states that were never drawn.
         file = io.BytesIO()
         bncore.sample(network, rows, seed).to_parquet(file)
-        settings = Settings(columns=dict.fromkeys(network.nodes, Column(use="states")))
+        uses = {
+            n: Column(use="states" if network.states(n) else "continuous") for n in network.nodes
+        }
+        settings = Settings(columns=uses)
         return cls(
             f"Simulated from {network.name or 'your network'}", file.getvalue(), settings, network
         )

@@ -23,7 +23,7 @@ def without(mapping: Mapping[str, Value], *names: str) -> dict[str, Value]:
 class Document:
     network: Network
     evidence: dict[str, Observation] = field(default_factory=dict)
-    do: dict[str, str] = field(default_factory=dict)
+    do: dict[str, str | float] = field(default_factory=dict)
     drafts: dict[str, Draft] = field(default_factory=dict)
     hint: str = ""
     disposable: bool = False
@@ -34,12 +34,17 @@ class Document:
     def title(self) -> str:
         return self.network.name or "Untitled"
 
+    @property
+    def observed(self) -> list[str]:
+        """The nodes whose state or value was seen."""
+        return [node for node, found in self.evidence.items() if not isinstance(found, dict)]
+
     def with_finding(self, node: str, finding: Observation | None, force: bool = False) -> Document:
         """Replace whatever is known about a node. The newest finding comes last."""
         evidence, do = without(self.evidence, node), without(self.do, node)
-        if force and isinstance(finding, str):
-            do[node] = finding
-        elif isinstance(finding, str) or (finding and set(finding.values()) != {1}):
+        if isinstance(finding, str | float):
+            (do if force else evidence)[node] = finding
+        elif finding and set(finding.values()) != {1}:
             evidence[node] = finding
         return replace(self, evidence=evidence, do=do)
 
@@ -53,7 +58,7 @@ class Document:
     def shown_findings(self) -> list[dict[str, object]]:
         """As the scripts draw them."""
         kinds = {
-            node: "observed" if isinstance(found, str) else "weighted"
+            node: "weighted" if isinstance(found, dict) else "observed"
             for node, found in self.evidence.items()
         }
         return [

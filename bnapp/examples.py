@@ -16,6 +16,7 @@ HINTS = {
     "Asia": "Observe a patient's symptoms and history, and watch the three diseases.",
     "Alarm": "Observe BP = LOW and look for its causes. Scroll to zoom; drag to pan.",
     "Monty Hall": "Pick a door, let the host open another, and see where the prize is.",
+    "Rhododendron": "Click on a curve to observe a value, or select its node to type one.",
 }
 QUESTIONS = {
     "Sprinkler": ({"Wet grass": "yes", "Rain": "yes"}, "Sprinkler"),

@@ -6,8 +6,7 @@ import math
 from collections.abc import Iterable
 
 from bnapp.document import Document
-from bncore.inference.factors import Problem
-from bncore.inference.findings import describe
+from bncore.inference.findings import describe, encode_findings
 
 
 def from_log(logarithm: float) -> str:
@@ -16,6 +15,17 @@ def from_log(logarithm: float) -> str:
         return f"{math.exp(logarithm):.4g}".replace("e-0", "e-")
     exponent = math.floor(logarithm / math.log(10))
     return f"{10 ** (logarithm / math.log(10) - exponent):.4g}e{exponent}"
+
+
+def value_text(value: float, sd: float) -> str:
+    """To the third digit of the sd; in full if there is none."""
+    if not sd:
+        return f"{value:.10g}"
+    decimals = 2 - math.floor(math.log10(sd))
+    rounded = round(value, decimals) + 0.0
+    return (
+        f"{rounded:.{max(decimals, 0)}f}" if decimals < 6 and abs(value) < 1e9 else f"{rounded:.6g}"
+    )
 
 
 def count(number: int) -> str:
@@ -37,8 +47,7 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 
 def findings(document: Document) -> dict[str, str]:
     """By node."""
-    problem = Problem(document.network, document.evidence, document.do)
-    return {
-        node: describe(document.network.node(node), problem.index[node], problem.findings)
-        for node in (*document.evidence, *document.do)
-    }
+    network, nodes = document.network, [*document.evidence, *document.do]
+    index = {node: number for number, node in enumerate(nodes)}
+    encoded = encode_findings(network, index, document.evidence, document.do)
+    return {node: describe(network.node(node), number, encoded) for node, number in index.items()}

@@ -23,6 +23,7 @@ COMPACT_FROM = 80
 """Networks with more nodes open in the compact view."""
 
 _MIN_WIDTH, _MAX_WIDTH = 124, 340
+_DENSITY_WIDTH, _DENSITY_HEIGHT = 164, 90
 _NEIGHBOUR_GAP, _LAYER_GAP, _CLEARANCE = 20, 46, 8
 _CANVAS_ASPECT = 1.6
 
@@ -36,6 +37,8 @@ def _text_width(text: str) -> float:
 
 @lru_cache(maxsize=2**14)
 def _box_size(name: str, states: tuple[str, ...]) -> tuple[float, float]:
+    if not states:
+        return min(max(_text_width(name) + 22, _DENSITY_WIDTH), _MAX_WIDTH), _DENSITY_HEIGHT
     width = max(_text_width(name) + 22, max(map(_text_width, states)) + 72, _MIN_WIDTH)
     return min(width, _MAX_WIDTH), HEADER_HEIGHT + ROW_HEIGHT * len(states) + FOOT_HEIGHT
 

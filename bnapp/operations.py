@@ -7,9 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import bncore
 from bnapp import figures, layout, table_edits
 from bnapp.workspace import Notice, TableView, Workspace
-from bncore import BncoreError, LimitError
+from bncore import BncoreError
+from bncore.learning.continuous.recasting import in_bins
 from bncore.model.tables import Array
 
 Operation = TypeVar("Operation", bound=Callable[..., None])
@@ -97,6 +99,15 @@ def observe_value(work: Workspace, node: str, text: str) -> None:
 
 
 @operation
+def set_value(work: Workspace, node: str, text: str, force: bool = False) -> None:
+    """Observe or force a continuous node."""
+    if not work.network.node(node).continuous:
+        raise BncoreError(f'"{node}" is discrete. Choose one of its states.')
+    value = work.network.node(node).value_of(table_edits.parse_value(text))
+    work.commit(work.document.with_finding(node, value, force), run=f"value of {node}")
+
+
+@operation
 def retract(work: Workspace, node: str) -> None:
     work.commit(work.document.with_finding(node, None))
 
@@ -114,16 +125,14 @@ def add_node(
     work: Workspace, name: str, position: list[float] | None = None, states: Any = ("yes", "no")
 ) -> None:
     x, y = position or layout.free_place(work.network)
-    work.edit(work.network.add_node(name.strip(), states, position=(x, y)))
+    added = work.network.add_node(name.strip(), states or ("yes", "no"), position=(x, y))
+    work.edit(added if states else added.reset_node(name.strip(), ()))
     work.select(name.strip())
 
 
-def _prior(work: Workspace, node: str) -> Array | None:
-    """How to weigh a lost parent's states, so that its children's beliefs move little."""
-    try:
-        return work.solver.engine(work.network).query().array(node)
-    except LimitError:
-        return None
+def _prior(work: Workspace, node: str) -> Array:
+    """What to put in a lost parent's place, so that its children's beliefs move little."""
+    return work.solver.prior(work.network).array(node)
 
 
 @operation
@@ -139,6 +148,25 @@ def rename_node(work: Workspace, node: str, name: str) -> None:
         work.commit(replace(renamed, network=layout.make_room(renamed.network, work.network)))
         if selected == node:
             work.select(name.strip())
+
+
+@operation
+def change_kind(work: Workspace, node: str, continuous: bool) -> None:
+    before = work.network
+    if before.node(node).continuous == continuous:
+        return
+    after = (
+        bncore.make_continuous(before, node) if continuous else bncore.discretise(before, [node])
+    )
+    findings = in_bins(work.document.scenario, after)
+    work.edit(after)
+    work.document = work.document.with_scenario(findings)
+    if not (continuous and after.same_distribution(before.reset_node(node, ()))):
+        work.notice = Notice(
+            f'The numbers of "{node}" and its children were fitted to simulated cases, so beliefs '
+            "are only roughly as they were. Undo goes back.",
+            "warning",
+        )
 
 
 @operation
@@ -260,6 +288,7 @@ def paste(work: Workspace, node: str, row: int, column: int, text: str) -> None:
 @operation
 def fill_rows(work: Workspace, node: str, action: str, row: int | None = None) -> None:
     """Normalise, complement, make uniform or randomise one row, or all that the filter shows."""
+    work.network.cpt(node)
     rows = table_edits.matching_rows(work.network, node, work.table_view.only)
     chosen = (rows if row is None else rows[rows == row]).tolist()
     if action in ("normalise", "complement"):

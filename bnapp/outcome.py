@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import bncore
+from bnapp import densities
 from bnapp.document import Document, without
 from bncore import Beliefs, Engine, ImpossibleEvidenceError, LimitError
 from bncore.inference.approximation.methods import estimate
+from bncore.inference.beliefs import Density
 from bncore.model.scenario import Observation
 
 _SAMPLED_CELLS = 20_000_000
@@ -21,6 +24,14 @@ class Outcome:
     """Why the beliefs are not those of the current findings."""
     clash: tuple[str, ...] = ()
 
+    @property
+    def why_approximate(self) -> str:
+        how = self.beliefs.approximation
+        if how and how.cause and not how.warning:
+            error = f"{100 * max(how.largest_error, how.mean_error):.2g}%"
+            return f"≈ marks sampled beliefs, with a standard error of up to {error}. {how.cause}"
+        return f"{how.cause or 'This is too dense for exact inference.'} {how}" if how else ""
+
 
 class Solver:
     """Remembers the engine and the last answer, so that a move or a rerun computes nothing."""
@@ -29,6 +40,9 @@ class Solver:
         self._engine: Engine | None = None
         self._question: tuple[object, ...] = ()
         self._outcome: Outcome | None = None
+        self._prior: tuple[Engine, Beliefs] | None = None
+        self._spans: dict[str, densities.Span] = {}
+        self._drawn: tuple[Beliefs, dict[str, dict[str, Any]]] | None = None
 
     def engine(self, network: bncore.Network) -> Engine:
         current = self._engine
@@ -50,6 +64,27 @@ class Solver:
             self._question = question
         return self._outcome
 
+    def prior(self, network: bncore.Network) -> Beliefs:
+        """With no findings."""
+        engine = self.engine(network)
+        if self._prior is None or self._prior[0] is not engine:
+            self._prior, self._spans = (engine, beliefs_for(engine, {}, {})), {}
+        return self._prior[1]
+
+    def densities(self, document: Document) -> dict[str, dict[str, Any]]:
+        """What to draw for each continuous node."""
+        beliefs = self.outcome(document).beliefs
+        if self._drawn is None or self._drawn[0] is not beliefs:
+            drawn = {}
+            for name in document.network.continuous_nodes:
+                usual, now = self.prior(document.network)[name], beliefs[name]
+                assert isinstance(usual, Density) and isinstance(now, Density)
+                if name not in self._spans:
+                    self._spans[name] = densities.span(usual)
+                drawn[name] = densities.drawn(now, self._spans[name])
+            self._drawn = beliefs, drawn
+        return self._drawn[1]
+
     def _last_good(self, engine: Engine, document: Document) -> Beliefs:
         if self._outcome and self._question[1] == document.id:
             last = self._outcome.beliefs
@@ -69,7 +104,9 @@ def _states(network: bncore.Network) -> list[tuple[str, list[str]]]:
     return [(node, network.states(node)) for node in network.nodes]
 
 
-def beliefs_for(engine: Engine, evidence: dict[str, Observation], do: dict[str, str]) -> Beliefs:
+def beliefs_for(
+    engine: Engine, evidence: dict[str, Observation], do: dict[str, str | float]
+) -> Beliefs:
     """Exact if that is within the limit, and otherwise sampled."""
     try:
         return engine.query(evidence, do)

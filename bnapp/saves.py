@@ -42,8 +42,8 @@ class _Record(BaseModel):
     blobs: dict[str, str]
     # Lists of pairs: JavaScript would reorder the keys of an object that look like numbers.
     positions: list[tuple[float, float] | None]
-    evidence: list[tuple[str, str | list[float]]]
-    do: list[tuple[str, str]]
+    evidence: list[tuple[str, str | float | list[float]]]
+    do: list[tuple[str, str | float]]
     drafts: list[tuple[str, Draft]]
     table: _Table | None
 
@@ -97,7 +97,7 @@ def snapshot(work: Workspace, packer: Packer) -> tuple[dict[str, Any], dict[str,
         blobs={role: blob.digest for role, blob in blobs.items()},
         positions=[network.node(node).position for node in network.nodes],
         evidence=[
-            (node, finding if isinstance(finding, str) else list(finding.values()))
+            (node, list(finding.values()) if isinstance(finding, dict) else finding)
             for node, finding in document.evidence.items()
         ],
         do=list(document.do.items()),
@@ -135,7 +135,7 @@ def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
     network = network.move(dict(zip(network.nodes, record.positions, strict=True)))
     evidence: dict[str, Observation] = {
         node: found
-        if isinstance(found, str)
+        if not isinstance(found, list)
         else dict(zip(network.states(node), found, strict=True))
         for node, found in record.evidence
     }

@@ -1,4 +1,4 @@
-"""Typing into a probability table. A row enters the network only once it sums to 1."""
+"""Typing into a table. A row of probabilities enters the network only once it sums to 1."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnapp.document import Document, Draft, without
-from bncore import BncoreError, Network
+from bncore import BncoreError, Network, Node
 from bncore.errors import counted
 from bncore.model.tables import Array, normalised
 
@@ -32,21 +32,50 @@ def parse_number(text: str) -> float:
     return top / bottom if bottom and math.isfinite(top / bottom) else math.nan
 
 
+def parse_value(text: str) -> float:
+    """The same, but it may be negative; and anything else is refused."""
+    cleaned = text.strip().replace("−", "-")
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cleaned):
+        raise BncoreError(
+            f"“{text}” could mean two numbers. Leave the comma out, or use a decimal point."
+        )
+    size = (
+        math.inf if cleaned.lower() in ("-inf", "-∞") else parse_number(cleaned.removeprefix("-"))
+    )
+    if math.isnan(size):
+        raise BncoreError(f"“{text}” is not a number.")
+    return -size if cleaned.startswith("-") else size
+
+
 def format_number(value: float) -> str:
     text = f"{value:.6g}"
     return repr(float(value)) if text == "1" and value != 1 else text.replace("e-0", "e-")
 
 
 def rows_of(network: Network, node: str) -> Array:
-    return network.cpt(node).reshape(-1, len(network.states(node)))
+    table = network.node(node).table
+    return table.reshape(-1, table.shape[-1])
+
+
+def row_labels(network: Network, name: str) -> dict[str, tuple[str, ...]]:
+    """What tells the rows apart. A softmax has a row for each of its own states too."""
+    node = network.node(name)
+    return network.parent_states(name) | (
+        {name: node.states} if node.states and node.inputs else {}
+    )
+
+
+def column_labels(node: Node) -> Sequence[str]:
+    weights = [f"× {parent}" for parent in node.inputs]
+    return node.states if node.tabular else ["intercept", *weights, *["sd"] * node.continuous]
 
 
 def matching_rows(network: Network, node: str, only: Iterable[tuple[str, str]]) -> NDArray[np.intp]:
     """The rows in which the given parents have the given states."""
-    table, wanted = network.cpt(node), dict(only)
+    table, wanted = network.node(node).table, dict(only)
     index = tuple(
         states.index(wanted[parent]) if wanted.get(parent) in states else slice(None)
-        for parent, states in network.parent_states(node).items()
+        for parent, states in row_labels(network, node).items()
     )
     return np.ravel(np.arange(table.size // table.shape[-1]).reshape(table.shape[:-1])[index])
 
@@ -71,7 +100,7 @@ def _with_rows(document: Document, node: str, rows: Array, draft: Draft) -> Docu
     drafts = without(document.drafts, node) | ({node: draft} if draft else {})
     network = document.network
     if not np.array_equal(rows, rows_of(network, node)):
-        network = network.set_cpt(node, rows)
+        network = network.set_cpt(node, rows.reshape(network.node(node).table.shape))
     return replace(document, network=network, drafts=drafts, disposable=False)
 
 
@@ -81,7 +110,10 @@ def type_cells(document: Document, node: str, cells: Iterable[tuple[int, int, st
     for row, column, text in cells:
         if not (0 <= row < rows.shape[0] and 0 <= column < rows.shape[1]):
             raise BncoreError(f'The table of "{node}" has changed shape. Type that cell again.')
-        draft.setdefault(row, {})[column] = text
+        if document.network.node(node).tabular:
+            draft.setdefault(row, {})[column] = text
+        else:
+            rows[row, column] = parse_value(text)
     for row in [row for row, typed in draft.items() if not row_fault(rows[row], typed)]:
         rows[row] = _values(rows[row], draft.pop(row))
     return _with_rows(document, node, rows, draft)
@@ -91,7 +123,7 @@ def paste(document: Document, node: str, rows: Sequence[int], column: int, text:
     """Spread a block copied from a spreadsheet over `rows`, from `column` rightwards."""
     block = [_cells(line) for line in text.splitlines() if line.strip()]
     width = max(map(len, block), default=0)
-    room = len(document.network.states(node)) - column
+    room = document.network.node(node).table.shape[-1] - column
     if len(block) > len(rows) or width > room:
         raise BncoreError(
             f"The pasted block has {counted(len(block), 'row')} of {counted(width, 'cell')}; "

@@ -49,6 +49,7 @@ class Workspace:
         self.document = document
         self.past: list[Document] = []
         self.future: list[Document] = []
+        self._run: tuple[str, Document] | None = None
         self.select(None)
 
     @property
@@ -74,15 +75,17 @@ class Workspace:
     def pick(self, role: str, names: Iterable[str]) -> None:
         self.picks[self.document.id, role] = list(names)
 
-    def commit(self, document: Document) -> None:
-        """Make one step that can be undone."""
+    def commit(self, document: Document, run: str = "") -> None:
+        """Make one step that can be undone. Changes in one `run`, as of a slider, share one."""
         if document == self.document:
             return
-        self.past.append(self.document)
+        if not (run and self._run and self._run[0] == run and self._run[1] is self.document):
+            self.past.append(self.document)
+        self._run = run, document
         self.future.clear()
         if document.network is not self.network:
             # At worst each step holds its own copy of the largest table.
-            largest = max((self.network.cpt(node).size for node in self.network.nodes), default=1)
+            largest = max((self.network.node(n).table.size for n in self.network.nodes), default=1)
             del self.past[: -min(_UNDO_STEPS, _UNDO_CELLS // largest)]
         self.document = document
 

@@ -10,6 +10,7 @@ import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+SEE_MS = 40_000
 
 
 def free_port():
@@ -131,7 +132,7 @@ class App:
         self.settle()
 
     def see(self, text):
-        self.page.get_by_text(text).filter(visible=True).first.wait_for(timeout=40_000)
+        self.page.get_by_text(text).filter(visible=True).first.wait_for(timeout=SEE_MS)
 
     def ask_about(self, example):
         """On an analysis page, open an example with its findings."""

@@ -1,4 +1,6 @@
-// Painting one node: a box with a bar per state, or a name with one stacked bar.
+// Painting one node: a box with a bar per state or a curve, or a name with one stacked bar.
+
+import { paintDensity } from "./density.js";
 
 const LIGHT = {
   box: "#ffffff", header: "#e8eef7", border: "#94a3b8", text: "#16202e", faint: "#7b8794",
@@ -117,7 +119,9 @@ export function paintBox(context, box, look, theme, metrics) {
   rounded(context, left, top, box.w, box.h, 7, theme.box);
   rounded(context, left, top, box.w, header, look.compact ? 7 : [7, 7, 0, 0], theme[look.tone ?? kind] ?? theme.header);
   if (look.faded) context.globalAlpha = 0.35;
-  if (look.shown && look.compact) {
+  if (look.density) {
+    if (!look.compact) paintDensity(context, box, look, theme, metrics);
+  } else if (look.shown && look.compact) {
     let x = left + 5;
     look.shown.forEach((share, index) => {
       context.fillStyle = look.stale ? theme.stale : STACKED[index % STACKED.length];

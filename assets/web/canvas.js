@@ -2,6 +2,7 @@
 
 import { paintArrow } from "./boxes.js";
 import { acknowledge, isPending, send, unpack } from "./bridge.js";
+import { valueAt } from "./density.js";
 import { el, lasting } from "./dom.js";
 import { Gestures } from "./gestures.js";
 import { Scene, contains } from "./scene.js";
@@ -42,6 +43,7 @@ class Canvas {
     const opened = data.view !== this.data?.view;
     this.data = data;
     this.findings = new Map(data.findings.map((finding) => [finding.node, finding]));
+    this.densities = new Map(data.densities);
     this.cycle = data.notices.find(({ cycle }) => cycle.length)?.cycle ?? [];
     if (!isPending(pending.selection, data)) this.selected = data.selected;
     this.selectedEdge = graph.edges.find(({ id }) => id === this.selectedEdge?.id) ?? null;
@@ -83,7 +85,7 @@ class Canvas {
   // Bars glide from where they are now; when any belief changes, all marks move up a step.
   takeBeliefs(graph, beliefs) {
     const entries = graph.nodes.map(({ box }, index) => {
-      const states = JSON.stringify(box.states);
+      const states = JSON.stringify([box.states, this.densities.get(box.name)?.axis]);
       const old = this.bars.get(box.name);
       return { name: box.name, states, values: beliefs[index], old: old?.states === states ? old : null };
     });
@@ -110,12 +112,16 @@ class Canvas {
     return eased === 1 ? values : values.map((p, index) => from[index] + (p - from[index]) * eased);
   }
 
-  lookOf({ name, index }) {
+  lookOf(box) {
+    const { name, index } = box;
     const { data, gestures } = this;
+    const density = this.densities.get(name);
+    const aiming = density && name === gestures.hovered && gestures.hoveredState >= 0 && !this.findings.has(name);
     const bar = this.bars.get(name);
     return {
       values: bar.values, before: bar.before, shown: this.shown(bar),
-      errors: data.errors?.[index], stale: data.stale, finding: this.findings.get(name),
+      density, hoveredValue: aiming ? valueAt(box, this.scene.metrics, density, gestures.pointer.x) : undefined,
+      errors: data.errors?.[index]?.some(Boolean), stale: data.stale, finding: this.findings.get(name),
       selected: name === this.selected || name === gestures.press?.over,
       alarmed: data.clash.includes(name) || this.cycle.includes(name),
       unfinished: data.unfinished.includes(name),
@@ -148,6 +154,11 @@ class Canvas {
   }
 
   describe(box, state) {
+    if (this.densities.has(box.name)) {
+      const error = this.data.errors?.[box.index][0];
+      const figures = `Mean ± sd: ${this.densities.get(box.name).text}${error ? `\nStandard error of the mean: ${error.toPrecision(2)}` : ""}`;
+      return [box.name, box.description.slice(0, 400), figures].filter(Boolean).join("\n");
+    }
     const { values, before } = this.bars.get(box.name);
     const line = (index) => {
       const error = this.data.errors ? ` ± ${this.data.errors[box.index][index].toPrecision(2)}` : "";
@@ -189,6 +200,13 @@ class Canvas {
     const finding = this.findings.get(node);
     const forced = finding?.kind === "do" && finding.weights[this.scene.boxes.get(node)?.states.indexOf(state)];
     send(forced && this.toolbar.mode === "observe" ? "intervene" : this.toolbar.mode, { node, state });
+  }
+
+  clickValue(box, { x }) {
+    const text = String(valueAt(box, this.scene.metrics, this.densities.get(box.name), x));
+    if (this.findings.has(box.name)) send("retract", { node: box.name });
+    else if (this.toolbar.mode !== "rule_out") send("set_value", { node: box.name, text, force: this.toolbar.mode === "intervene" });
+    this.select(box.name);
   }
 
   select(node, edge = null) {

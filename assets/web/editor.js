@@ -4,6 +4,7 @@ import { acknowledge, isPending, send } from "./bridge.js";
 import { button, el, iconButton, lasting } from "./dom.js";
 import { Section, field } from "./fields.js";
 import { Grid } from "./grid.js";
+import { ValueControls } from "./value.js";
 
 const HOW_TO = [
   ["Observe", "Click a state. Click it again to retract."],
@@ -12,6 +13,7 @@ const HOW_TO = [
   ["Draw an arc", "Drag a node, or its ➔ knob, onto another."],
   ["Delete", "Select a node or an arc and press Delete."],
 ];
+const KINDS = [["Discrete", "It has named states"], ["Continuous", "It is a number"]];
 
 const fold = (title, ...content) => el("details", {}, el("summary", {}, title), ...content);
 
@@ -37,9 +39,13 @@ class Editor {
     this.parentsTitle = el("span");
     this.parentsFold = fold(this.parentsTitle, this.parents.element);
     this.raw = field("input", { ariaLabel: "Observed value" }, (text) => text.trim() && this.send("observe_value", { text }));
+    this.kinds = KINDS.map(([label, title], index) => button(label, title, () => this.send("change_kind", { continuous: index === 1 })));
+    this.value = new ValueControls((...operation) => this.send(...operation));
+    this.findingsFold = fold("Finding and likelihood", this.findings.element);
     this.panel = el("div.panel", {},
-      this.name, this.description, this.raw, this.states.element, this.grid.element,
-      fold("Finding and likelihood", this.findings.element), this.parentsFold,
+      el("div.line", {}, this.name, el("div.group", { role: "group", ariaLabel: "Kind" }, this.kinds)),
+      this.description, this.raw, this.value.element, this.states.element, this.grid.element,
+      this.findingsFold, this.parentsFold,
     );
     parent.append(el("div.editor", {}, this.overview, this.panel));
   }
@@ -77,6 +83,10 @@ class Editor {
     if (!node) return;
     this.name.show(node.name, data);
     this.description.show(node.description, data);
+    this.kinds.forEach((kind, index) => (kind.ariaPressed = Boolean(node.value) === (index === 1)));
+    this.value.element.hidden = !node.value;
+    this.states.element.hidden = this.findingsFold.hidden = Boolean(node.value);
+    if (node.value) this.value.update(node.value, data);
     this.raw.hidden = !node.rawKind;
     this.raw.placeholder = `Type a ${node.rawKind} to observe its bin`;
     this.raw.show("", data);

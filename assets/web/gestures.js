@@ -77,7 +77,9 @@ export class Gestures {
     const last = this.scene.boxes.get(this.hovered);
     // The knob stays while the pointer crosses the gap to it.
     const near = last && contains(last, point, 2 * this.handle.radius) ? last.name : null;
+    this.pointer = point;
     this.hover(box?.name ?? near, state);
+    if (state >= 0 && !box.states.length) this.scene.redraw();
     const edge = !box && this.scene.edgeAt(event);
     this.surface.style.cursor = onHandle ? "crosshair" : state >= 0 || edge ? "pointer" : box ? "move" : "grab";
     const text = onHandle ? "Drag to another node to draw an arc" : box && this.canvas.describe(box, state);
@@ -87,10 +89,11 @@ export class Gestures {
   up(event) {
     if (!this.press) return;
     this.move(event);
-    const { name, box, state, dragging, onHandle, over } = this.press;
+    const { name, box, state, point, dragging, onHandle, over } = this.press;
     this.press = null;
     if (!dragging) {
-      if (state >= 0) this.canvas.clickState(name, box.states[state]);
+      if (state >= 0 && !box.states.length) this.canvas.clickValue(box, point);
+      else if (state >= 0) this.canvas.clickState(name, box.states[state]);
       else this.canvas.select(name ?? null, box ? null : this.scene.edgeAt(event));
     } else if (over) {
       this.canvas.addArc(name, over);

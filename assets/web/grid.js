@@ -1,4 +1,4 @@
-// The probability table: one row per parent combination. The server reads what is typed.
+// The table of probabilities or coefficients: one row per parent combination. The server reads what is typed.
 
 import { send } from "./bridge.js";
 import { button, el, iconButton } from "./dom.js";
@@ -29,26 +29,33 @@ export class Grid {
         send("fill_rows", { node: nodeName(), action, row });
       }),
     );
+    this.actions = el("div.line.actions", {}, actions);
+    this.equations = el("div.equations");
     const enlarge = iconButton("⤢", "Enlarge the table", () => this.element.classList.toggle("filling"));
     this.element = el(
       "section.table", {},
       el("div.line", {}, this.title, this.scope, enlarge),
       el("div.scroller", {}, this.table.element),
       this.foot.element,
-      el("div.line.actions", {}, actions),
+      this.actions,
+      this.equations,
     );
     this.element.addEventListener("keydown", (event) => event.key === "Escape" && this.element.classList.remove("filling"));
   }
 
   update(node, data) {
-    const { table, parents, states } = node;
+    const { table, parents } = node;
     const given = parents.length ? ` | ${parents.map(({ name }) => name).join(", ")}` : "";
-    this.title.textContent = this.title.title = `P(${node.name}${given})`;
-    this.scope.hidden = table.total === 1;
+    this.title.textContent = this.title.title = table.equations ? "Coefficients" : `P(${node.name}${given})`;
+    this.scope.hidden = table.total === 1 || Boolean(table.equations);
+    this.actions.hidden = Boolean(table.equations);
+    this.equations.replaceChildren(
+      ...(table.equations ?? []).map(([when, lines]) => el("p", {}, when && el("small", {}, `If ${when}\n`), lines.join("\n"))),
+    );
     this.scope.options[0].textContent = table.only.length ? "Filtered rows" : "All rows";
-    const layout = [node.identity, parents, states.length, table.only, table.rows.map(({ row }) => row)];
-    this.table.shape(layout, () => this.build(node));
-    states.forEach((state, column) => (this.heads[column].textContent = this.heads[column].title = state));
+    const layout = [node.identity, table.labels, table.columns.length, table.only, table.rows.map(({ row }) => row)];
+    this.table.shape(layout, () => this.build(table));
+    table.columns.forEach((state, column) => (this.heads[column].textContent = this.heads[column].title = state));
     table.rows.forEach(({ cells, shares, fault }, index) => {
       const { line, inputs, verdict } = this.rows[index];
       line.classList.toggle("faulty", Boolean(fault));
@@ -64,7 +71,8 @@ export class Grid {
     this.foot.shape([table.page, table.pages, table.matching, table.only, table.unfinished, fault], () => this.pager(table, fault));
   }
 
-  build({ parents, states, table }) {
+  build(table) {
+    const { labels: parents, columns: states } = table;
     this.activeRow = null;
     this.heads = states.map(() => el("th.state", { scope: "col" }));
     this.rows = table.rows.map(({ row, given }, index) => {
@@ -104,7 +112,7 @@ export class Grid {
     };
     input.onpaste = (event) => {
       const text = event.clipboardData.getData("text/plain");
-      if (!/[\t\n;]|\d%?,?\s+[\d.]|\..*,/.test(text.trim())) return;
+      if (!/[\t\n;]|\d%?,?\s+[-\d.]|\..*,/.test(text.trim())) return;
       event.preventDefault();
       send("paste", { ...place(), text });
     };

@@ -192,10 +192,10 @@ export class Scene {
     return [...this.boxes.values()].findLast((box) => box.name !== except && contains(box, point));
   }
 
-  // The index of the state under a point, or -1 on the header.
+  // The index of the state under a point, or -1 on the header. A density counts as state 0.
   stateAt(box, point) {
     const offset = point.y - (box.y - box.h / 2) - this.metrics.header;
-    return this.compact || offset < 0 ? -1 : Math.min(Math.floor(offset / this.metrics.row), box.states.length - 1);
+    return this.compact || offset < 0 ? -1 : Math.min(Math.floor(offset / this.metrics.row), Math.max(box.states.length - 1, 0));
   }
 
   // Where a node's header, or one of its states, is on the stage.

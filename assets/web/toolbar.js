@@ -48,7 +48,7 @@ export class Toolbar {
     this.notices = el("div.notices", { ariaLive: "polite" });
     this.hint = el("span.hint");
     this.evidence = el("b.evidence");
-    this.legend = el("span.legend", {}, el("i", {}, "▲"), " where a bar was");
+    this.legend = el("span.legend", {}, el("i", {}, "▲"), " before");
     this.status = el("div.status", {}, el("div.messages", {}, this.hint, this.notices), this.legend, this.evidence);
     this.setMode("observe");
   }

@@ -17,9 +17,10 @@ from bncore import BncoreError, Column
 from bncore.data import binning
 from bncore.data.cases import as_numbers
 from bncore.data.columns import Profile
+from bncore.data.options import Use
 from bncore.errors import counted, quoted
 
-_USES = {"states": "States", "bins": "Bins", "omit": "Leave out"}
+_USES = {"states": "States", "bins": "Bins", "continuous": "Continuous", "omit": "Leave out"}
 _BINNINGS = {"quantile": "Equal counts", "width": "Equal widths"}
 _MOST_BARS = 40
 _CHOSEN = "chosen-column"
@@ -43,8 +44,10 @@ def _attempt(dataset: Dataset, columns: dict[str, Column], weights: str | None) 
 def _summary(dataset: Dataset, profile: Profile) -> str:
     if profile.use == "omit":
         return f"Left out: {profile.reason}"
-    kind = "bin" if profile.use == "bins" else "state"
     flag = "Blanks depend on other columns. " if profile.name in dataset.telling_blanks else ""
+    if profile.use == "continuous":
+        return f"{flag}Continuous"
+    kind = "bin" if profile.use == "bins" else "state"
     return f"{flag}{counted(len(profile.states), kind)}: {' | '.join(profile.states[:12])}"
 
 
@@ -69,7 +72,7 @@ def overview(dataset: Dataset) -> str:
     st.dataframe(
         frame,
         hide_index=True,
-        height=min(500, 35 * len(frame) + 38),
+        height=min(458, 35 * len(frame) + 38),
         row_height=35,
         placeholder="",
         key=table,
@@ -87,6 +90,25 @@ def overview(dataset: Dataset) -> str:
     return (
         chosen if chosen in dataset.prepared.profiles else next(iter(dataset.telling_blanks), first)
     )
+
+
+def all_numbers(dataset: Dataset) -> None:
+    """One switch for every column of measurements."""
+    profiles, settings = dataset.prepared.profiles.values(), dataset.settings
+    uses = {
+        p.name: p.use for p in profiles if p.kind == "numbers" and p.use in ("bins", "continuous")
+    }
+    key = f"all-numbers-{dataset.key}-{st.session_state.get('column-edits')}"
+
+    def changed() -> None:
+        use: Use = "continuous" if st.session_state[key] else "bins"
+        chosen = {name: replace(settings.columns.get(name, Column()), use=use) for name in uses}
+        _attempt(dataset, settings.columns | chosen, settings.weights)
+
+    if uses:
+        st.toggle(
+            "Keep numbers continuous", "bins" not in uses.values(), key=key, on_change=changed
+        )
 
 
 def count_column(dataset: Dataset) -> None:
@@ -147,7 +169,10 @@ class _Controls:
 
     def use(self) -> None:
         profile = self.profile
-        uses = [use for use in _USES if use != "bins" or profile.kind != "categories"]
+        barred = {"categories": ("bins", "continuous"), "dates": ("continuous",)}.get(
+            profile.kind, ()
+        )
+        uses = [use for use in _USES if use not in barred]
         st.segmented_control(
             "Use as", uses, default=profile.use, format_func=_USES.__getitem__, required=True,
             label_visibility="collapsed", disabled=self.name == self.dataset.settings.weights,
@@ -188,7 +213,7 @@ class _Controls:
                 "evidence.",
                 "warning",
             )
-        if profile.blanks and profile.use != "omit":
+        if profile.blanks and profile.use in ("states", "bins"):
             label = f"Make “missing” a state ({profile.blanks:,.0f} blank)"
             st.toggle(label, self.choice.blank_is_state, **self.bound("blank_is_state"))
         typed = dataset.table.columns.get(self.name)
@@ -229,6 +254,7 @@ def show(dataset: Dataset) -> None:
     left, right = st.columns([65, 35], gap="medium")
     with left:
         name = overview(dataset)
+        all_numbers(dataset)
         count_column(dataset)
     with right, st.container(gap="xsmall"):
         st.session_state["column-picker"] = name

@@ -20,6 +20,7 @@ from bncore import Watch
 from bncore.data.matching import with_states_from
 from bncore.errors import counted, quoted
 from bncore.learning.parameters import METHODS, Fitted
+from bncore.model.equations import equations
 
 _PRIORS = {
     "weak": "Weak: one imaginary case per row",
@@ -27,7 +28,7 @@ _PRIORS = {
     "counts": "Imaginary counts in every cell",
     "network": "The network's current tables",
 }
-_ROWS_CHARTED, _ROWS_LISTED = 14, 2000
+_ROWS_CHARTED, _ROWS_WRITTEN, _ROWS_LISTED = 14, 40, 2000
 
 
 def _options() -> dict[str, Any]:
@@ -100,6 +101,19 @@ def show(work: Workspace, dataset: Dataset) -> None:
             )
 
 
+def _coefficients(fitted: Fitted, name: str) -> None:
+    node, switches = fitted.network.node(name), fitted.network.parent_states(name)
+    text.small("Fitted by least squares." if node.continuous else "Fitted by logistic regression.")
+    counts = fitted.counts[name].reshape(len(node.rows), -1).sum(axis=1)
+    combinations = itertools.product(*switches.values())
+    with st.container(key="answer", gap="xsmall"):
+        for row, states in enumerate(itertools.islice(combinations, _ROWS_WRITTEN)):
+            when = ", ".join(map("{} = {}".format, switches, states)) or "All"
+            text.entry(f"{when}: {counts[row]:,.0f} rows", "\n".join(equations(node, row)))
+        if len(counts) > _ROWS_WRITTEN:
+            text.small(f"The Network page has all {len(counts):,} combinations.")
+
+
 def _counts(fitted: Fitted, origin: str) -> None:
     network = fitted.network
     with st.container(horizontal=True):
@@ -108,7 +122,10 @@ def _counts(fitted: Fitted, origin: str) -> None:
             f"Node of the {origin} network", network.nodes, network.nodes.index(fullest)
         )
         states = network.states(node)
-        state = st.selectbox("State", states)
+        state = st.selectbox("State", states) if network.node(node).tabular else None
+    if state is None:
+        _coefficients(fitted, node)
+        return
     parents, column = network.parent_states(node), states.index(state)
     combinations = list(itertools.islice(itertools.product(*parents.values()), _ROWS_LISTED))
 

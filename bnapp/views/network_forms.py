@@ -24,7 +24,7 @@ def _button(
 
 
 def _add_node(work: Workspace, name: str, states: str) -> None:
-    operations.add_node(work, name, states=[state.strip() for state in states.split(",")])
+    operations.add_node(work, name, states=[s.strip() for s in states.split(",") if states.strip()])
 
 
 def _move(work: Workspace, node: str, x: float, y: float) -> None:
@@ -38,15 +38,32 @@ def show(work: Workspace) -> None:
         with st.expander("Findings", expanded=True):
             with row():
                 node = st.selectbox("Node", nodes, key="finding-node")
-                st.selectbox("State", work.network.states(node), key="finding-state")
+                if states := work.network.states(node):
+                    st.selectbox("State", states, key="finding-state")
+                else:
+                    st.text_input("Value", key="finding-value")
             with row(gap="xsmall"):
-                button("Observe", operations.observe, "finding-node", "finding-state")
-                button("Rule out", operations.rule_out, "finding-node", "finding-state")
-                button("do()", operations.intervene, "finding-node", "finding-state")
+                if states:
+                    button("Observe", operations.observe, "finding-node", "finding-state")
+                    button("Rule out", operations.rule_out, "finding-node", "finding-state")
+                    button("do()", operations.intervene, "finding-node", "finding-state")
+                else:
+                    button("Observe", operations.set_value, "finding-node", "finding-value")
+                    button(
+                        "do()",
+                        partial(operations.set_value, force=True),
+                        "finding-node",
+                        "finding-value",
+                    )
                 button("Retract", operations.retract, "finding-node")
     with st.expander("Add a node", expanded=not nodes):
         st.text_input("Name", key="new-name")
-        st.text_input("States, separated by commas", "yes, no", key="new-states")
+        st.text_input(
+            "States, separated by commas",
+            "yes, no",
+            key="new-states",
+            placeholder="None: a continuous node",
+        )
         button("Add node", _add_node, "new-name", "new-states")
     if not nodes:
         return

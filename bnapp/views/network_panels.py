@@ -23,7 +23,9 @@ def beliefs_table(work: Workspace) -> None:
     bar = st.column_config.ProgressColumn("belief", min_value=0, max_value=1, format="%.4g")
     frame = work.outcome.beliefs.to_frame()
     height = min(520, 36 * (len(frame) + 1))
-    st.dataframe(frame, hide_index=True, height=height, column_config={"probability": bar})
+    st.dataframe(
+        frame, hide_index=True, height=height, placeholder="", column_config={"probability": bar}
+    )
 
 
 def _large(number: int) -> str:
@@ -43,9 +45,8 @@ def formula(work: Workspace) -> None:
         return ", ".join(f"<var>{escape(node)}</var>" for node in nodes)
 
     def factor(node: str) -> str:
-        parents, table = network.parents(node), network.cpt(node)
+        parents, count = network.parents(node), network.node(node).free_parameters
         given = f" | {names(parents)}" if parents else ""
-        count = table.size - table.size // table.shape[-1]
         return f"<span>P({names([node])}{given})</span><small>{count:,}</small>"
 
     order = network.topological_order()
@@ -56,10 +57,11 @@ def formula(work: Workspace) -> None:
     ]
     if len(order) > _MOST_FACTORS:
         lines.append(f"<li><b>×</b><span>{len(order) - _MOST_FACTORS:,} more factors</span></li>")
+    in_full = "∞" if network.continuous_nodes else _large(network.joint_parameters)
     st.html(
         '<div class="bn-counts">'
         f"<p><strong>{_large(network.free_parameters)}</strong> free parameters in this network</p>"
-        f"<p><strong>{_large(network.joint_parameters)}</strong> in the full joint table</p></div>"
+        f"<p><strong>{in_full}</strong> in the full joint table</p></div>"
         f'<div class="bn-formula"><p>P({everything})</p><ul>{"".join(lines)}</ul></div>'
     )
     text.small("Each node gives one factor. The number beside it counts its free parameters.")

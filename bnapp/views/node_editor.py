@@ -9,9 +9,12 @@ import numpy as np
 
 from bnapp import components, table_edits
 from bnapp.workspace import Workspace
+from bncore import Network, Node
+from bncore.model.equations import equations
 
 _CELLS_PER_PAGE = 400
 _MOST_ROWS_PER_PAGE = 64
+_MOST_EQUATIONS = 8
 
 
 def show(work: Workspace) -> None:
@@ -31,8 +34,7 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         "description": node.description,
         "states": node.states,
         "parents": [
-            {"name": parent, "states": states, "unconfirmed": parent in node.unconfirmed}
-            for parent, states in work.network.parent_states(name).items()
+            {"name": parent, "unconfirmed": parent in node.unconfirmed} for parent in node.parents
         ],
         "weights": [table_edits.format_number(w) for w in work.document.weights(name).values()],
         "hasFinding": name in work.document.evidence or name in work.document.do,
@@ -41,12 +43,38 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         )
         or None,
         "table": _table(work, name),
+        "value": _value(work, name) if node.continuous else None,
     }
+
+
+def _value(work: Workspace, name: str) -> dict[str, Any]:
+    document, density = work.document, work.solver.densities(work.document)[name]
+    found = document.do.get(name, document.evidence.get(name))
+    text = "" if found is None else f"{found:.12g}"
+    return {
+        "text": text,
+        "forced": name in document.do,
+        "axis": density["axis"],
+        "mean": density["mean"],
+    }
+
+
+def _equations(network: Network, node: Node, rows: list[int]) -> list[tuple[str, list[str]]]:
+    """For the first few of the rows on screen: when each applies, and its lines."""
+    switches, found = network.parent_states(node.name), []
+    for row in list(dict.fromkeys(row // (len(node.states) or 1) for row in rows))[
+        :_MOST_EQUATIONS
+    ]:
+        indices = np.unravel_index(row, node.table.shape[: len(switches)]) if switches else ()
+        given = (f"{name} = {switches[name][i]}" for name, i in zip(switches, indices, strict=True))
+        found.append((", ".join(given), equations(node, row)[:_MOST_EQUATIONS]))
+    return found
 
 
 def _table(work: Workspace, name: str) -> dict[str, Any]:
     network, view = work.network, work.table_view
-    parents, rows = network.parent_states(name), table_edits.rows_of(network, name)
+    node = network.node(name)
+    parents, rows = table_edits.row_labels(network, name), table_edits.rows_of(network, name)
     draft = work.document.drafts.get(name, {})
     only = [(parent, state) for parent, state in view.only if state in parents.get(parent, ())]
     matching = table_edits.matching_rows(network, name, only)
@@ -56,17 +84,21 @@ def _table(work: Workspace, name: str) -> dict[str, Any]:
 
     def entry(row: int) -> dict[str, Any]:
         typed = draft.get(row, {})
-        indices = np.unravel_index(row, network.cpt(name).shape[:-1]) if parents else ()
+        indices = np.unravel_index(row, node.table.shape[:-1]) if parents else ()
         return {
             "row": row,
             "given": [states[i] for states, i in zip(parents.values(), indices, strict=True)],
             "cells": [typed.get(c, table_edits.format_number(p)) for c, p in enumerate(rows[row])],
-            "shares": None if typed else rows[row].round(3).tolist(),
+            "shares": None if typed or not node.tabular else rows[row].round(3).tolist(),
             "fault": table_edits.row_fault(rows[row], typed) if typed else "",
         }
 
+    shown = matching[page * per_page :][:per_page].tolist()
     return {
-        "rows": [entry(row) for row in matching[page * per_page :][:per_page].tolist()],
+        "labels": [{"name": label, "states": states} for label, states in parents.items()],
+        "columns": table_edits.column_labels(node),
+        "equations": None if node.tabular else _equations(network, node, shown),
+        "rows": list(map(entry, shown)),
         "first": page * per_page + 1,
         "matching": len(matching),
         "total": len(rows),

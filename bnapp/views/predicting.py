@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -10,19 +9,19 @@ import pandas as pd
 import streamlit as st
 
 import bncore
-from bnapp import examples, jobs, session, text
+from bnapp import examples, jobs, rhododendron, session, text
 from bnapp.charts import learning as charts
+from bnapp.charts import regression
 from bnapp.dataset import Dataset
-from bnapp.views import search_options, table_source
+from bnapp.views import judging, search_options, table_source
 from bnapp.views.network_files import file_name
 from bnapp.workspace import Workspace
 from bncore import Network, Watch
-from bncore.data.cases import BLANK
 from bncore.data.matching import columns_for, match
 from bncore.data.options import Reading
 from bncore.data.writing import to_csv
 from bncore.errors import counted
-from bncore.learning.evaluation import Evaluation
+from bncore.learning.evaluation import Evaluation, Residuals, evaluation
 from bncore.learning.prediction import absent_note, beside
 
 _ROWS_SHOWN = 1000
@@ -31,31 +30,31 @@ _ROWS_SHOWN = 1000
 @dataclass(frozen=True, eq=False)
 class _Scored:
     predictions: pd.DataFrame
-    evaluation: Evaluation | None
+    evaluation: Evaluation | Residuals | None
+    grid: tuple[str, str] | None
 
 
 def _score(network: Network, dataset: Dataset, target: str, watch: Watch) -> _Scored:
     frame = dataset.table.frame
     predictions = bncore.predict(network, frame, target, watch)
-    if target not in columns_for(network, frame):
-        return _Scored(predictions, None)
-    cases = match(network, frame, dataset.settings.weights).cases.take_columns([target])
-    known = (
-        (cases.codes[0] != BLANK)
-        & predictions["problem"].isna().to_numpy()
-        & (cases.row_weights() > 0)
-    )
-    probabilities = predictions.iloc[:, 1:-1].to_numpy()[known]
-    evaluation = Evaluation(
-        cases.states[0], cases.codes[0][known], probabilities, cases.row_weights()[known]
-    )
-    return _Scored(predictions, evaluation if known.any() else None)
+    places = columns_for(network, frame)
+    grid = regression.grid_columns(frame.drop(columns=frame.columns[[*places.values()]]))
+    if target not in places:
+        return _Scored(predictions, None, grid)
+    answer = match(network, frame, dataset.settings.weights).cases.take_columns([target])
+    states = network.states(target)
+    figures = predictions.iloc[:, 1 : len(states) + 1] if states else predictions.iloc[:, :4]
+    return _Scored(predictions, evaluation(answer, figures.to_numpy()), grid)
+
+
+def _target_key(names: list[str]) -> str:
+    return f"target-{hash(tuple(names))}"
 
 
 def _target(names: list[str]) -> str:
     """The choice is shared by both tabs."""
     last = st.session_state.get("last-target")
-    key = f"target-{hash(tuple(names))}"
+    key = _target_key(names)
     target = st.selectbox(
         "Predict", names, names.index(last) if last in names else len(names) - 1, key=key, width=260
     )
@@ -67,6 +66,18 @@ def _simulate(work: Workspace) -> None:
     if not work.network.nodes:
         work.open(examples.document(examples.FIRST))
     st.session_state["table-to-score"] = Dataset.sampled(work.network, 500, seed=1)
+
+
+def _has_rhododendron(network: Network) -> bool:
+    return set(network.nodes) == set(examples.network(rhododendron.NAME).nodes)
+
+
+def _second_region(work: Workspace) -> None:
+    if not _has_rhododendron(work.network):
+        work.open(examples.document(rhododendron.NAME))
+    st.session_state["table-to-score"] = rhododendron.second_region()
+    st.session_state["last-target"] = rhododendron.TARGET
+    st.session_state.pop(_target_key(work.network.nodes), None)
 
 
 def _table_to_score(work: Workspace) -> Dataset | None:
@@ -94,6 +105,10 @@ def score_table(work: Workspace) -> None:
     with bar:
         target = _target(network.nodes) if network.nodes else ""
         dataset = _table_to_score(work)
+        if dataset and _has_rhododendron(network):
+            st.button(
+                "Map a second region", icon=":material/map:", on_click=_second_region, args=(work,)
+            )
     scored: _Scored | None = None
     if dataset and target:
         subject = network, dataset, dataset.key, target
@@ -114,6 +129,7 @@ def score_table(work: Workspace) -> None:
             on_click=_simulate,
             args=(work,),
         )
+        st.button("Or map where a rhododendron would grow", on_click=_second_region, args=(work,))
         return
     frame, predictions = dataset.table.frame, scored.predictions
     name = file_name(f"{dataset.name.split('.')[0]}-predicted", ".csv")
@@ -127,13 +143,27 @@ def score_table(work: Workspace) -> None:
         )
     if note := absent_note(network, frame, target):
         text.small(note)
+    states = network.states(target)
+    if "standard error" in predictions:
+        errors = predictions["standard error"]
+        text.say(
+            f"{counted(int((errors > 0).sum()), 'prediction')} had to be sampled, since a discrete "
+            "node's continuous parent is unknown there. They are approximate, with a standard "
+            f"error of up to {errors.max():.2g}.",
+            "warning",
+        )
+    if scored.grid:
+        _map(frame, scored.grid, predictions, states)
     if scored.evaluation:
-        _evaluation(scored.evaluation, "scored")
+        judging.show(scored.evaluation, "scored")
         if dataset is work.dataset:
             text.small(
                 "If the network was learned from these rows, the figures flatter it. "
                 "Cross-validate for fair ones."
             )
+    elif not states:
+        if (means := predictions.iloc[:, 0]).notna().any():
+            charts.histogram(means.to_numpy(), None, (), False, "predicted")
     else:
         counts = predictions.iloc[:, 0].value_counts(sort=False)
         charts.state_counts(
@@ -145,6 +175,18 @@ def score_table(work: Workspace) -> None:
         *shown.columns[: frame.shape[1]],
     ]
     st.dataframe(shown[order].set_axis(np.arange(1, len(shown) + 1)), height=300, placeholder="")
+
+
+def _map(
+    frame: pd.DataFrame, grid: tuple[str, str], predictions: pd.DataFrame, states: list[str]
+) -> None:
+    names = list(predictions.columns[1 : len(states) + 1] if states else predictions.columns[:2])
+    left, right = st.columns([75, 25], gap="medium")
+    with right:
+        shown = st.selectbox("Map", names)
+        text.small(f"The rows make a grid by {grid[0]} and {grid[1]}, so each is drawn in place.")
+    with left:
+        regression.heat_map(frame[grid[0]], frame[grid[1]], predictions[shown])
 
 
 def _reading_fold(dataset: Dataset) -> None:
@@ -186,46 +228,5 @@ def cross_validation(work: Workspace) -> None:
         "folds "
         f"alone, with the Learn page's settings: {search_options.title(options)}."
     )
-    if evaluation := jobs.show("validate", subject):
-        _evaluation(evaluation, "validated")
-
-
-def _evaluation(evaluation: Evaluation, key: str) -> None:
-    states = evaluation.states
-    first, second, third = st.columns(3, gap="medium")
-    with third:
-        title, chart = (
-            st.container(horizontal=True, vertical_alignment="center", height=42, border=False),
-            st.container(),
-        )
-        with title:
-            text.heading("Calibration for")
-            state = st.selectbox(
-                "State",
-                states,
-                len(states) - 1,
-                key=f"{key}-{hash(states)}",
-                label_visibility="collapsed",
-            )
-        with chart:
-            charts.calibration(evaluation, state, f"{key}-calibration")
-        text.small(
-            f"Log loss {evaluation.log_loss:.3f}, against {evaluation.baseline_log_loss:.3f} from "
-            "the overall shares. Lower is better."
-        )
-    with first:
-        with st.container(height=42, border=False, vertical_alignment="center"):
-            text.heading(f"Accuracy {evaluation.accuracy:.1%}")
-        charts.confusion(evaluation, f"{key}-confusion")
-        text.small(f"Always naming the commonest state would get {evaluation.baseline:.1%}.")
-    with second:
-        area = evaluation.auc(state)
-        with st.container(height=42, border=False, vertical_alignment="center"):
-            text.heading(
-                "ROC",
-                "needs rows with and without this state"
-                if math.isnan(area)
-                else f"area {area:.3f}",
-            )
-        charts.roc(evaluation, state, f"{key}-roc")
-        text.small(f"“{state}” against the rest. Guessing follows the diagonal.")
+    if judged := jobs.show("validate", subject):
+        judging.show(judged, "validated")

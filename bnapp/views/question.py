@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+import bncore
 from bnapp import canvas, examples, figures, operations, text
 from bnapp.document import Document, without
 from bnapp.workspace import Workspace
-from bncore import BncoreError, LimitError, Network
+from bncore import BncoreError, NeedsDiscreteError, Network
+from bncore.learning.continuous.recasting import in_bins
 
 _MOST_OPTIONS = 6000
 
@@ -65,14 +66,29 @@ def _findings(work: Workspace) -> None:
     )
 
 
+def _offer_bins(work: Workspace) -> None:
+    text.say(NeedsDiscreteError(work.network.continuous_nodes).cause)
+    text.small("Binning makes an approximate copy. Undo, on the Network page, returns to this one.")
+    if st.button("Bin them", type="primary"):
+        with work.acting(), st.spinner("Binning…"):
+            about = f"An approximation of {work.document.title}, fitted to simulated cases."
+            binned = bncore.discretise(work.network).describe(
+                f"{work.document.title}, binned", about
+            )
+            work.open(Document(binned).with_scenario(in_bins(work.document.scenario, binned)))
+        st.rerun()
+
+
 def bar(work: Workspace, findings: bool = True) -> bool:
     """The top of the page. Returns whether there is anything to analyse."""
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         with st.container(width="content"):
             text.heading(work.document.title)
-        if findings and work.network.nodes:
+        if findings and work.network.nodes and not work.network.continuous_nodes:
             _findings(work)
-        elif work.document.do or any(isinstance(f, dict) for f in work.document.evidence.values()):
+        elif not findings and (
+            work.document.do or any(isinstance(f, dict) for f in work.document.evidence.values())
+        ):
             text.small(
                 "This page is about the graph as drawn. do() and likelihood findings do not enter "
                 "it."
@@ -90,6 +106,9 @@ def bar(work: Workspace, findings: bool = True) -> bool:
         if work.notice:
             text.say(work.notice.text, work.notice.level)
             work.notice = None
+        if findings and work.network.continuous_nodes:
+            _offer_bins(work)
+            return False
         if findings and work.outcome.problem:
             text.say(work.outcome.problem, "error")
             if clash := [n for n in figures.findings(work.document) if n in work.outcome.clash]:
@@ -153,9 +172,7 @@ def nodes(
 
 def open_nodes(document: Document) -> list[str]:
     """Those whose state is not known."""
-    known = {
-        n for n, found in document.evidence.items() if isinstance(found, str)
-    } | document.do.keys()
+    known = {*document.observed, *document.do}
     return [name for name in document.network.nodes if name not in known]
 
 
@@ -165,10 +182,9 @@ def target(work: Workspace, document: Document | None = None) -> str:
     if not options:
         raise BncoreError("Every node has a finding. Retract one, to have something to ask about.")
     default = None
-    if not set(work.picked("target")) & set(options) and work.outcome.beliefs.exact:
-        with contextlib.suppress(LimitError):
-            now, prior = work.outcome.beliefs, work.solver.engine(work.network).query()
-            default = max(options, key=lambda n: round(abs(now.array(n) - prior.array(n)).max(), 9))
+    if not set(work.picked("target")) & set(options):
+        now, prior = work.outcome.beliefs, work.solver.prior(work.network)
+        default = max(options, key=lambda n: round(abs(now.array(n) - prior.array(n)).max(), 9))
     chosen = node(work, "target", "Target", options, default)
     work.pick("target", [chosen])
     return chosen

@@ -29,8 +29,7 @@ _SIMULATED_ROWS = 10_000
 def _observed(work: Workspace, but: list[str]) -> list[str]:
     """It starts as the nodes that have findings."""
     options = [node for node in work.network.nodes if node not in but]
-    seen = [node for node, found in work.document.evidence.items() if isinstance(found, str)]
-    return question.nodes(work, "given", "Observed", options, "Nothing", seen)
+    return question.nodes(work, "given", "Observed", options, "Nothing", work.document.observed)
 
 
 def bayes_ball(work: Workspace) -> None:
@@ -204,7 +203,7 @@ def implied(work: Workspace) -> None:
         ).selection.rows
         if verdicts:
             text.small(
-                "G-tests at 5%, with Holm's correction for their number. The most doubtful come "
+                "Tests at 5%, with Holm's correction for their number. The most doubtful come "
                 "first."
             )
     with left:

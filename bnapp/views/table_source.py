@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from bnapp import examples, navigation, session, text
+from bnapp import examples, navigation, rhododendron, session, text
 from bnapp.dataset import MOST_KEPT_BYTES, Dataset
 from bnapp.workspace import Workspace
 from bncore import BncoreError
@@ -65,9 +65,14 @@ def require(work: Workspace, purpose: str) -> Dataset | None:
             _ = work.dataset.prepared
             return work.dataset
     text.heading(purpose)
-    with st.container(width=640):
+    with st.container(width=680):
         _new_table_widgets(work)
-        example_button(work)
+        with st.container(horizontal=True):
+            example_button(work)
+            st.button(
+                "With numbers: a simulated plant survey",
+                on_click=lambda: work.use(rhododendron.survey()),
+            )
     unread(work)
     return None
 

@@ -98,6 +98,8 @@ class Approximation:
     """Why the beliefs should not be trusted, if the method could see a reason."""
     clusters: tuple[tuple[str, ...], ...] = ()
     """The groups of nodes that Gibbs sampling or mean field treated exactly."""
+    cause: str = ""
+    """Why `Engine` sampled, where it did."""
     mean_error: float = 0.0
     """The largest standard error of a continuous node's mean, in its standard deviations."""
 

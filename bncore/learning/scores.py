@@ -112,6 +112,10 @@ class Scorer:
             scores[self._size_array > room] = -math.inf
         return scores
 
+    def likely_gains(self, child: int, parents: int) -> Array:
+        """What each further parent would add. Where that is dear to know, an estimate serves."""
+        return self.with_each_parent(child, parents) - self.family(child, parents)
+
     def cells(self, columns: Iterable[int]) -> float:
         return float(math.prod(map(self.sizes.__getitem__, columns)))
 

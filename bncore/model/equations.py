@@ -94,6 +94,7 @@ def linear_text(coefficients: Sequence[float], inputs: Sequence[str]) -> str:
     terms = (
         f" {'−' if weight < 0 else '+'} {abs(weight):.4g} × {name}"
         for weight, name in zip(weights, inputs, strict=False)
+        if weight
     )
     return f"{intercept:.4g}".replace("-inf", "-∞") + "".join(terms)
 

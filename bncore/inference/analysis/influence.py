@@ -126,7 +126,9 @@ class _Inquiry:
             if other not in (node, self.target.name)
             and not colliders.isdisjoint(ancestral_set(flow.parents, [other]))
         ]
-        if not effects:
+        # A finding that has a shorter way to the target is not merely another cause.
+        nearest = (trail for trail in trails if len(trail.nodes) == len(trails[0].nodes))
+        if not effects or not any(trail.colliders for trail in nearest):
             return "", ""
         rest = set(self.nodes).difference(effects)
         before, unexplained = self.given(rest - {node}), self.given(rest)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from bncore import limits
-from bncore.errors import BncoreError, LimitError, counted
+from bncore.errors import BncoreError, LimitError, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.inference.beliefs import FEW_SAMPLES, Approximation, Beliefs, Distribution
 from bncore.inference.findings import Findings, impossible
@@ -44,7 +45,8 @@ class MixedEngine:
 
     def query(self, findings: Findings) -> Beliefs:
         model, known = self._model.under(findings)
-        inexact = set(blocked(model, known, model.parents))
+        lacking = blocked(model, known, model.parents)
+        inexact = set(lacking)
         for node in model.order if inexact else ():
             if not inexact.isdisjoint(model.parents[node]):
                 inexact.add(node)
@@ -67,6 +69,10 @@ class MixedEngine:
             beliefs = self._summary(cases, logs, findings, "likelihood-weighting", exact)
             if beliefs.approximation and beliefs.approximation.effective_samples > _ENOUGH_SAMPLES:
                 break
+        assert beliefs.approximation
+        names = quoted(map(self.network.nodes.__getitem__, lacking), 3)
+        cause = f"A continuous parent of {names} is not observed."
+        beliefs.approximation = replace(beliefs.approximation, cause=cause)
         return beliefs
 
     def _exact(

@@ -8,6 +8,7 @@ of family are charged as by BIC.
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,6 +17,7 @@ import numpy as np
 
 from bncore.data.cases import Cases
 from bncore.errors import BncoreError
+from bncore.inference.algebra import Indices
 from bncore.learning.continuous.regression import (
     COLLINEAR,
     DEFAULT_RIDGE,
@@ -46,6 +48,18 @@ class _Softmax(NamedTuple):
     """The coefficients of each combination of the discrete parents that occurs."""
 
 
+def _partial(counts: Array, matrices: Array, inputs: list[int], target: int) -> tuple[Array, Array]:
+    """[group, column]: its squares and its products with the target, less the inputs' part."""
+    places, least = [*inputs, target], COLLINEAR * counts[:, None]
+    rows, spreads = matrices[:, places], matrices.diagonal(0, 1, 2).copy()
+    for step, place in enumerate(inputs):
+        spread = spreads[:, place, None]
+        part = rows[:, step] / np.sqrt(np.where(spread > least, spread, math.inf))
+        rows -= part[:, places, None] * part[:, None]
+        spreads -= part**2
+    return spreads, rows[:, -1]
+
+
 def scorer_for(cases: Cases, score: str, imaginary_rows: float = 1.0) -> Scorer:
     return (
         MixedScorer(cases, score)
@@ -73,6 +87,7 @@ class MixedScorer(Scorer):
         self._scatters: dict[int, _Scatter] = {}
         self._cached_numbers = 0
         self._families: dict[tuple[int, int], float] = {}
+        self._homes: dict[tuple[int, int], Indices] = {}
         self._softmaxes: dict[tuple[int, int], _Softmax] = {}
 
     def plain(self) -> Scorer:
@@ -89,29 +104,53 @@ class MixedScorer(Scorer):
         return score
 
     def with_each_parent(self, child: int, parents: int) -> Array:
-        taken = parents | 1 << child
-        scores = (
-            np.full(len(self.sizes), -math.inf)
-            if taken & self.continuous
-            else super().with_each_parent(child, parents)
-        )
-        if child in self._place:
-            others = self.continuous & ~taken
-            if others and self._is_fittable(child, parents | others & -others):
-                scores[self.columns] = self._gaussian(child, parents, True) - self._cost(
-                    child, parents | others & -others
+        scores = self._with_each_switch(child, parents)
+        if others := self.continuous & ~(parents | 1 << child):
+            larger = parents | others & -others
+            if child not in self._place:
+                likely = (
+                    self._discriminant_gains(child, parents)
+                    > self._price(child, parents, larger) / 4
                 )
-            candidates = self._discrete
-        else:
-            candidates = [*range(len(self.sizes))] if parents & self.continuous else self.columns
-        for column in candidates:
-            larger = parents | 1 << column
-            worth = not taken >> column & 1 and (
-                child in self._place or self._is_promising(child, parents, column)
+                for column in members(others):
+                    if likely[self._place[column]] and self._is_promising(child, parents, column):
+                        scores[column] = self.family(child, parents | 1 << column)
+            elif self._is_fittable(child, larger):
+                scores[self.columns] = self._gaussian(child, parents, True) - self._cost(
+                    child, larger
+                )
+                scores[members(parents | 1 << child)] = -math.inf
+        return scores
+
+    def likely_gains(self, child: int, parents: int) -> Array:
+        others = self.continuous & ~parents
+        if child in self._place or not others:
+            return super().likely_gains(child, parents)
+        gains, larger = self._with_each_switch(child, parents), parents | others & -others
+        if gains.max() > -math.inf:
+            gains -= self.family(child, parents)
+        if self._is_fittable(child, larger):
+            gains[self.columns] = self._discriminant_gains(child, parents) - self._price(
+                child, parents, larger
             )
-            scores[column] = self.family(child, larger) if worth else -math.inf
-        scores[members(taken)] = -math.inf
+            gains[members(parents)] = -math.inf
+        return gains
+
+    def _with_each_switch(self, child: int, parents: int) -> Array:
+        """As `with_each_parent`, for the discrete columns alone."""
+        taken, scores = parents | 1 << child, np.full(len(self.sizes), -math.inf)
+        if not taken & self.continuous:
+            scores[self._discrete] = super().with_each_parent(child, parents)[self._discrete]
+            return scores
+        for column in self._discrete:
+            if not taken >> column & 1 and (
+                child in self._place or self._is_promising(child, parents, column)
+            ):
+                scores[column] = self.family(child, parents | 1 << column)
         return np.where(scores > _HOPELESS, scores, -math.inf)
+
+    def _price(self, child: int, parents: int, larger: int) -> float:
+        return self._cost(child, larger) - self._cost(child, parents)
 
     def _terms_per_row(self, child: int, parents: int) -> int:
         inputs = (parents & self.continuous).bit_count()
@@ -158,17 +197,19 @@ class MixedScorer(Scorer):
         """Each group's rows; and its squared residuals, or those with each further input."""
         counts, matrices = self._scatter(parents & ~self.continuous)
         places = [self._place[column] for column in (*members(parents & self.continuous), child)]
-        rows, least = matrices[:, places], COLLINEAR * counts[:, None]
-        spreads = np.einsum("gcc->gc", matrices).copy()
-        # Gram-Schmidt: take each input's part out of every column.
-        for step, place in enumerate(places[:-1]):
-            spread = spreads[:, place, None]
-            part = rows[:, step] / np.sqrt(np.where(spread > least, spread, math.inf))
-            rows -= part[:, places, None] * part[:, None]
-            spreads -= part**2
+        if not extended:
+            own = matrices.take(places, axis=1).take(places, axis=2)
+            with contextlib.suppress(np.linalg.LinAlgError):
+                # The same numbers in one call, unless some column is collinear or some group thin.
+                pivots = np.linalg.cholesky(own).diagonal(0, 1, 2) ** 2
+                if pivots.min() > COLLINEAR * self.counter.total:
+                    return counts, pivots[:, -1:]
+        spreads, shared = _partial(counts, matrices, places[:-1], places[-1])
         squares = spreads[:, places[-1], None]
         if extended:
-            squares = squares - rows[:, -1] ** 2 / np.where(spreads > least, spreads, math.inf)
+            squares = squares - shared**2 / np.where(
+                spreads > COLLINEAR * counts[:, None], spreads, math.inf
+            )
         return counts, squares
 
     def _gaussian(self, child: int, parents: int, extended: bool) -> Array:
@@ -192,6 +233,32 @@ class MixedScorer(Scorer):
         )
 
     # Discrete children of continuous parents
+
+    def _discriminant_gains(self, child: int, parents: int) -> Array:
+        """For each continuous column, about what it would add to the log-likelihood.
+
+        This is what the child tells about that column, given the other inputs, which is the same
+        if the columns are Gaussian with one covariance. It needs no pass over the rows.
+        """
+        switches, inputs = (
+            parents & ~self.continuous,
+            [self._place[c] for c in members(parents & self.continuous)],
+        )
+        whole, split = self._scatter(switches), self._scatter(switches | 1 << child)
+        if (child, switches) not in self._homes:
+            outer, inner = (
+                self.counter.labels(members(own))[0] for own in (switches, switches | 1 << child)
+            )
+            homes = self._homes[child, switches] = np.empty(len(split.counts), dtype=np.intp)
+            homes[inner] = outer
+        within = np.zeros_like(whole.matrices)
+        np.add.at(within, self._homes[child, switches], split.matrices)
+        least = COLLINEAR * np.maximum(whole.counts[:, None], 1)
+        before, after = (
+            np.maximum(_partial(whole.counts, own, inputs, 0)[0], least)
+            for own in (whole.matrices, within)
+        )
+        return np.asarray(whole.counts @ np.log(before / after) / 2)
 
     def _regressions(self, child: int, parents: int, simpler: int | None) -> dict[int, Logistic]:
         """By the number of their combination. They start from the fit with `simpler` parents."""
@@ -241,7 +308,7 @@ class MixedScorer(Scorer):
             return True
         if not self._is_fittable(child, larger):
             return False
-        price = self._cost(child, larger) - self._cost(child, parents)
+        price = self._price(child, parents, larger)
         if price > -self._softmax(child, parents).log_likelihood:
             return False
         begun = self._regressions(child, larger, parents)

@@ -59,10 +59,7 @@ class _Chooser:
         """The columns that would raise the score as one more parent, best first."""
         helpers = self._helpers[parents] = []
         if parents.bit_count() < self.most_parents:
-            options = self.scorer.with_each_parent(self.child, parents)
-            gains = np.round(
-                (options - self.scorer.family(self.child, parents)) / self.scorer.tolerance
-            )
+            gains = np.round(self.scorer.likely_gains(self.child, parents) / self.scorer.tolerance)
             found = np.flatnonzero((gains > 0) & self.allowed)
             helpers += [1 << c for c in found[np.argsort(-gains[found], kind="stable")].tolist()]
         return helpers

@@ -1,0 +1,53 @@
+// The editor's controls for a continuous node's finding: a field, a slider, and how it counts.
+
+import { isPending } from "./bridge.js";
+import { roundToStep } from "./density.js";
+import { button, el } from "./dom.js";
+import { field } from "./fields.js";
+
+export class ValueControls {
+  force = false;
+  number = 0;
+
+  // `send(operation, parameters)` acts on the editor's node, and returns the operation's number.
+  constructor(send) {
+    this.set = (text) => (this.number = text.trim() ? send("set_value", { text, force: this.force }) : send("retract"));
+    this.text = field("input", { ariaLabel: "Value", placeholder: "Type a value", inputMode: "decimal" }, this.set);
+    this.slider = el("input.slider", { type: "range", ariaLabel: "Slide the value" });
+    // While it is dragged, only the newest value follows the one on its way.
+    this.slider.oninput = () => {
+      this.wanted = String(roundToStep(this.slider.valueAsNumber, Number(this.slider.step)));
+      if (!isPending(this.number, this.data)) this.flush();
+    };
+    this.slider.onchange = () => this.flush();
+    this.modes = [["Observe", "The value was seen"], ["do()", "The value was forced"]].map(([label, title], index) =>
+      button(label, title, () => {
+        this.force = index === 1;
+        this.showMode();
+        if (this.text.value.trim()) this.set(this.text.value);
+      }),
+    );
+    this.retract = button("Retract", "Remove this node's finding", () => send("retract"));
+    this.element = el("div.states", {}, el("div.line", {}, this.text, el("div.group", {}, this.modes), this.retract), this.slider);
+  }
+
+  flush() {
+    if (this.wanted) this.set(this.wanted);
+    this.wanted = null;
+  }
+
+  showMode() {
+    this.modes.forEach((mode, index) => (mode.ariaPressed = this.force === (index === 1)));
+  }
+
+  update({ text, forced, axis: [min, max, step], mean }, data) {
+    this.data = data;
+    this.text.show(text, data);
+    this.retract.disabled = !text;
+    if (isPending(this.number, data)) return;
+    if (text) this.force = forced;
+    this.showMode();
+    if (this.wanted) this.flush();
+    else if (!this.slider.matches(":active")) Object.assign(this.slider, { min, max, step }).value = mean;
+  }
+}
