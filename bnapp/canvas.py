@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from bnapp import components, graphs, layout, session
-from bnapp.document import without
+from bnapp.document import owner, without
 from bnapp.figures import from_log
 from bnapp.workspace import Notice, Workspace
 from bncore import intervention_caveat
@@ -16,6 +16,7 @@ from bncore.watch import Arc
 
 Sketch = dict[str, Position]
 """Where each name goes in a picture."""
+_FIRST_STEP = "These are the beliefs at the first step. The Time page follows them onwards."
 
 
 def sketch(names: Sequence[str], arcs: Sequence[Arc]) -> Sketch:
@@ -50,11 +51,11 @@ def live(work: Workspace) -> None:
         "findings": document.shown_findings(),
         "stale": bool(outcome.problem),
         "clash": outcome.clash,
-        "unfinished": list(document.drafts),
+        "unfinished": [owner(network, table)[0] for table in document.drafts],
         "selected": work.selected,
         "canUndo": bool(work.past),
         "canRedo": bool(work.future),
-        "hint": document.hint,
+        "hint": _FIRST_STEP if network.is_temporal else document.hint,
         "evidence": _evidence_line(work),
         "notices": [asdict(notice) | {"closes": notice is work.notice} for notice in notices(work)],
     }
@@ -96,7 +97,5 @@ def _evidence_line(work: Workspace) -> str:
     beliefs = work.outcome.beliefs
     given = " | do" if work.document.do else ""
     dense = any(isinstance(found, float) for found in work.document.evidence.values())
-    return (
-        f"{'p' if dense else 'P'}(evidence{given}) {'=' if beliefs.exact else '≈'} "
-        f"{from_log(beliefs.log_evidence)}"
-    )
+    subject = f"Density(evidence{given})" if dense else f"P(evidence{given})"
+    return f"{subject} {'=' if beliefs.exact else '≈'} {from_log(beliefs.log_evidence)}"

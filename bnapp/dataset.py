@@ -7,17 +7,19 @@ import io
 import secrets
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import bncore
 from bncore import Network
 from bncore.data.columns import Prepared, prepare
 from bncore.data.options import Column, Reading
 from bncore.data.reading import Table, parse_table
+from bncore.data.sequences import Timetable, timetable_for
 from bncore.learning.independence import informative_blanks
 from bncore.learning.structure import Options
 from bncore.watch import Arc
 
-MOST_KEPT_BYTES = 50_000_000
+MOST_KEPT_BYTES, SEQUENCE_STEPS = 50_000_000, 50
 _MOST_BYTES_TO_TRY = 8 * MOST_KEPT_BYTES
 
 
@@ -38,8 +40,27 @@ class Settings:
     reading: Reading = field(default_factory=Reading)
     columns: dict[str, Column] = field(default_factory=dict)
     weights: str | None = None
+    time: str | None = None
+    sequence: str | None = None
     search: Options = field(default_factory=Options)
     candidates: list[Candidate] = field(default_factory=list)
+
+    @property
+    def choices(self) -> dict[str, Column]:
+        return self.columns | {
+            name: Column(use="omit") for name in (self.time, self.sequence) if name
+        }
+
+
+def _prepared(table: Table, settings: Settings) -> Prepared:
+    prepared = prepare(table.frame, settings.choices, settings.weights).explained_by(table)
+    for name, role in (
+        (settings.time, "it gives the time"),
+        (settings.sequence, "it names the sequence"),
+    ):
+        if name:
+            prepared.profiles[name].reason = role
+    return prepared
 
 
 class Dataset:
@@ -61,11 +82,19 @@ class Dataset:
             raise bncore.BncoreError("The network has no nodes to sample. Draw or open one first.")
         # Parquet keeps each state's spelling and order, and states that were never drawn.
         file = io.BytesIO()
-        bncore.sample(network, rows, seed).to_parquet(file)
+        steps = min(rows, SEQUENCE_STEPS)
+        frame = (
+            bncore.sample_sequences(network, steps, rows // steps, seed)
+            if network.is_temporal
+            else bncore.sample(network, rows, seed)
+        )
+        frame.to_parquet(file)
         uses = {
             n: Column(use="states" if network.states(n) else "continuous") for n in network.nodes
         }
         settings = Settings(columns=uses)
+        if network.is_temporal:
+            settings.sequence, settings.time = frame.columns[:2]
         return cls(
             f"Simulated from {network.name or 'your network'}", file.getvalue(), settings, network
         )
@@ -76,8 +105,14 @@ class Dataset:
 
     @cached_property
     def prepared(self) -> Prepared:
-        prepared = prepare(self.table.frame, self.settings.columns, self.settings.weights)
-        return prepared.explained_by(self.table)
+        return _prepared(self.table, self.settings)
+
+    @cached_property
+    def when(self) -> Timetable | None:
+        """The order of the rows in time, if the user has named a time column."""
+        settings = self.settings
+        sequence = settings.time and settings.sequence
+        return timetable_for(self.table.frame, settings.time, sequence, settings.weights)
 
     @cached_property
     def telling_blanks(self) -> dict[str, list[str]]:
@@ -96,18 +131,26 @@ class Dataset:
         table = parse_table(self.content, self.name, reading)
         names = set(table.frame.columns)
         columns = {name: choice for name, choice in self.settings.columns.items() if name in names}
-        weights = self.settings.weights if self.settings.weights in names else None
-        self._take(table, replace(self.settings, reading=reading, columns=columns, weights=weights))
+        roles: dict[str, Any] = {
+            role: None
+            for role in ("weights", "time", "sequence")
+            if getattr(self.settings, role) not in names
+        }
+        self._take(table, replace(self.settings, reading=reading, columns=columns, **roles))
         self.key = secrets.token_hex(4)
 
     def treat(self, columns: dict[str, Column], weights: str | None) -> None:
         """Change what becomes of the columns. If that is refused, nothing changes."""
         self._take(self.table, replace(self.settings, columns=columns, weights=weights))
 
+    def order_by(self, time: str | None, sequence: str | None) -> None:
+        self._take(self.table, replace(self.settings, time=time, sequence=sequence))
+
     def _take(self, table: Table, settings: Settings) -> None:
-        self.prepared = prepare(table.frame, settings.columns, settings.weights).explained_by(table)
+        self.prepared = _prepared(table, settings)
         self.table, self.settings = table, settings
-        vars(self).pop("telling_blanks", None)
+        for derived in ("telling_blanks", "when"):
+            vars(self).pop(derived, None)
 
     def keep(self, name: str, network: Network) -> None:
         self._add(Candidate(name, sorted(network.arcs), sorted(network.unconfirmed_arcs)))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from bncore import Network
+from bncore.model.node import later_name
 from bncore.model.scenario import Observation, Scenario
 
 Draft = dict[int, dict[int, str]]
@@ -17,6 +18,10 @@ Value = TypeVar("Value")
 
 def without(mapping: Mapping[str, Value], *names: str) -> dict[str, Value]:
     return {name: value for name, value in mapping.items() if name not in names}
+
+
+def click_hint(network: Network) -> str:
+    return f"Click a state{' or a curve' * bool(network.continuous_nodes)} to observe it"
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Document:
     disposable: bool = False
     """An untouched example, which need not be kept once another model is opened."""
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+    timeline: tuple[Scenario, ...] = (Scenario(),) * 10
+    """The findings of each time step."""
 
     @property
     def title(self) -> str:
@@ -71,10 +78,16 @@ class Document:
         drafts = {
             node: draft
             for node, draft in self.drafts.items()
-            if node in network and _axes(network, node) == _axes(self.network, node)
+            if _axes(network, node) == _axes(self.network, node)
         }
-        edited = replace(self, network=network, drafts=drafts, disposable=False)
-        return edited.with_scenario(self.scenario)
+        return self._edited(network, drafts, lambda same: same)
+
+    def _edited(
+        self, network: Network, drafts: dict[str, Draft], follow: Callable[[Scenario], Scenario]
+    ) -> Document:
+        steps = tuple(follow(step).within(network.states_if_any) for step in self.timeline)
+        edited = replace(self, network=network, drafts=drafts, timeline=steps, disposable=False)
+        return edited.with_scenario(follow(self.scenario))
 
     @property
     def scenario(self) -> Scenario:
@@ -85,16 +98,26 @@ class Document:
         return replace(self, evidence=fitting.evidence, do=fitting.do)
 
     def rename_node(self, node: str, name: str) -> Document:
-        drafts = {name if key == node else key: draft for key, draft in self.drafts.items()}
-        network = self.network.rename_node(node, name)
-        edited = replace(self, network=network, drafts=drafts, disposable=False)
-        return edited.with_scenario(self.scenario.renamed_node(node, name))
+        keys = {node: name, later_name(node): later_name(name)}
+        drafts = {keys.get(key, key): draft for key, draft in self.drafts.items()}
+        return self._edited(
+            self.network.rename_node(node, name), drafts, lambda s: s.renamed_node(node, name)
+        )
 
     def rename_state(self, node: str, state: str, name: str) -> Document:
         network = self.network.rename_state(node, state, name)
-        edited = replace(self, network=network, disposable=False)
-        return edited.with_scenario(self.scenario.renamed_state(node, state, name))
+        return self._edited(network, self.drafts, lambda s: s.renamed_state(node, state, name))
 
 
-def _axes(network: Network, node: str) -> list[tuple[str, list[str]]]:
-    return [(name, network.states(name)) for name in (*network.parents(node), node)]
+def owner(network: Network, table: str) -> tuple[str, bool]:
+    """A table goes by its node's name, or by its `later_name`. Returns the node, and which."""
+    name = table if table in network else table.removesuffix(later_name(""))
+    return name, name != table
+
+
+def _axes(network: Network, table: str) -> list[tuple[str, tuple[str, ...]]]:
+    name, later = owner(network, table)
+    if name not in network or (later and not network.node(name).later):
+        return []
+    node = network.later(name) if later else network.node(name)
+    return [*network.parent_states(name, later).items(), (name, node.states), ("", node.inputs)]

@@ -7,6 +7,7 @@ from functools import cache
 import bncore
 from bnapp import paths
 from bnapp.document import Document
+from bncore.model.scenario import Scenario
 
 FIRST = "Sprinkler"
 HINTS = {
@@ -18,6 +19,15 @@ HINTS = {
     "Monty Hall": "Pick a door, let the host open another, and see where the prize is.",
     "Rhododendron": "Click on a curve to observe a value, or select its node to type one.",
 }
+STORIES: dict[str, dict[str, str]] = {
+    "Umbrella world": {"Umbrella": "yes yes no yes yes - - no no yes"},
+    "Tracked object": {"Radar": "1.2 -0.5 4.1 2.6 7.3 6 - - - 14.8 13.1 18.2 17.4 18.9 22.6"},
+    "Machine wear": {
+        "Heat": "normal normal normal normal normal normal hot normal hot hot hot hot",
+        "Shaking": "none none none some none some some some some strong some strong",
+    },
+}
+"""The examples over time, with each node's findings by step; a dash is none."""
 QUESTIONS = {
     "Sprinkler": ({"Wet grass": "yes", "Rain": "yes"}, "Sprinkler"),
     "Burglary": ({"Call": "yes", "Radio": "yes"}, "Burglary"),
@@ -35,4 +45,17 @@ def network(name: str) -> bncore.Network:
 
 
 def document(name: str) -> Document:
-    return Document(network(name), hint=HINTS[name], disposable=True)
+    if name in HINTS:
+        return Document(network(name), hint=HINTS[name], disposable=True)
+    kinds = {node: str if network(name).states(node) else float for node in STORIES[name]}
+    steps = tuple(
+        Scenario(
+            {
+                node: kinds[node](word)
+                for node, word in zip(kinds, words, strict=True)
+                if word != "-"
+            }
+        )
+        for words in zip(*map(str.split, STORIES[name].values()), strict=True)
+    )
+    return Document(network(name), timeline=steps, disposable=True)

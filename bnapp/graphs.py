@@ -37,7 +37,10 @@ def edge_id(arc: Arc) -> str:
 
 
 def graph(
-    boxes: Iterable[dict[str, Any]], arcs: Mapping[Arc, ArcStyle], squeeze: float = 1
+    boxes: Iterable[dict[str, Any]],
+    arcs: Mapping[Arc, ArcStyle],
+    squeeze: float = 1,
+    lagged: Iterable[Arc] = (),
 ) -> Graph:
     built = VisNetwork(directed=True)
     built.options = _OPTIONS
@@ -47,6 +50,11 @@ def graph(
     for (parent, child), style in arcs.items():
         arc = {"parent": parent, "child": child, **style}
         built.add_edge(f"n:{parent}", f"n:{child}", id=edge_id((parent, child)), arc=arc)
+    for parent, child in lagged:
+        arc = {"parent": parent, "child": child, "lagged": True}
+        built.add_edge(
+            f"n:{parent}", f"n:{child}", id=f"{edge_id((parent, child))} lagged", arc=arc
+        )
     nodes, edges, *_, options = built.get_network_data()
     metrics = _METRICS | {"squeeze": squeeze}
     return {"nodes": nodes, "edges": edges, "options": json.loads(options), "metrics": metrics}
@@ -80,10 +88,12 @@ def with_bars(network: Network, only: Collection[str] | None = None) -> Graph:
             sizes[n.name],
             states=n.states,
             description=n.description,
+            static=n.static,
         )
         for n in nodes
     )
-    return graph(boxes, arcs, layout.COMPACT_SQUEEZE)
+    lagged = [arc for arc in network.lagged_arcs if sizes.keys() >= set(arc)]
+    return graph(boxes, arcs, layout.COMPACT_SQUEEZE, lagged)
 
 
 def labelled(places: Mapping[str, Position], arcs: Mapping[Arc, ArcStyle]) -> Graph:

@@ -5,13 +5,13 @@ from streamlit.navigation.page import StreamlitPage
 
 from bnapp import paths
 
-_NAMES = ("network", "explain", "propagation", "independence", "data", "learn", "predict")
+_NAMES = ("network", "explain", "propagation", "independence", "time", "data", "learn", "predict")
+_FILES = {"time": "over_time"}  # A time.py would hide the standard module from tools.
 
 
 def page(name: str) -> StreamlitPage:
-    return st.Page(
-        paths.PAGES / f"{name}.py", title=name.title(), url_path=name, default=name == _NAMES[0]
-    )
+    file = paths.PAGES / f"{_FILES.get(name, name)}.py"
+    return st.Page(file, title=name.title(), url_path=name, default=name == _NAMES[0])
 
 
 def pages() -> list[StreamlitPage]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from bnapp import saves
 from bnapp.dataset import Dataset
-from bnapp.document import Document
+from bnapp.document import Document, click_hint
 from bnapp.launcher import FILE_VARIABLE
 from bnapp.operations import operation
 from bnapp.workspace import Notice, Workspace
@@ -22,7 +22,7 @@ def open_network(work: Workspace, content: bytes, name: str) -> None:
     network, notes = parse_network(content, name)
     if not network.name:
         network = network.describe(name=name.split(".")[0])
-    work.open(Document(network, hint="Click a state to observe it, and again to retract."))
+    work.open(Document(network, hint=f"{click_hint(network)}, and again to retract."))
     if notes:
         more = f" Rows of {len(notes) - 2} more nodes were rescaled too." if len(notes) > 2 else ""
         work.notice = Notice(" ".join(notes[:2]) + more, "warning")

@@ -164,7 +164,9 @@ def change_kind(work: Workspace, node: str, continuous: bool) -> None:
     if not (continuous and after.same_distribution(before.reset_node(node, ()))):
         work.notice = Notice(
             f'The numbers of "{node}" and its children were fitted to simulated cases, so beliefs '
-            "are only roughly as they were. Undo goes back.",
+            "are only roughly as they were. Undo goes back."
+            + " Tables for later steps no longer depend on it."
+            * before.is_temporal,
             "warning",
         )
 
@@ -197,6 +199,21 @@ def add_arc(work: Workspace, parent: str, child: str) -> None:
 @operation
 def remove_arc(work: Workspace, parent: str, child: str) -> None:
     work.edit(work.network.remove_arc(parent, child, _prior(work, parent)))
+
+
+@operation
+def add_lagged_arc(work: Workspace, parent: str, child: str) -> None:
+    work.edit(work.network.add_lagged_arc(parent, child))
+
+
+@operation
+def remove_lagged_arc(work: Workspace, parent: str, child: str) -> None:
+    work.edit(work.network.remove_lagged_arc(parent, child, _prior(work, parent)))
+
+
+@operation
+def set_static(work: Workspace, node: str, static: bool) -> None:
+    work.edit(work.network.set_static(node, static))
 
 
 @operation
@@ -271,7 +288,14 @@ def raise_state(work: Workspace, node: str, state: str) -> None:
 
 @operation
 def view_rows(work: Workspace, page: int, only: list[list[str]]) -> None:
-    work.table_view = TableView(page, tuple((parent, state) for parent, state in only))
+    work.table_view = replace(
+        work.table_view, page=page, only=tuple((p, state) for p, state in only)
+    )
+
+
+@operation
+def view_step(work: Workspace, first: bool) -> None:
+    work.table_view = TableView(first_step=first)
 
 
 @operation
@@ -288,7 +312,8 @@ def paste(work: Workspace, node: str, row: int, column: int, text: str) -> None:
 @operation
 def fill_rows(work: Workspace, node: str, action: str, row: int | None = None) -> None:
     """Normalise, complement, make uniform or randomise one row, or all that the filter shows."""
-    work.network.cpt(node)
+    if not table_edits.family(work.network, node).tabular:
+        raise BncoreError("Only a table of probabilities can be filled in this way.")
     rows = table_edits.matching_rows(work.network, node, work.table_view.only)
     chosen = (rows if row is None else rows[rows == row]).tolist()
     if action in ("normalise", "complement"):

@@ -11,6 +11,7 @@ from bnapp.document import Document, without
 from bncore import Beliefs, Engine, ImpossibleEvidenceError, LimitError
 from bncore.inference.approximation.methods import estimate
 from bncore.inference.beliefs import Density
+from bncore.inference.mixture import Mixture
 from bncore.model.scenario import Observation
 
 _SAMPLED_CELLS = 20_000_000
@@ -29,7 +30,7 @@ class Outcome:
         how = self.beliefs.approximation
         if how and how.cause and not how.warning:
             error = f"{100 * max(how.largest_error, how.mean_error):.2g}%"
-            return f"≈ marks sampled beliefs, with a standard error of up to {error}. {how.cause}"
+            return f"Sampled (≈), with a standard error of up to {error}. {how.cause}"
         return f"{how.cause or 'This is too dense for exact inference.'} {how}" if how else ""
 
 
@@ -42,7 +43,7 @@ class Solver:
         self._outcome: Outcome | None = None
         self._prior: tuple[Engine, Beliefs] | None = None
         self._spans: dict[str, densities.Span] = {}
-        self._drawn: tuple[Beliefs, dict[str, dict[str, Any]]] | None = None
+        self._drawn: tuple[Outcome, dict[str, dict[str, Any]]] | None = None
 
     def engine(self, network: bncore.Network) -> Engine:
         current = self._engine
@@ -73,16 +74,18 @@ class Solver:
 
     def densities(self, document: Document) -> dict[str, dict[str, Any]]:
         """What to draw for each continuous node."""
-        beliefs = self.outcome(document).beliefs
-        if self._drawn is None or self._drawn[0] is not beliefs:
-            drawn = {}
+        outcome = self.outcome(document)
+        if self._drawn is None or self._drawn[0] is not outcome:
+            drawn, beliefs = {}, outcome.beliefs
             for name in document.network.continuous_nodes:
                 usual, now = self.prior(document.network)[name], beliefs[name]
                 assert isinstance(usual, Density) and isinstance(now, Density)
                 if name not in self._spans:
                     self._spans[name] = densities.span(usual)
+                if isinstance(found := document.do.get(name, document.evidence.get(name)), float):
+                    now = Density(Mixture.at(found))  # Also while the findings are impossible.
                 drawn[name] = densities.drawn(now, self._spans[name])
-            self._drawn = beliefs, drawn
+            self._drawn = outcome, drawn
         return self._drawn[1]
 
     def _last_good(self, engine: Engine, document: Document) -> Beliefs:

@@ -9,6 +9,7 @@ import base64
 import gzip
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
@@ -19,7 +20,7 @@ from bnapp.workspace import Workspace
 from bncore import BncoreError, Network, files, limits
 from bncore.errors import counted
 from bncore.formats import native
-from bncore.model.scenario import Observation
+from bncore.model.scenario import Observation, Scenario
 
 
 class Blob(NamedTuple):
@@ -46,6 +47,7 @@ class _Record(BaseModel):
     do: list[tuple[str, str | float]]
     drafts: list[tuple[str, Draft]]
     table: _Table | None
+    timeline: list[list[tuple[str, str | float]]] = []
 
 
 def _blob(packed: bytes) -> Blob:
@@ -86,11 +88,12 @@ def snapshot(work: Workspace, packer: Packer) -> tuple[dict[str, Any], dict[str,
     blobs = packer.blobs(work)
     document, network, dataset = work.document, work.network, work.dataset
     table = _Table(name=dataset.name, settings=dataset.settings) if dataset else None
+    arcs = network.arcs + network.lagged_arcs
     record = _Record(
         format=1,
         id=document.id,
         title=document.title,
-        summary=f"{counted(len(network.nodes), 'node')}, {counted(len(network.arcs), 'arc')}"
+        summary=f"{counted(len(network.nodes), 'node')}, {counted(len(arcs), 'arc')}"
         + (f", with {dataset.name}" if dataset else ""),
         hint=document.hint,
         disposable=document.disposable,
@@ -103,6 +106,7 @@ def snapshot(work: Workspace, packer: Packer) -> tuple[dict[str, Any], dict[str,
         do=list(document.do.items()),
         drafts=list(document.drafts.items()),
         table=table,
+        timeline=[[*step.evidence.items()] for step in document.timeline],  # type: ignore[list-item]
     )
     return record.model_dump(mode="json"), blobs
 
@@ -141,6 +145,10 @@ def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
     }
     do, drafts = dict(record.do), dict(record.drafts)
     document = Document(network, evidence, do, drafts, record.hint, record.disposable, record.id)
+    if record.timeline:
+        document = replace(
+            document, timeline=tuple(Scenario(dict(step)) for step in record.timeline)
+        )
     if record.table is None or "table" not in record.blobs:
         return Restored(document, None, record.table.name if record.table else None)
     truth = network_in("truth") if "truth" in record.blobs else None

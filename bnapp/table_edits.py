@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from bnapp.document import Document, Draft, without
+from bnapp.document import Document, Draft, owner, without
 from bncore import BncoreError, Network, Node
 from bncore.errors import counted
 from bncore.model.tables import Array, normalised
@@ -52,17 +52,22 @@ def format_number(value: float) -> str:
     return repr(float(value)) if text == "1" and value != 1 else text.replace("e-0", "e-")
 
 
+def family(network: Network, table: str) -> Node:
+    """Everywhere here, a `node` may also be the name of its table for later steps."""
+    name, later = owner(network, table)
+    return network.later(name) if later else network.node(name)
+
+
 def rows_of(network: Network, node: str) -> Array:
-    table = network.node(node).table
+    table = family(network, node).table
     return table.reshape(-1, table.shape[-1])
 
 
 def row_labels(network: Network, name: str) -> dict[str, tuple[str, ...]]:
     """What tells the rows apart. A softmax has a row for each of its own states too."""
-    node = network.node(name)
-    return network.parent_states(name) | (
-        {name: node.states} if node.states and node.inputs else {}
-    )
+    node = family(network, name)
+    own = {node.name: node.states} if node.states and node.inputs else {}
+    return network.parent_states(*owner(network, name)) | own
 
 
 def column_labels(node: Node) -> Sequence[str]:
@@ -72,7 +77,7 @@ def column_labels(node: Node) -> Sequence[str]:
 
 def matching_rows(network: Network, node: str, only: Iterable[tuple[str, str]]) -> NDArray[np.intp]:
     """The rows in which the given parents have the given states."""
-    table, wanted = network.node(node).table, dict(only)
+    table, wanted = family(network, node).table, dict(only)
     index = tuple(
         states.index(wanted[parent]) if wanted.get(parent) in states else slice(None)
         for parent, states in row_labels(network, node).items()
@@ -98,9 +103,9 @@ def row_fault(row: Array, typed: dict[int, str]) -> str:
 
 def _with_rows(document: Document, node: str, rows: Array, draft: Draft) -> Document:
     drafts = without(document.drafts, node) | ({node: draft} if draft else {})
-    network = document.network
+    network, (name, later) = document.network, owner(document.network, node)
     if not np.array_equal(rows, rows_of(network, node)):
-        network = network.set_cpt(node, rows.reshape(network.node(node).table.shape))
+        network = network.set_cpt(name, rows.reshape(family(network, node).table.shape), later)
     return replace(document, network=network, drafts=drafts, disposable=False)
 
 
@@ -110,7 +115,7 @@ def type_cells(document: Document, node: str, cells: Iterable[tuple[int, int, st
     for row, column, text in cells:
         if not (0 <= row < rows.shape[0] and 0 <= column < rows.shape[1]):
             raise BncoreError(f'The table of "{node}" has changed shape. Type that cell again.')
-        if document.network.node(node).tabular:
+        if family(document.network, node).tabular:
             draft.setdefault(row, {})[column] = text
         else:
             rows[row, column] = parse_value(text)
@@ -123,7 +128,7 @@ def paste(document: Document, node: str, rows: Sequence[int], column: int, text:
     """Spread a block copied from a spreadsheet over `rows`, from `column` rightwards."""
     block = [_cells(line) for line in text.splitlines() if line.strip()]
     width = max(map(len, block), default=0)
-    room = document.network.node(node).table.shape[-1] - column
+    room = family(document.network, node).table.shape[-1] - column
     if len(block) > len(rows) or width > room:
         raise BncoreError(
             f"The pasted block has {counted(len(block), 'row')} of {counted(width, 'cell')}; "

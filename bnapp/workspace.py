@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from bnapp import layout
-from bnapp.document import Document
+from bnapp.document import Document, owner
 from bnapp.outcome import Outcome, Solver
 from bncore import BncoreError, CycleError, Network
 from bncore.errors import quoted
@@ -34,6 +34,8 @@ class TableView:
     page: int = 0
     only: tuple[tuple[str, str], ...] = ()
     """(parent, state) pairs that rows must match."""
+    first_step: bool = False
+    """For a node with lagged parents, whether it is not the table of the later steps."""
 
 
 class Workspace:
@@ -50,6 +52,7 @@ class Workspace:
         self.past: list[Document] = []
         self.future: list[Document] = []
         self._run: tuple[str, Document] | None = None
+        self.first_step_shown = 0
         self.select(None)
 
     @property
@@ -93,7 +96,11 @@ class Workspace:
         if network == self.network:
             return
         edited = self.document.with_network(layout.make_room(network, self.network))
-        if dropped := [n for n in self.document.drafts if n in network and n not in edited.drafts]:
+        if dropped := [
+            n
+            for n in self.document.drafts
+            if owner(network, n)[0] in network and n not in edited.drafts
+        ]:
             self.notice = Notice(
                 f"The unfinished rows of {quoted(dropped)} no longer fit its table and were "
                 "cleared. Undo brings them back.",

@@ -39,6 +39,9 @@ if TYPE_CHECKING:
     from bncore.inference.stepwise.elimination import eliminate_variables
     from bncore.inference.stepwise.junction import junction_tree
     from bncore.inference.stepwise.messages import propagate
+    from bncore.inference.temporal.particles import particle_filter, sample_sequences
+    from bncore.inference.temporal.slices import unroll
+    from bncore.inference.temporal.tracking import Tracker, most_probable_path, smooth, track
     from bncore.learning.comparison import compare
     from bncore.learning.continuous.recasting import discretise, make_continuous
     from bncore.learning.evaluation import cross_validate
@@ -60,6 +63,7 @@ __all__ = [
     "NeedsDiscreteError",
     "Network",
     "Node",
+    "Tracker",
     "Watch",
     "approximate",
     "bootstrap",
@@ -77,7 +81,9 @@ __all__ = [
     "learn",
     "make_continuous",
     "markov_blanket",
+    "most_probable_path",
     "mutual_information",
+    "particle_filter",
     "permutation_test",
     "predict",
     "propagate",
@@ -86,7 +92,11 @@ __all__ = [
     "read_table",
     "relevant_part",
     "sample",
+    "sample_sequences",
     "sensitivity",
+    "smooth",
+    "track",
+    "unroll",
     "write_network",
 ]
 
@@ -115,6 +125,13 @@ _ON_FIRST_USE = {
     "read_table": "bncore.data.reading",
     "relevant_part": "bncore.inference.analysis.relevance",
     "sensitivity": "bncore.inference.analysis.sensitivity",
+    "Tracker": "bncore.inference.temporal.tracking",
+    "most_probable_path": "bncore.inference.temporal.tracking",
+    "smooth": "bncore.inference.temporal.tracking",
+    "track": "bncore.inference.temporal.tracking",
+    "particle_filter": "bncore.inference.temporal.particles",
+    "sample_sequences": "bncore.inference.temporal.particles",
+    "unroll": "bncore.inference.temporal.slices",
 }
 
 

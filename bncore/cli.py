@@ -23,6 +23,8 @@ from bncore.watch import Watch
 if TYPE_CHECKING:
     import pandas as pd
 
+    from bncore.inference.temporal.timeline import Timeline
+
 app = typer.Typer(
     help="Bayesian networks from a shell.",
     add_completion=False,
@@ -35,6 +37,8 @@ NetworkFile = Annotated[Path, typer.Argument(help="A .bn.json or BIF file.")]
 TableFile = Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")]
 CsvOutput = Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")]
 Seed = Annotated[int, typer.Option(min=0)]
+Time = Annotated[str | None, typer.Option(help="The column that puts the rows in time order.")]
+Sequence = Annotated[str | None, typer.Option(help="The column that tells sequences apart.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
 Separator = Annotated[str | None, typer.Option(help="Default: worked out from the file.")]
 Encoding = Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or Windows-1252.")]
@@ -150,7 +154,10 @@ def query(
             f"{name:{width}}  " + "   ".join(f"{state}: {p:.6g}" for state, p in belief.items())
         )
     if observed:
-        typer.echo(f"ln P(evidence) {'=' if beliefs.exact else '≈'} {beliefs.log_evidence:.6g}")
+        measure = "P" if observed.keys().isdisjoint(net.continuous_nodes) else "density"
+        typer.echo(
+            f"ln {measure}(evidence) {'=' if beliefs.exact else '≈'} {beliefs.log_evidence:.6g}"
+        )
 
 
 @app.command()
@@ -170,6 +177,8 @@ def learn(
     tier: Annotated[list[str] | None, typer.Option(help='"A,B"; earliest tier first.')] = None,
     target: Annotated[str | None, typer.Option(help="The class column, for tan.")] = None,
     weights: Annotated[str | None, typer.Option(help="A column of counts.")] = None,
+    time: Time = None,
+    sequence: Sequence = None,
     continuous: Annotated[
         bool, typer.Option("--continuous", help="Keep numbers continuous, not binned.")
     ] = False,
@@ -201,6 +210,8 @@ def learn(
             seed,
             columns="continuous" if continuous else None,
             weights=weights,
+            time=time,
+            sequence=sequence,
             watch=watch,
             required=_pairs(require, "->", list(frame.columns)),
             forbidden=_pairs(forbid, "->", list(frame.columns)),
@@ -220,7 +231,11 @@ def learn(
             parent in net.node(child).unconfirmed
         )
         typer.echo(f"{parent} -> {child}{unsettled}")
-    summary = f"{counted(len(net.nodes), 'node')}, {counted(len(net.arcs), 'arc')}"
+    for parent, child in sorted(net.lagged_arcs):
+        typer.echo(f"{parent} (previous step) -> {child}")
+    summary = (
+        f"{counted(len(net.nodes), 'node')}, {counted(len(net.arcs + net.lagged_arcs), 'arc')}"
+    )
     typer.echo(f"{summary}, {score} {learned.score:.3f}")
     _tell(f"Saved {output}." if output else "Add --output NAME.bn.json to save the network.")
 
@@ -258,9 +273,46 @@ def predict(
 
 
 @app.command()
+def smooth(
+    network: NetworkFile,
+    table: TableFile,
+    time: Time = None,
+    sequence: Sequence = None,
+    ahead: Annotated[int, typer.Option(min=0, help="Steps to forecast.")] = 0,
+    filtered: Annotated[bool, typer.Option("--filtered", help="Use no later findings.")] = False,
+    particles: Annotated[int | None, typer.Option(min=2, help="Filter approximately.")] = None,
+    output: CsvOutput = None,
+) -> None:
+    """Write each time step's beliefs as CSV. Without --time, the rows are the steps."""
+    import pandas as pd
+
+    from bncore.data.sequences import findings_by_step, timetable_for
+
+    _check_output(output, network, table)
+    net, frame, parts = bncore.read_network(network), bncore.read_table(table), {}
+    when = timetable_for(frame, time, sequence, None)
+    with _progress() as watch:
+        for name, steps in findings_by_step(net, frame, when).items():
+            if particles:
+                timeline: Timeline = bncore.particle_filter(
+                    net, steps, particles, 0, ahead, watch=watch
+                )
+            else:
+                timeline = (bncore.track if filtered else bncore.smooth)(net, steps, ahead, watch)
+            parts[name] = timeline.to_frame()
+            how = "" if timeline.exact else f" Approximate, by {particles:,} particles."
+            _tell(f"{name}{': ' * bool(name)}log-likelihood {timeline.log_evidence:.6g}.{how}")
+    beliefs = pd.concat(parts, names=["sequence"]).reset_index()
+    _write_table(beliefs if sequence else beliefs.drop(columns="sequence"), output)
+
+
+@app.command()
 def sample(
     network: NetworkFile,
     rows: Annotated[int, typer.Option("--rows", "-n", min=1)] = 1000,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="Make each row a sequence of so many steps.")
+    ] = None,
     seed: Seed = 0,
     output: CsvOutput = None,
 ) -> None:
@@ -268,7 +320,12 @@ def sample(
     _check_output(output, network)
     net = bncore.read_network(network)
     with _progress() as watch:
-        frame = bncore.sample(net, rows, seed, lambda done: watch.report(0.9 * done, "Sampling"))
+        if steps:
+            frame = bncore.sample_sequences(net, steps, rows, seed)
+        else:
+            frame = bncore.sample(
+                net, rows, seed, lambda done: watch.report(0.9 * done, "Sampling")
+            )
     _write_table(frame, output)
 
 

@@ -33,7 +33,7 @@ class NeedsDiscreteError(BncoreError):
         return f"This method needs discrete nodes, and {quoted(self.nodes, 4)} {verb} continuous."
 
     def __str__(self) -> str:
-        return f"{self.cause} bncore.discretise makes a binned copy of the network."
+        return f"{self.cause} Use the exact or the likelihood-weighting method, or bin the nodes."
 
 
 class CycleError(BncoreError):
@@ -60,6 +60,28 @@ class ImpossibleEvidenceError(BncoreError):
         if len(self.clash) == 1:
             return f"This finding is impossible in this network: {findings}. Retract it."
         return f"These findings are impossible together: {findings}. Retract any one of them."
+
+
+class ImpossibleStepError(ImpossibleEvidenceError):
+    """The findings of one time step cannot hold after those before it. `step` counts from 0."""
+
+    def __init__(self, clash: dict[str, str], step: int) -> None:
+        super().__init__(clash)
+        self.args, self.step = (clash, step), step
+
+    def at(self, place: str) -> str:
+        after = ", after those before them" * bool(self.step)
+        return f"The findings at {place} are impossible{after}: {'; '.join(self.clash.values())}."
+
+    def __str__(self) -> str:
+        return self.at(f"step {self.step + 1} (index {self.step})")
+
+
+class NotExactError(LimitError):
+    """No exact method can follow this model over time, though the particle filter can."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} The particle filter can follow it approximately."
 
 
 class BncoreWarning(UserWarning):

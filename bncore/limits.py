@@ -10,6 +10,7 @@ TABLE_CELLS = 10_000_000
 PARENTS = 60  # NumPy arrays have at most 64 axes.
 QUERY_BYTES = 2 * 10**9
 SAMPLE_CELLS = 500_000_000
+STEP_CELLS = 50_000_000
 NUMBER = 1e100  # Squares and sums of such numbers cannot overflow.
 NUMBER_RULE = "Use a number between -1e100 and 1e100."
 

@@ -26,4 +26,6 @@ if dataset := table_source.require(work, "Learning needs a table"):
             st.session_state["learn-tab"] = "Graph"
     with text.refusals():
         dataset.prepared.check_usable()
-        tabs.show("learn", TABS, work, dataset)
+        # The other tabs take rows for independent cases.
+        shown = {name: TABS[name] for name in ("Graph", "Tables")} if dataset.when else TABS
+        tabs.show("learn", shown, work, dataset)

@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# The tests already run on every core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session")
 def corpus():

@@ -146,6 +146,7 @@ export function paintBox(context, box, look, theme, metrics) {
   context.lineWidth = look.alarmed || look.selected ? 2.5 : 1;
   context.stroke();
   context.globalAlpha = 1;
+  if (box.static && look.legible) paintTag(context, "static", left + 50, top + box.h + 7, theme.across, theme.box, theme.font);
   if (look.tag) {
     paintTag(context, look.tag, left + box.w - 4, top + box.h + 7, theme.text, theme.box, theme.font);
   } else if (look.unfinished) {

@@ -139,7 +139,7 @@ class Canvas {
     const { scene, cycle = [] } = this;
     cycle.slice(1).forEach((child, index) => {
       const [from, to] = [scene.boxes.get(cycle[index]), scene.boxes.get(child)];
-      const drawn = scene.graph.edges.some(({ arc }) => arc.parent === cycle[index] && arc.child === child);
+      const drawn = scene.graph.edges.some(({ arc }) => arc.parent === cycle[index] && arc.child === child && !arc.lagged);
       if (!from || !to || from === to || drawn) return;
       // The refused arc, between the boxes' rims and beside any arc that runs the other way.
       const rim = (box, other) => {
@@ -275,14 +275,15 @@ class Canvas {
     this.scene.fitted = false;
   }
 
-  addArc(parent, child) {
-    send("add_arc", { parent, child });
+  addArc(parent, child, lagged) {
+    send(lagged || parent === child || this.toolbar.lagging ? "add_lagged_arc" : "add_arc", { parent, child });
     this.select(child);
   }
 
   removeSelected() {
     if (this.selectedEdge) {
-      send("remove_arc", { parent: this.selectedEdge.arc.parent, child: this.selectedEdge.arc.child });
+      const { parent, child, lagged } = this.selectedEdge.arc;
+      send(lagged ? "remove_lagged_arc" : "remove_arc", { parent, child });
     } else if (this.selected) {
       this.pending.selection = send("remove_node", { node: this.selected });
     }

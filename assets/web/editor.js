@@ -11,6 +11,7 @@ const HOW_TO = [
   ["Edit a node", "Click its name."],
   ["Add a node", "Double-click the background."],
   ["Draw an arc", "Drag a node, or its ➔ knob, onto another."],
+  ["Add time", "Press t−1, then draw arcs. Drop the knob on its own node to make it persist."],
   ["Delete", "Select a node or an arc and press Delete."],
 ];
 const KINDS = [["Discrete", "It has named states"], ["Continuous", "It is a number"]];
@@ -41,11 +42,14 @@ class Editor {
     this.raw = field("input", { ariaLabel: "Observed value" }, (text) => text.trim() && this.send("observe_value", { text }));
     this.kinds = KINDS.map(([label, title], index) => button(label, title, () => this.send("change_kind", { continuous: index === 1 })));
     this.value = new ValueControls((...operation) => this.send(...operation));
+    const whens = ["First step", "Later steps"].map((label, index) => button(label, "", () => send("view_step", { first: index === 0 })));
+    this.steps = el("div.group", { role: "group", ariaLabel: "Which table" }, whens);
+    this.time = new Section("div.states");
     this.findingsFold = fold("Finding and likelihood", this.findings.element);
     this.panel = el("div.panel", {},
       el("div.line", {}, this.name, el("div.group", { role: "group", ariaLabel: "Kind" }, this.kinds)),
-      this.description, this.raw, this.value.element, this.states.element, this.grid.element,
-      this.findingsFold, this.parentsFold,
+      this.description, this.raw, this.value.element, this.states.element, this.steps, this.grid.element,
+      this.findingsFold, this.parentsFold, fold("Over time", this.time.element),
     );
     parent.append(el("div.editor", {}, this.overview, this.panel));
   }
@@ -87,6 +91,9 @@ class Editor {
     this.value.element.hidden = !node.value;
     this.states.element.hidden = this.findingsFold.hidden = Boolean(node.value);
     if (node.value) this.value.update(node.value, data);
+    this.steps.hidden = !node.lagged.length;
+    [...this.steps.children].forEach((when, index) => (when.ariaPressed = node.later === (index === 1)));
+    this.time.shape([this.identity, node.lagged, node.static, data.names, data.handled], () => this.buildTime(node));
     this.raw.hidden = !node.rawKind;
     this.raw.placeholder = `Type a ${node.rawKind} to observe its bin`;
     this.raw.show("", data);
@@ -130,6 +137,19 @@ class Editor {
     );
     const help = "For uncertain evidence, type how likely it would be under each state. 0 rules a state out.";
     return [el("small", {}, help), el("div.list", {}, lines), this.retract];
+  }
+
+  buildTime({ lagged, static: checked }) {
+    const act = (operation, parent) => send(operation, { parent, child: this.nodeName });
+    const options = this.names.filter((name) => !lagged.includes(name));
+    const add = el("select", { ariaLabel: "Add a parent from the previous step", disabled: checked },
+      ["Add a parent from the previous step", ...options].map((name) => el("option", {}, name)));
+    add.onchange = () => act("add_lagged_arc", options[add.selectedIndex - 1]);
+    const fixed = el("input", { type: "checkbox", checked, onchange: () => this.send("set_static", { static: fixed.checked }) });
+    const lines = lagged.map((parent) =>
+      el("div.line", {}, el("span.label", {}, `${parent} (t−1)`), iconButton("✕", `Remove the lagged arc from ${parent}`, () => act("remove_lagged_arc", parent))),
+    );
+    return [lines, add, el("label.check", {}, fixed, "Static: the same at every step")];
   }
 
   buildParents({ parents }) {

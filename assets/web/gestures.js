@@ -59,7 +59,9 @@ export class Gestures {
     press.dragging = true;
     if (!press.box) return press.pan(event);
     press.pointer = this.scene.toGraph(event);
-    press.over = this.scene.boxAt(press.pointer, press.name)?.name;
+    // From the knob, an arc may come back to its own node, well inside the box.
+    const home = press.onHandle && contains(press.box, press.pointer, -12);
+    press.over = home ? press.name : this.scene.boxAt(press.pointer, press.name)?.name;
     // Over another node, a dragged node goes home and the drag turns into an arc.
     const stays = press.onHandle || press.over;
     const shift = (axis) => press.origin[axis] + (stays ? 0 : press.pointer[axis] - press.point[axis]);
@@ -96,7 +98,7 @@ export class Gestures {
       else if (state >= 0) this.canvas.clickState(name, box.states[state]);
       else this.canvas.select(name ?? null, box ? null : this.scene.edgeAt(event));
     } else if (over) {
-      this.canvas.addArc(name, over);
+      this.canvas.addArc(name, over, event.shiftKey);
     } else if (box && !onHandle && this.scene.boxes.has(name)) {
       this.canvas.moveNode(this.scene.boxes.get(name));
     }

@@ -26,7 +26,7 @@ export class Grid {
     const actions = ACTIONS.map(([action, label, title]) =>
       button(label, title, () => {
         const row = this.scope.value === "row" ? (this.activeRow ?? this.rows[0].row) : null;
-        send("fill_rows", { node: nodeName(), action, row });
+        send("fill_rows", { node: nodeName() + this.suffix, action, row });
       }),
     );
     this.actions = el("div.line.actions", {}, actions);
@@ -44,8 +44,9 @@ export class Grid {
   }
 
   update(node, data) {
-    const { table, parents } = node;
-    const given = parents.length ? ` | ${parents.map(({ name }) => name).join(", ")}` : "";
+    const { table } = node;
+    this.suffix = table.suffix;
+    const given = table.parents.length ? ` | ${table.parents.join(", ")}` : "";
     this.title.textContent = this.title.title = table.equations ? "Coefficients" : `P(${node.name}${given})`;
     this.scope.hidden = table.total === 1 || Boolean(table.equations);
     this.actions.hidden = Boolean(table.equations);
@@ -53,7 +54,7 @@ export class Grid {
       ...(table.equations ?? []).map(([when, lines]) => el("p", {}, when && el("small", {}, `If ${when}\n`), lines.join("\n"))),
     );
     this.scope.options[0].textContent = table.only.length ? "Filtered rows" : "All rows";
-    const layout = [node.identity, table.labels, table.columns.length, table.only, table.rows.map(({ row }) => row)];
+    const layout = [node.identity, table.suffix, table.labels, table.columns.length, table.only, table.rows.map(({ row }) => row)];
     this.table.shape(layout, () => this.build(table));
     table.columns.forEach((state, column) => (this.heads[column].textContent = this.heads[column].title = state));
     table.rows.forEach(({ cells, shares, fault }, index) => {
@@ -76,7 +77,7 @@ export class Grid {
     this.activeRow = null;
     this.heads = states.map(() => el("th.state", { scope: "col" }));
     this.rows = table.rows.map(({ row, given }, index) => {
-      const inputs = states.map((_, column) => this.cell(row, column, index));
+      const inputs = states.map((_, column) => this.cell(row, column, index, table.suffix));
       const verdict = el("td.verdict");
       const labels = given.map((state) => el("th", { scope: "row", title: state }, state));
       return { row, inputs, verdict, line: el("tr", {}, labels, inputs.map((input) => el("td", {}, input)), verdict) };
@@ -101,8 +102,8 @@ export class Grid {
     return select;
   }
 
-  cell(row, column, index) {
-    const place = () => ({ node: this.nodeName(), row, column });
+  cell(row, column, index, suffix) {
+    const place = () => ({ node: this.nodeName() + suffix, row, column });
     const properties = { inputMode: "decimal", ariaLabel: `Row ${row + 1}, state ${column + 1}` };
     const input = field("input", properties, (text) => send("type_cell", { ...place(), text }));
     input.onfocus = () => {

@@ -9,6 +9,7 @@ await new Promise((resolve, reject) => {
 });
 
 const MOST_ARCS_TO_BEND = 400;
+const LOOP = 24;
 const BENDS = [0.12, -0.12, 0.22, -0.22, 0.34, -0.34, 0.5, -0.5];
 
 export const contains = (box, { x, y }, margin = 0) =>
@@ -28,10 +29,10 @@ function pointOnCurve(from, via, to, t) {
 }
 
 // The gentlest bend that passes behind the fewest boxes.
-function bestBend(from, to, boxes) {
+function bestBend(from, to, boxes, choices) {
   const others = boxes.filter((box) => box !== from && box !== to);
   let best = { bend: 0, hidden: Infinity };
-  for (const bend of [0, ...BENDS]) {
+  for (const bend of choices) {
     const via = controlPoint(from, to, bend);
     let hidden = 0;
     for (let t = 0.04; t < 1; t += 0.04) {
@@ -95,8 +96,11 @@ export class Scene {
     );
     for (const box of this.boxes.values()) this.place(box);
     const boxes = [...this.boxes.values()];
-    const bendOf = ({ parent, child }) =>
-      graph.edges.length > MOST_ARCS_TO_BEND ? 0 : bestBend(this.boxes.get(parent), this.boxes.get(child), boxes);
+    // A lagged arc always bends, since an ordinary one may join the same two nodes.
+    const bendOf = ({ parent, child, lagged }) => {
+      const choices = lagged ? BENDS.slice(2) : [0, ...BENDS];
+      return graph.edges.length > MOST_ARCS_TO_BEND ? choices[0] : bestBend(this.boxes.get(parent), this.boxes.get(child), boxes, choices);
+    };
     this.bends = new Map(graph.edges.map(({ id, arc }) => [id, bendOf(arc)]));
     for (const id of this.edgeLooks.keys()) if (!ids.has(id)) this.edgeLooks.delete(id);
     this.restyleArcs();
@@ -124,13 +128,17 @@ export class Scene {
     const updates = [];
     for (const { id, from, to, arc: plain } of this.graph?.edges ?? []) {
       const arc = { ...plain, ...this.owner.styleOf?.(plain, id) };
-      const { tone } = arc;
+      const tone = arc.tone ?? (arc.lagged ? "across" : undefined);
       const bend = this.bends.get(id);
       const strong = tone && tone !== "faint";
       const head = (enabled) => ({ enabled, scaleFactor: strong || arc.weight > 3 ? 0.65 : 0.8 });
       const edge = {
         id, from, to, hidden: Boolean(arc.hidden),
-        width: arc.weight ?? (strong ? 3.2 : 1.7),
+        width: arc.weight ?? (arc.tone && strong ? 3.2 : arc.lagged ? 2.2 : 1.7),
+        ...(arc.lagged && {
+          label: "t−1", font: { size: 13, color: this.theme.across, strokeWidth: 5, strokeColor: this.theme.box, face: this.theme.font },
+          selfReference: { size: LOOP, angle: Math.PI / 4 },
+        }),
         dashes: arc.dashed ? [7, 3.5 + 1.4 * (arc.weight ?? 1)] : false,
         color: { color: strong ? this.theme[tone] : this.theme.arc, opacity: tone === "faint" ? 0.22 : 1, inherit: false },
         arrows: { to: head(!arc.undirected && !arc.backwards), from: head(Boolean(arc.backwards)) },
@@ -174,7 +182,8 @@ export class Scene {
       Math.max(...boxes.map((box) => box[axis] + box[size] / 2)),
     ]);
     const { clientWidth, clientHeight } = this.container;
-    const scale = Math.min(largest, (clientWidth - 30) / (right - left), (clientHeight - 36) / (bottom - top));
+    const loops = this.graph.edges.some(({ from, to }) => from === to) ? 3 * LOOP : 0;
+    const scale = Math.min(largest, (clientWidth - 30) / (right - left + loops), (clientHeight - 36) / (bottom - top + loops));
     const position = { x: (left + right) / 2, y: (top + bottom) / 2 };
     this.moveTo({ position, scale: Math.max(scale, 0.005), fitted: boxes.length === this.boxes.size, gently });
   }

@@ -18,6 +18,7 @@ export class Toolbar {
     this.undo = iconButton("↶", "Undo", () => send("undo"));
     this.redo = iconButton("↷", "Redo", () => send("redo"));
     this.remove = button("Delete", "Delete the selected node or arc", () => canvas.removeSelected());
+    this.lag = button("t−1", "While this is on, new arcs come from the previous time step", () => (this.lag.ariaPressed = this.lagging = !this.lagging));
     this.compact = button("Compact", "Names only, for large networks", () => canvas.toggleCompact());
     this.names = el("datalist", { id: "names" });
     this.find = el("input.find", { type: "search", placeholder: "Find a node", ariaLabel: "Find a node" });
@@ -28,7 +29,7 @@ export class Toolbar {
       el("div.group", { role: "group", ariaLabel: "What a click on a state does" }, this.modes),
       this.clear, el("span.gap"),
       el("div.group", {}, this.undo, this.redo), this.remove,
-      button("Arrange", "Lay the nodes out in layers", () => canvas.arrange()),
+      this.lag, button("Arrange", "Lay the nodes out in layers", () => canvas.arrange()),
       el("span.gap"), this.find, this.names, this.compact,
       el("div.group", {},
         iconButton("−", "Zoom out", () => canvas.scene.zoomBy(0.8)),
@@ -43,7 +44,7 @@ export class Toolbar {
     };
     this.arcName = el("b");
     this.confirm = button("Confirm direction", "You know that it points this way", onArc("confirm_arc"));
-    const reverse = button("Reverse", "Turn it round by Bayes' rule, keeping all beliefs", onArc("reverse_arc"));
+    const reverse = this.reverse = button("Reverse", "Turn it round by Bayes' rule, keeping all beliefs", onArc("reverse_arc"));
     this.arcBar = el("div.line.corner.arc", { hidden: true }, this.arcName, this.confirm, reverse);
     this.notices = el("div.notices", { ariaLive: "polite" });
     this.hint = el("span.hint");
@@ -70,7 +71,8 @@ export class Toolbar {
     this.remove.disabled = !canvas.selected && !canvas.selectedEdge;
     const arc = canvas.selectedEdge?.arc;
     this.arcBar.hidden = !arc;
-    this.arcName.textContent = arc ? `${arc.parent} → ${arc.child}` : "";
+    this.arcName.textContent = arc ? `${arc.parent}${arc.lagged ? " (t−1)" : ""} → ${arc.child}` : "";
+    this.reverse.hidden = Boolean(arc?.lagged);
     this.confirm.hidden = !arc?.dashed;
     this.compact.ariaPressed = canvas.scene.compact;
     const compactHint = "Select a node to enter a finding, or turn Compact off to click its states.";

@@ -72,7 +72,7 @@ def overview(dataset: Dataset) -> str:
     st.dataframe(
         frame,
         hide_index=True,
-        height=min(458, 35 * len(frame) + 38),
+        height=min(388, 35 * len(frame) + 38),
         row_height=35,
         placeholder="",
         key=table,
@@ -131,6 +131,34 @@ def count_column(dataset: Dataset) -> None:
             )
 
 
+def time_columns(dataset: Dataset) -> None:
+    names, settings = list(dataset.prepared.profiles), dataset.settings
+    keys = [f"{role}-column-{dataset.key}" for role in ("time", "sequence")]
+
+    def changed() -> None:
+        dataset.order_by(*(st.session_state.get(key) for key in keys))
+
+    with st.expander("Are the rows steps in time?", expanded=bool(settings.time)), text.refusals():
+        with st.container(horizontal=True):
+            for key, label, now, none in zip(
+                keys,
+                ("Time column", "Sequence column"),
+                (settings.time, settings.sequence),
+                ("None: rows are independent", "None: one sequence"),
+                strict=True,
+            ):
+                st.selectbox(
+                    label,
+                    names,
+                    names.index(now) if now else None,
+                    key=key,
+                    placeholder=none,
+                    on_change=changed,
+                )
+        if dataset.when:
+            text.small(dataset.when.note)
+
+
 class _Controls:
     def __init__(self, dataset: Dataset, name: str) -> None:
         self.dataset, self.name = dataset, name
@@ -168,14 +196,15 @@ class _Controls:
             text.small(f"For example: {quoted(values.dropna().astype(str).head(4))}")
 
     def use(self) -> None:
-        profile = self.profile
+        profile, settings = self.profile, self.dataset.settings
+        roles = settings.weights, settings.time, settings.sequence
         barred = {"categories": ("bins", "continuous"), "dates": ("continuous",)}.get(
             profile.kind, ()
         )
         uses = [use for use in _USES if use not in barred]
         st.segmented_control(
             "Use as", uses, default=profile.use, format_func=_USES.__getitem__, required=True,
-            label_visibility="collapsed", disabled=self.name == self.dataset.settings.weights,
+            label_visibility="collapsed", disabled=self.name in roles,
             **self.bound("use"),
         )  # fmt: skip
         if profile.use == "bins":
@@ -256,6 +285,7 @@ def show(dataset: Dataset) -> None:
         name = overview(dataset)
         all_numbers(dataset)
         count_column(dataset)
+        time_columns(dataset)
     with right, st.container(gap="xsmall"):
         st.session_state["column-picker"] = name
         st.selectbox(

@@ -29,6 +29,14 @@ def _need_arcs(network: Network) -> None:
         raise BncoreError("The network has no arcs yet. Draw one on the Network page.")
 
 
+def _can_turn(network: Network, arc: Arc) -> bool:
+    try:
+        network.reverse_arc(*arc)
+    except BncoreError:
+        return False
+    return True
+
+
 def _reversal(network: Network, arc: Arc) -> Film:
     turned, (parent, child) = network.reverse_arc(*arc), arc
     known = {*network.arcs, arc[::-1]}
@@ -61,10 +69,9 @@ def _reversal(network: Network, arc: Arc) -> Film:
 def reverse_an_arc(work: Workspace) -> None:
     network = work.network
     _need_arcs(network)
-    # The last arc into the last node of all can always be turned without closing a cycle.
-    order = network.topological_order()
-    child = next(node for node in reversed(order) if network.parents(node))
-    first = network.arcs.index((max(network.parents(child), key=order.index), child))
+    first = next(
+        (n for n in reversed(range(len(network.arcs))) if _can_turn(network, network.arcs[n])), 0
+    )
     # Straight after a reversal, the result is shown and no further one is proposed.
     done = st.session_state.get("reversed") is network
     with question.row():
@@ -101,7 +108,7 @@ def _members(network: Network) -> Film:
     members, own, free = members[:most], set(network.arcs), set(reversible_arcs(network.arcs))
     opening = Frame(
         "Graphs with the same links and the same head-to-head meetings imply the same "
-        f"independences, so no observed data can tell them apart. This class has {size}.\n\n"
+        f"independences, so no test of independence can tell them apart. This class has {size}.\n\n"
         + (
             "The arrows are the same in all of them. Step through the members to see how the "
             "plain links can point."

@@ -16,11 +16,12 @@ from bnapp.charts import learning as charts
 from bnapp.dataset import Dataset
 from bnapp.views import search
 from bnapp.workspace import Workspace
-from bncore import Watch
+from bncore import Network, Watch
 from bncore.data.matching import with_states_from
 from bncore.errors import counted, quoted
 from bncore.learning.parameters import METHODS, Fitted
 from bncore.model.equations import equations
+from bncore.model.node import UNSET, Node, later_name, previous
 
 _PRIORS = {
     "weak": "Weak: one imaginary case per row",
@@ -52,10 +53,18 @@ def _options() -> dict[str, Any]:
 def _start(work: Workspace, dataset: Dataset, options: dict[str, Any]) -> None:
     network, frame, cases = work.network, dataset.table.frame, dataset.prepared.cases
 
+    settings = dataset.settings
+
     def fit(watch: Watch) -> Fitted:
         restated, changed = with_states_from(network, frame, cases)
         fitted = bncore.fit(
-            restated, frame, weights=dataset.settings.weights, watch=watch, **options
+            restated,
+            frame,
+            weights=settings.weights,
+            time=settings.time,
+            sequence=settings.time and settings.sequence,
+            watch=watch,
+            **options,
         )
         notes = (
             [f"These nodes took their states from the table: {quoted(changed)}."] if changed else []
@@ -101,6 +110,19 @@ def show(work: Workspace, dataset: Dataset) -> None:
             )
 
 
+def _every_table(network: Network) -> Network:
+    """With each table for later steps as a node of its own."""
+    nodes = list(map(network.node, network.nodes))
+    slots = {previous(parent): network.node(parent).states for parent, _ in network.lagged_arcs}
+    return Network(
+        [
+            *map(network.first_step().node, network.nodes),
+            *(Node(name, states, (), UNSET) for name, states in slots.items()),
+            *(replace(node.later, name=later_name(node.name)) for node in nodes if node.later),
+        ]
+    )
+
+
 def _coefficients(fitted: Fitted, name: str) -> None:
     node, switches = fitted.network.node(name), fitted.network.parent_states(name)
     text.small("Fitted by least squares." if node.continuous else "Fitted by logistic regression.")
@@ -115,12 +137,13 @@ def _coefficients(fitted: Fitted, name: str) -> None:
 
 
 def _counts(fitted: Fitted, origin: str) -> None:
-    network = fitted.network
+    network, names = (
+        (fitted := replace(fitted, network=_every_table(fitted.network))).network,
+        list(fitted.counts),
+    )
     with st.container(horizontal=True):
-        fullest = max(network.nodes, key=lambda node: len(network.parents(node)))
-        node = st.selectbox(
-            f"Node of the {origin} network", network.nodes, network.nodes.index(fullest)
-        )
+        fullest = max(names, key=lambda node: len(network.parents(node)))
+        node = st.selectbox(f"Node of the {origin} network", names, names.index(fullest))
         states = network.states(node)
         state = st.selectbox("State", states) if network.node(node).tabular else None
     if state is None:

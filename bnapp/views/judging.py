@@ -49,7 +49,7 @@ def _of_states(evaluation: Evaluation, key: str) -> None:
             state = st.selectbox(
                 "State",
                 states,
-                len(states) - 1,
+                int(evaluation.confusion.sum(axis=1).argmin()),
                 key=f"{key}-{hash(states)}",
                 label_visibility="collapsed",
             )

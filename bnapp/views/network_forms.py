@@ -74,6 +74,7 @@ def show(work: Workspace) -> None:
         with row(gap="xsmall"):
             button("Add arc", operations.add_arc, "arc-parent", "arc-child")
             button("Remove arc", operations.remove_arc, "arc-parent", "arc-child")
+            button("Add lagged arc", operations.add_lagged_arc, "arc-parent", "arc-child")
     with st.expander("Select, rename, move or delete a node"):
         with row(gap="xsmall"):
             node = st.selectbox("Node to change", nodes, key="change-node")

@@ -22,6 +22,16 @@ def beliefs_table(work: Workspace) -> None:
             text.say(notice.text, notice.level)
     bar = st.column_config.ProgressColumn("belief", min_value=0, max_value=1, format="%.4g")
     frame = work.outcome.beliefs.to_frame()
+    if "mean" in frame:
+        numbers = frame["mean"].notna()
+        shown = frame[numbers].drop(columns=["state", "probability"])
+        digits = dict.fromkeys(shown.columns[1:], st.column_config.NumberColumn(format="%.5g"))
+        st.dataframe(
+            shown, hide_index=True, height=min(300, 36 * (len(shown) + 1)), column_config=digits
+        )
+        frame = frame[~numbers].drop(columns=["mean", "sd"])
+    if not len(frame):
+        return
     height = min(520, 36 * (len(frame) + 1))
     st.dataframe(
         frame, hide_index=True, height=height, placeholder="", column_config={"probability": bar}
@@ -36,7 +46,9 @@ def _large(number: int) -> str:
 
 
 def formula(work: Workspace) -> None:
-    network = work.network
+    network = work.network.first_step()
+    if work.network.is_temporal:
+        text.small("For the first step.")
     if not network.nodes:
         text.say("Add a node, and the graph's factorisation appears here.")
         return

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from bnapp import components, table_edits
+from bnapp.document import owner
 from bnapp.workspace import Workspace
-from bncore import Network, Node
+from bncore import Node
 from bncore.model.equations import equations
+from bncore.model.node import later_name
 
 _CELLS_PER_PAGE = 400
 _MOST_ROWS_PER_PAGE = 64
@@ -42,7 +44,10 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
             node.coding and node.coding.bins and ("date" if node.coding.dates else "number")
         )
         or None,
-        "table": _table(work, name),
+        "lagged": node.lagged,
+        "static": node.static,
+        "later": (later := bool(node.later) and not work.table_view.first_step),
+        "table": _table(work, later_name(name) if later else name),
         "value": _value(work, name) if node.continuous else None,
     }
 
@@ -59,9 +64,11 @@ def _value(work: Workspace, name: str) -> dict[str, Any]:
     }
 
 
-def _equations(network: Network, node: Node, rows: list[int]) -> list[tuple[str, list[str]]]:
+def _equations(
+    switches: dict[str, tuple[str, ...]], node: Node, rows: list[int]
+) -> list[tuple[str, list[str]]]:
     """For the first few of the rows on screen: when each applies, and its lines."""
-    switches, found = network.parent_states(node.name), []
+    found = []
     for row in list(dict.fromkeys(row // (len(node.states) or 1) for row in rows))[
         :_MOST_EQUATIONS
     ]:
@@ -73,7 +80,7 @@ def _equations(network: Network, node: Node, rows: list[int]) -> list[tuple[str,
 
 def _table(work: Workspace, name: str) -> dict[str, Any]:
     network, view = work.network, work.table_view
-    node = network.node(name)
+    node = table_edits.family(network, name)
     parents, rows = table_edits.row_labels(network, name), table_edits.rows_of(network, name)
     draft = work.document.drafts.get(name, {})
     only = [(parent, state) for parent, state in view.only if state in parents.get(parent, ())]
@@ -95,9 +102,13 @@ def _table(work: Workspace, name: str) -> dict[str, Any]:
 
     shown = matching[page * per_page :][:per_page].tolist()
     return {
+        "suffix": name.removeprefix(node.name),
+        "parents": node.parents,
         "labels": [{"name": label, "states": states} for label, states in parents.items()],
         "columns": table_edits.column_labels(node),
-        "equations": None if node.tabular else _equations(network, node, shown),
+        "equations": None
+        if node.tabular
+        else _equations(network.parent_states(*owner(network, name)), node, shown),
         "rows": list(map(entry, shown)),
         "first": page * per_page + 1,
         "matching": len(matching),

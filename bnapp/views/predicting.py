@@ -141,6 +141,8 @@ def score_table(work: Workspace) -> None:
         text.say(
             f"{counted(len(problems), 'row')} could not be scored. {problems.iloc[0]}", "warning"
         )
+    if network.is_temporal:
+        text.small("Each row is taken for a first step. The Time page follows a sequence.")
     if note := absent_note(network, frame, target):
         text.small(note)
     states = network.states(target)
@@ -215,7 +217,7 @@ def cross_validation(work: Workspace) -> None:
         subject = dataset.prepared, target, folds, options
         if st.button("Cross-validate", type="primary"):
             arguments = asdict(options)
-            arguments.update(columns=settings.columns, weights=settings.weights)
+            arguments.update(columns=settings.choices, weights=settings.weights)
             frame = dataset.table.frame
             del arguments["target"]
             jobs.start(
@@ -224,9 +226,14 @@ def cross_validation(work: Workspace) -> None:
                 lambda watch: bncore.cross_validate(frame, target, folds, watch=watch, **arguments),
             )
     text.small(
-        f"Each fold of {dataset.name} is predicted by a network binned and learned from the other "
+        f"Each fold of {dataset.name} is predicted by a network prepared and learned from the "
+        "other "
         "folds "
         f"alone, with the Learn page's settings: {search_options.title(options)}."
     )
+    if settings.time:
+        text.say(
+            "This takes the rows for independent cases, so it flatters a time series.", "warning"
+        )
     if judged := jobs.show("validate", subject):
         judging.show(judged, "validated")

@@ -72,11 +72,17 @@ def _offer_bins(work: Workspace) -> None:
     if st.button("Bin them", type="primary"):
         with work.acting(), st.spinner("Binning…"):
             about = f"An approximation of {work.document.title}, fitted to simulated cases."
-            binned = bncore.discretise(work.network).describe(
+            binned = bncore.discretise(work.network.first_step()).describe(
                 f"{work.document.title}, binned", about
             )
             work.open(Document(binned).with_scenario(in_bins(work.document.scenario, binned)))
         st.rerun()
+
+
+def notices(work: Workspace, caveats: bool = True) -> None:
+    for notice in filter(None, [work.notice, *(canvas.caveats(work) if caveats else ())]):
+        text.say(notice.text, notice.level)
+    work.notice = None
 
 
 def bar(work: Workspace, findings: bool = True) -> bool:
@@ -103,9 +109,7 @@ def bar(work: Workspace, findings: bool = True) -> bool:
             text.say("The network has no nodes yet. Draw or open one on the Network page.")
             example_button(work)
             return False
-        if work.notice:
-            text.say(work.notice.text, work.notice.level)
-            work.notice = None
+        notices(work, caveats=findings)
         if findings and work.network.continuous_nodes:
             _offer_bins(work)
             return False
@@ -124,8 +128,8 @@ def bar(work: Workspace, findings: bool = True) -> bool:
                 "need. Approximate, on the Propagation page, works without it.",
                 "warning",
             )
-        for notice in canvas.caveats(work) if findings else ():
-            text.say(notice.text, notice.level)
+        if work.network.is_temporal:
+            text.small("This network runs over time. This page is about its first step.")
     return True
 
 

@@ -10,13 +10,14 @@ import streamlit as st
 from bnapp import canvas, graphs, jobs, navigation, text
 from bnapp.charts import learning as charts
 from bnapp.dataset import Dataset
-from bnapp.document import Document
+from bnapp.document import Document, click_hint
 from bnapp.views import search_options
 from bnapp.workspace import Workspace
 from bncore import Network, Watch
 from bncore.errors import counted, quoted
 from bncore.learning.scores import SCORES
 from bncore.learning.structure import Learned, Options, learn_cases
+from bncore.model.node import previous
 from bncore.watch import Arc, Step, replay
 
 PICTURE_HEIGHT = 500
@@ -30,13 +31,27 @@ class Run:
     """Where the nodes go in every picture of this result."""
 
 
+def _names(dataset: Dataset) -> list[str]:
+    """What a search's arcs can join."""
+    names = dataset.prepared.cases.names
+    return [*names, *(map(previous, names) if dataset.settings.time else ())]
+
+
+def _styles(network: Network) -> dict[Arc, graphs.ArcStyle]:
+    lagged = {
+        (previous(parent), child): {"tone": "across"} for parent, child in network.lagged_arcs
+    }
+    return graphs.arc_styles(network) | lagged
+
+
 def start(dataset: Dataset) -> None:
     cases, options = dataset.prepared.cases, search_options.current(dataset)
 
     def work(watch: Watch) -> Run:
-        learned = learn_cases(cases, options, watch)
-        dataset.keep(search_options.title(options), learned.network)
-        return Run(learned, options, canvas.sketch(cases.names, learned.network.arcs))
+        learned = learn_cases(cases, options, watch, dataset.when)
+        if not dataset.when:
+            dataset.keep(search_options.title(options), learned.network)
+        return Run(learned, options, canvas.sketch(_names(dataset), [*_styles(learned.network)]))
 
     jobs.start("search", dataset.prepared, work)
 
@@ -48,7 +63,7 @@ def finished(dataset: Dataset) -> Run | None:
 
 def adopt(work: Workspace, dataset: Dataset, network: Network, how: str) -> None:
     about = f"Learned from {dataset.name}, {dataset.prepared.cases.total:,.0f} rows. {how}."
-    hint = "Click a state to observe it." + " A dashed arc could point either way." * bool(
+    hint = f"{click_hint(network)}." + " A dashed arc could point either way." * bool(
         network.unconfirmed_arcs
     )
     name = (
@@ -78,7 +93,7 @@ def _preview(dataset: Dataset, watch: Watch) -> None:
     # Laying out anew at every step would make the nodes jump, so it waits for the graph to grow.
     made_for, size, sketch = st.session_state.get("preview-sketch", (None, 0, None))
     if made_for is not watch.steps or len(arcs) > 1.5 * size:
-        sketch = canvas.sketch(dataset.prepared.cases.names, arcs)
+        sketch = canvas.sketch(_names(dataset), arcs)
         st.session_state["preview-sketch"] = watch.steps, len(arcs), sketch
     left, right = st.columns([65, 35], gap="medium")
     with left:
@@ -108,7 +123,7 @@ def show(work: Workspace, dataset: Dataset) -> None:
     with right, st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.heading(
-                counted(len(network.arcs), "arc"), counted(network.free_parameters, "parameter")
+                counted(len(_styles(network)), "arc"), counted(network.free_parameters, "parameter")
             )
             if st.button("Adopt this network", type="primary", icon=":material/check:"):
                 adopt(work, dataset, network, search_options.title(run.options))
@@ -126,7 +141,7 @@ def show(work: Workspace, dataset: Dataset) -> None:
             text.small(f"Left out: {quoted(left_out)}. The Data page says why.")
     with left:
         if at == len(steps) - 1:
-            canvas.picture("learned", run.sketch, graphs.arc_styles(network), PICTURE_HEIGHT)
+            canvas.picture("learned", run.sketch, _styles(network), PICTURE_HEIGHT)
             dashed = "A dashed arc could point either way: the data do not settle it. " * bool(
                 network.unconfirmed_arcs
             )

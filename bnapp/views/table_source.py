@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from bnapp import examples, navigation, rhododendron, session, text
-from bnapp.dataset import MOST_KEPT_BYTES, Dataset
+from bnapp.dataset import MOST_KEPT_BYTES, SEQUENCE_STEPS, Dataset
 from bnapp.workspace import Workspace
 from bncore import BncoreError
 from bncore.data.grids import SEPARATORS
@@ -37,7 +37,8 @@ def _new_table_widgets(work: Workspace) -> None:
         _offer(work, Dataset(upload.name, upload.getvalue()), Reading())
         st.session_state["uploads"] += 1
         st.rerun()
-    text.small(f"Or simulate cases from the current network, {work.document.title}.")
+    over_time = f", in sequences of {SEQUENCE_STEPS} steps" * work.network.is_temporal
+    text.small(f"Or simulate cases from the current network, {work.document.title}{over_time}.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rows = st.number_input("Rows", 1, 10_000_000, 10_000, step=1000, width=150)
         seed = st.number_input("Seed", 0, value=0, width=130)

@@ -120,7 +120,7 @@ def arc_test(work: Workspace, dataset: Dataset) -> None:
     with right, st.container(gap="xsmall"):
         text.small(
             "Could this arc be luck? The child is shuffled among rows that agree on its other "
-            "parents."
+            "parents; where numbers are continuous, what those leave unexplained is shuffled."
         )
         with st.container(horizontal=True):
             parent = st.selectbox("Parent", names, names.index(first[0]))

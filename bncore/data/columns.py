@@ -147,6 +147,10 @@ def _column(
             raise BncoreError(f'"{name}" holds {held}, and only numbers can be kept continuous.')
         if max(-levels[0], levels[-1]) > limits.NUMBER:
             raise BncoreError(f'"{name}" is too large to keep continuous. {limits.NUMBER_RULE}')
+        if 0 < levels[-1] - levels[0] < 1 / limits.NUMBER:
+            raise BncoreError(
+                f'"{name}" varies by less than 1e-100. Change its unit to keep it continuous.'
+            )
         profile.counts = np.histogram(levels, _PROFILE_BARS, weights=counts)[0].tolist()
         return profile, np.minimum(codes, 0).astype(np.int16)
     if profile.use == "bins":

@@ -73,7 +73,7 @@ def match(
                 f'Row {row + 1}: "{value}" is not a state of "{node.name}" '
                 f"({quoted(node.states, 6)})."
                 if node.states
-                else f'Row {row + 1}: "{node.name}" needs a number, and "{value}" is none.'
+                else f'Row {row + 1}: "{node.name}" is continuous, and cannot take "{value}".'
             )
             strangers.setdefault(row, problem)
         codes[number, rows] = BLANK
@@ -100,7 +100,9 @@ def with_states_from(net: Network, table: pd.DataFrame, cases: Cases) -> tuple[N
             changed[name] = replace(node, states=column.states[0], coding=column.codings[0])
     nodes = [changed.get(name, net.node(name)) for name in net.nodes]
     reset = [
-        n if changed.keys().isdisjoint([n.name, *n.parents]) else replace(n, table=UNSET)
+        n
+        if changed.keys().isdisjoint([n.name, *n.parents, *n.lagged])
+        else replace(n, table=UNSET, later=None)
         for n in nodes
     ]
     return net.with_nodes(reset) if changed else net, list(changed)

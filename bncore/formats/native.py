@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from bncore.errors import BncoreError
 from bncore.formats.assembly import Opened, assemble
 from bncore.model.coding import Coding
 from bncore.model.network import Network
-from bncore.model.node import Node
+from bncore.model.node import Node, previous
 
 FORMAT = "bncore-network"
 VERSION = 1
@@ -26,19 +26,28 @@ class _Header(BaseModel):
     version: int = Field(ge=1)
 
 
-class _Node(BaseModel):
+class _Numbers(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    name: str
-    states: tuple[str, ...] = ()
-    parents: tuple[str, ...] = ()
     table: list[list[float]] | None = None
     gaussian: list[list[float]] | None = None
     softmax: list[list[list[float | None]]] | None = None
+
+
+class _Later(_Numbers):
+    lagged: tuple[str, ...] = Field(min_length=1)
+
+
+class _Node(_Numbers):
+    name: str
+    states: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
     description: str = ""
     position: tuple[float, float] | None = None
     coding: Coding | None = None
     unconfirmed: tuple[str, ...] = ()
+    static: bool = False
+    later: _Later | None = None
 
 
 class _Scenario(BaseModel):
@@ -81,10 +90,9 @@ def _table_key(states: Sequence[str], has_inputs: bool) -> str:
     return "gaussian" if not states else "softmax" if has_inputs else "table"
 
 
-def _node(entry: _Node, continuous: set[str]) -> Node:
-    given = dict(entry)
-    tables = {key: given.pop(key) for key in ("table", "gaussian", "softmax")}
-    key = _table_key(entry.states, not continuous.isdisjoint(entry.parents))
+def _table(entry: _Node, numbers: _Numbers, has_inputs: bool) -> Any:
+    tables = {key: getattr(numbers, key) for key in _Numbers.model_fields}
+    key = _table_key(entry.states, has_inputs)
     if (table := tables.pop(key)) is None or any(other is not None for other in tables.values()):
         kind = {"table": "is discrete", "gaussian": "has no states"}.get(
             key, "has continuous parents"
@@ -93,8 +101,19 @@ def _node(entry: _Node, continuous: set[str]) -> Node:
             f'"{entry.name}" {kind}, so its numbers belong under the key "{key}" alone.'
         )
     if key == "softmax":
-        table = [[[-math.inf if n is None else n for n in state] for state in row] for row in table]
-    return Node(table=table, **given)
+        return [[[-math.inf if n is None else n for n in state] for state in row] for row in table]
+    return table
+
+
+def _node(entry: _Node, continuous: set[str]) -> Node:
+    given = {key: value for key, value in entry if key not in (*_Numbers.model_fields, "later")}
+    node = Node(table=_table(entry, entry, not continuous.isdisjoint(entry.parents)), **given)
+    if not entry.later:
+        return node
+    lagged = entry.later.lagged
+    table = _table(entry, entry.later, not continuous.isdisjoint(entry.parents + lagged))
+    later = Node(node.name, node.states, (*node.parents, *map(previous, lagged)), table)
+    return replace(node, lagged=lagged, later=later)
 
 
 def _fault(error: ValidationError, text: str) -> str:
@@ -120,16 +139,23 @@ def dump(net: Network) -> str:
     return "\n".join(["{", *lines, '  "nodes": [', nodes, "  ]", "}\n"])
 
 
-def _entry(node: Node) -> dict[str, Any]:
-    entry = {field.name: getattr(node, field.name) for field in fields(node)}
-    key, entry["table"] = _table_key(node.states, bool(entry.pop("inputs"))), None
+def _numbers(node: Node) -> dict[str, Any]:
+    key = _table_key(node.states, bool(node.inputs))
     # JSON has no infinity.
     rows = (
-        node.rows
-        if key != "softmax"
-        else np.where(node.rows > -math.inf, node.rows, np.array(None))
+        np.where(node.rows > -math.inf, node.rows, np.array(None))
+        if key == "softmax"
+        else node.rows
     )
-    entry[key] = rows.tolist()
+    return {key: rows.tolist()}
+
+
+def _entry(node: Node) -> dict[str, Any]:
+    entry = {
+        key: getattr(node, key) for key in _Node.model_fields if key not in _Numbers.model_fields
+    }
+    entry |= _numbers(node)
+    entry["later"] = node.later and {"lagged": node.lagged, **_numbers(node.later)}
     if node.coding:
         entry["coding"] = {key: value for key, value in asdict(node.coding).items() if value}
     return {key: value for key, value in entry.items() if value}

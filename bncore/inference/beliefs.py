@@ -120,7 +120,8 @@ class Approximation:
             )
             if self.mean_error:
                 effort += f", and for a mean up to {100 * self.mean_error:.2g}% of its sd"
-        return f"Approximate, by {METHODS[self.method]}: {effort}. {self.warning}".strip()
+        name = METHODS.get(self.method, self.method)
+        return f"Approximate, by {name}: {effort}. {self.warning}".strip()
 
 
 class Beliefs(Mapping[str, Distribution]):

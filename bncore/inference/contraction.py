@@ -81,10 +81,12 @@ class Contraction:
         ordered = [gradients[number] for number in range(len(self._factors))]
         return list(map(LOG_SUM.lift, ordered)) if arithmetic is SUM else ordered
 
+    def trace(self, kept: dict[int, Indices]) -> dict[int, Indices]:
+        """After maximising, the states that reach the maximum for each of the kept indices."""
+        return algebra.trace_back(self._plan, self._operands, LOG_MAX, kept, lambda w: w.argmax(1))
+
     def best(self) -> dict[int, int]:
-        """After maximising, the states that reach the maximum."""
-        chosen = algebra.trace_back(self._plan, self._operands, LOG_MAX, {}, lambda w: w.argmax(1))
-        return {variable: int(states[0]) for variable, states in chosen.items()}
+        return {variable: int(states[0]) for variable, states in self.trace({}).items()}
 
     def draw(self, kept: dict[int, Indices], random: np.random.Generator) -> dict[int, Indices]:
         """After summing, one exact draw of the other variables for each of the kept indices."""

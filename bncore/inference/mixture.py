@@ -20,6 +20,10 @@ class Mixture(NamedTuple):
     means: Array
     sds: Array
 
+    @classmethod
+    def at(cls, value: float) -> Mixture:
+        return cls(np.ones(1), np.array([value]), np.zeros(1))
+
     @property
     def mean(self) -> Array:
         return np.asarray((self.weights * self.means).sum(axis=-1))

@@ -87,10 +87,8 @@ def sample(
     on_progress: Callable[[float], None] | None = None,
 ) -> pd.DataFrame:
     """Independent cases drawn from the network: one column per node, categorical or of numbers."""
-    import pandas as pd
-
     random = generator(net, rows, seed, least=0)
-    if continuous := net.continuous_nodes:
+    if net.continuous_nodes:
         model, codes = Model.of(net), np.full((len(net.nodes), rows), np.nan)
         fill: Callable[[Any], object] = partial(model.fill, nodes=model.order, random=random)
     else:
@@ -103,6 +101,13 @@ def sample(
         fill(codes[:, start : start + BLOCK])
         if on_progress:
             on_progress(start / rows)
+    return as_frame(net, codes)
+
+
+def as_frame(net: Network, codes: NDArray[Any]) -> pd.DataFrame:
+    """From cases as [node, case]."""
+    import pandas as pd
+
     columns = {
         name: pd.Categorical.from_codes(
             column.astype(np.int16, copy=False), pd.Index(states), validate=False
@@ -112,6 +117,6 @@ def sample(
         for name, column in zip(net.nodes, codes, strict=True)
     }
     frame = pd.DataFrame(columns, copy=False)
-    if continuous:
+    if continuous := net.continuous_nodes:
         frame.attrs["continuous"] = continuous  # Learning does not bin these.
     return frame

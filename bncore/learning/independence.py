@@ -93,7 +93,7 @@ def check_independences(
             if chosen.total
             else (0, 1)
         )
-        tests.append((p_value, -statistic, each, chosen.total))
+        tests.append((p_value, -np.nan_to_num(statistic), each, chosen.total))
     verdicts, rejected = [], True
     for rank, (p_value, _, each, rows) in enumerate(sorted(tests)):
         rejected = rejected and p_value < significance / (len(tests) - rank)

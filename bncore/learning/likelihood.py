@@ -15,7 +15,6 @@ from bncore.inference.algebra import LOG_SUM
 from bncore.inference.batch import Batch
 from bncore.inference.subnetworks import Structure
 from bncore.learning.counts import Counter
-from bncore.model.network import Network
 from bncore.model.node import Node
 from bncore.model.tables import Array, normalised
 from bncore.watch import Watch
@@ -31,10 +30,8 @@ def count_shape(node: Node) -> tuple[int, ...]:
 class TableUpdate:
     """From counts to probabilities, under the prior that `fit` describes."""
 
-    def __init__(self, net: Network, prior: float | None, network_weight: float) -> None:
-        if network_weight:
-            net.check_discrete()
-        self.prior, self.nodes = prior, list(map(net.node, net.nodes))
+    def __init__(self, nodes: list[Node], prior: float | None, network_weight: float) -> None:
+        self.prior, self.nodes = prior, nodes
         self.priors = [np.zeros(count_shape(node)) for node in self.nodes]
         for own, node in zip(self.priors, self.nodes, strict=True):
             if node.tabular:
@@ -104,11 +101,14 @@ def expectation_maximisation(
     most_iterations: int,
     watch: Watch,
     settled: float = SETTLED,
+    flat: float = 0,
 ) -> Ascent:
+    """It ends when no number moves by `settled`, or an iteration gains less than `flat`."""
     ascent = Ascent(start)
     while True:
         ascent.counts, log_likelihood = expect(ascent.tables)
         ascent.trace.append(log_likelihood)
+        ascent.converged |= len(ascent.trace) > 1 and abs(log_likelihood - ascent.trace[-2]) < flat
         if ascent.converged or len(ascent.trace) > most_iterations or watch.stopped:
             return ascent
         tables = update(ascent.counts)

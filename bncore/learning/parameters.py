@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from bncore.data.cases import BLANK, Cases
 from bncore.data.matching import match
+from bncore.data.sequences import Timetable, timetable_for
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.inference.mixed.model import Model
@@ -26,7 +27,9 @@ from bncore.learning.likelihood import (
     TableUpdate,
     count_shape,
 )
+from bncore.learning.temporal import TemporalFit, tables_of, with_tables
 from bncore.model.network import Network
+from bncore.model.node import later_name
 from bncore.model.tables import Array, normalised
 from bncore.watch import Watch
 
@@ -41,7 +44,8 @@ class Fitted:
     counts: dict[str, Array]
     """The rows behind each cell of each table; with blanks, their expected number.
 
-    A continuous node has one cell for each combination of its discrete parents.
+    A continuous node has one cell for each combination of its discrete parents. Over time, these
+    are the first step's; those of later steps are under `later_name(node)`.
     """
     priors: dict[str, Array]
     """The imaginary counts that were added."""
@@ -85,6 +89,8 @@ def fit(
     *,
     network_weight: float = 0,
     weights: str | None = None,
+    time: str | None = None,
+    sequence: str | None = None,
     method: str = "em",
     restarts: int | None = None,
     max_iterations: int = 2000,
@@ -98,15 +104,23 @@ def fit(
     imaginary cases to each row, spread as the network has them now. Rows with no data keep their
     numbers, unless a `prior` above 0 is given. Continuous nodes are fitted by least squares, and
     softmax nodes by logistic regression.
+
+    A network over time needs `time`, the column that orders the rows, and `sequence` if there are
+    several.
     """
     matched = match(net, table, weights)
     if matched.strangers:
         more = len(matched.strangers) - 1
-        others = f" So it is in {counted(more, 'more row')}." if more else ""
+        others = (
+            f" There {'is' if more == 1 else 'are'} {counted(more, 'more such row')}."
+            if more
+            else ""
+        )
         first = matched.strangers[min(matched.strangers)]
-        raise BncoreError(f"{first}{others} Add or rename the state, or correct the table.")
+        raise BncoreError(f"{first}{others} Change the node, or correct the table.")
     options = (prior, network_weight, method, restarts, max_iterations, seed, watch)
-    return fit_cases(net, matched.cases, *options)
+    when = timetable_for(table, time, sequence, weights)
+    return fit_cases(net, when.arranged(matched.cases) if when else matched.cases, *options, when)
 
 
 def fit_cases(
@@ -119,8 +133,13 @@ def fit_cases(
     max_iterations: int = 2000,
     seed: int = 0,
     watch: Watch | None = None,
+    when: Timetable | None = None,
 ) -> Fitted:
-    """As `fit`, for cases with a column for each node."""
+    """As `fit`, for cases with a column for each node; over time, with a row for each step."""
+    if net.is_temporal and not when:
+        raise BncoreError("This network runs over time. Name the table's time column.")
+    if network_weight:
+        net.check_discrete()
     if not (0 <= (prior or 0) < math.inf and 0 <= network_weight < math.inf):
         raise BncoreError("The prior and the network's weight must be numbers, zero or more.")
     if method not in METHODS:
@@ -135,14 +154,18 @@ def fit_cases(
     if not seen:
         raise BncoreError("The table has no filled cell for any node of the network.")
     # The data say nothing about a hidden node with nothing observed below it.
-    informed = ancestral_set({name: net.parents(name) for name in net.nodes}, seen)
+    informed = ancestral_set({n.name: n.parents + n.lagged for n in map(net.node, net.nodes)}, seen)
     names = sorted(informed)
     part = net if names == net.nodes else Network(map(net.node, names))
     cases, hidden = cases.take_columns(names), sorted(informed - set(seen))
-    kind = MixedFit if part.continuous_nodes else _TableFit
-    task = kind(part, cases, hidden, TableUpdate(part, prior, network_weight), seed)
+    job = part, cases, hidden, TableUpdate(tables_of(part), prior, network_weight), seed
+    task = (
+        TemporalFit(*job, when)
+        if when and part.is_temporal
+        else (MixedFit if part.continuous_nodes else _TableFit)(*job)
+    )
     ascents: list[Ascent] = []
-    if not cases.has_blanks:
+    if not task.has_blanks:
         best = task.complete()
     else:
         count, watch = restarts or (_HIDDEN_NODE_STARTS if hidden else 1), watch or Watch()
@@ -160,7 +183,7 @@ def fit_cases(
     if hidden:
         notes.append(
             f"Hidden, with no column in the table: {quoted(hidden)}. Their states can swap "
-            "meanings."
+            "meanings, and a hidden number's level and scale are arbitrary."
         )
     if unreached := [name for name in net.nodes if name not in informed]:
         notes.append(f"The data say nothing about {quoted(unreached)}, whose tables are unchanged.")
@@ -169,16 +192,14 @@ def fit_cases(
             f"The tables had not settled after {counted(len(best.trace) - 1, 'iteration')}."
         )
 
-    tables_by_name = dict(zip(names, tables, strict=True))
-    nodes = (
-        replace(n, table=tables_by_name.get(n.name, n.table)) for n in map(net.node, net.nodes)
-    )
+    fitted = with_tables(part, tables)
+    keys = names + [later_name(name) for name in names if part.node(name).later]
     nothing = {name: np.zeros(count_shape(net.node(name))) for name in unreached}
     return Fitted(
-        net.with_nodes(nodes),
+        net.with_nodes((fitted if name in fitted else net).node(name) for name in net.nodes),
         best.trace[-1],
-        dict(zip(names, counts, strict=True)) | nothing,
-        dict(zip(names, task.update.priors, strict=True)) | nothing,
+        dict(zip(keys, counts, strict=True)) | nothing,
+        dict(zip(keys, task.update.priors, strict=True)) | nothing,
         [ascent.trace for ascent in ascents],
         best.converged,
         notes,
@@ -199,6 +220,7 @@ class _TableFit:
         self, net: Network, cases: Cases, hidden: list[str], update: TableUpdate, seed: int
     ) -> None:
         self.net, self.cases, self.hidden, self.update = net, cases, set(hidden), update
+        self.has_blanks = cases.has_blanks
         self.random, self.expect = (
             np.random.default_rng(seed),
             Expectations(structure_of(net), cases),

@@ -34,7 +34,7 @@ class Forecast(NamedTuple):
 
 def forecast(net: Network, cases: Cases, target: str, watch: Watch | None = None) -> Forecast:
     """The target given the rest of each row."""
-    watch = watch or Watch()
+    net, watch = net.first_step(), watch or Watch()
     filled = cases.codes.max(axis=1, initial=BLANK) != BLANK
     seen = [name for name, is_filled in zip(cases.names, filled, strict=True) if is_filled]
     relevant = ancestral_set({name: net.parents(name) for name in net.nodes}, [*seen, target])

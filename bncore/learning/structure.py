@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 from bncore.data.cases import BLANK, Cases
 from bncore.data.columns import prepare
 from bncore.data.options import Columns
+from bncore.data.sequences import Timetable, timetable_for
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.equivalence import reversible_arcs
 from bncore.inference.batch import Batch
@@ -21,10 +23,13 @@ from bncore.inference.mixed.sampling import completions
 from bncore.inference.subnetworks import structure_of
 from bncore.learning import knowledge
 from bncore.learning.continuous.scores import scorer_for
+from bncore.learning.counts import Counter
+from bncore.learning.independence import g_test
 from bncore.learning.parameters import Fitted, fit_cases
 from bncore.learning.scores import DEFAULT_SCORE, SCORES, members
 from bncore.learning.searches import climbing, exact, orders, pc, trees
-from bncore.learning.searches.search import Graph, Search, arcs_of
+from bncore.learning.searches.search import Graph, Search, arcs_of, reaches
+from bncore.learning.temporal_structure import folded, paired, static_columns
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node
 from bncore.watch import Arc, Step, Watch
@@ -42,6 +47,7 @@ _LIKELIHOOD_PARENTS = 4
 _EM_ROUNDS, _EM_ITERATIONS_PER_ROUND = 8, 10
 _COMPLETED_ROWS, _MOST_COPIES = 40_000, 20
 _REHEARSAL_ROWS = 30_000
+_OFTEN_TOGETHER = 0.6
 
 
 @dataclass(frozen=True)
@@ -103,6 +109,8 @@ def learn(
     *,
     columns: Columns = None,
     weights: str | None = None,
+    time: str | None = None,
+    sequence: str | None = None,
     watch: Watch | None = None,
     **options: Any,
 ) -> Learned:
@@ -110,11 +118,15 @@ def learn(
 
     `columns` overrides what becomes of some columns, or is "continuous" to bin no numbers.
     `weights` names a column of counts.
+    With a `time` column, and a `sequence` column if there are several, lagged arcs are learned too.
     The other `options` are the fields of `Options`; a Network serves as a list of arcs.
     """
-    prepared = prepare(table, columns, weights)
+    when = timetable_for(table, time, sequence, weights)
+    prepared = prepare(
+        table.drop(columns=[name for name in (time, sequence) if name]), columns, weights
+    )
     prepared.check_usable()
-    learned = learn_cases(prepared.cases, options_from(method, score, seed, options), watch)
+    learned = learn_cases(prepared.cases, options_from(method, score, seed, options), watch, when)
     return replace(learned, left_out=prepared.left_out)
 
 
@@ -122,6 +134,10 @@ def options_from(method: str, score: str, seed: int | None, others: Mapping[str,
     lists: dict[str, Any] = {
         key: value.arcs if isinstance(value, Network) else value for key, value in others.items()
     }
+    if unknown := others.keys() - (known := {each.name for each in fields(Options)}):
+        raise BncoreError(
+            f"There is no option {quoted(unknown)}. Choose from {quoted(sorted(known), 20)}."
+        )
     return Options(str(method).lower(), str(score).lower(), seed or 0, **lists)
 
 
@@ -144,15 +160,22 @@ def blank_network(cases: Cases, arcs: Iterable[Arc], unconfirmed: Iterable[Arc] 
     )
 
 
-def learn_cases(cases: Cases, options: Options, watch: Watch | None = None) -> Learned:
-    watch = watch or Watch()
-    search, graph = find_graph(cases, options, watch.part(0, 0.9, share_steps=True))
+def learn_cases(
+    cases: Cases, options: Options, watch: Watch | None = None, when: Timetable | None = None
+) -> Learned:
+    watch, searched, static = watch or Watch(), cases, set[str]()
+    if when:
+        cases = when.arranged(cases)
+        searched, barred = paired(cases, when, static := static_columns(cases, when))
+        options = replace(options, forbidden=[*options.forbidden, *barred])
+    search, graph = find_graph(searched, options, watch.part(0, 0.9, share_steps=True))
     numbered = arcs_of(graph)
     settled = search.constraints.settled(numbered)
     open_arcs = {*reversible_arcs(numbered, settled), *search.doubtful} - set(settled)
     if options.method == "tan":
         open_arcs = set(numbered) - set(settled)  # The method, not the data, chose every direction.
-    net = blank_network(cases, _named(search, numbered), _named(search, open_arcs))
+    net = blank_network(searched, _named(search, numbered), _named(search, open_arcs))
+    net = folded(net, cases.names, static) if when else net
 
     # A stopped search still gets tables, from a short run of EM.
     stopped = watch.stopped
@@ -162,6 +185,7 @@ def learn_cases(cases: Cases, options: Options, watch: Watch | None = None) -> L
         options.prior,
         max_iterations=_EM_ITERATIONS_PER_ROUND if stopped else 300,
         watch=None if stopped else watch.part(0.9, 1),
+        when=when,
     )
     notes = search.notes + fitted.notes
     if not numbered:
@@ -223,6 +247,7 @@ def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Gr
             "refined its graph on all of them."
         )
     if cases.has_blanks:
+        start = start if rehearsed else _with_faint_links(cases, start, constraints)
         return _structural_em(cases, options, start, watch, search_on, rehearsed)
     search = search_on(cases, start, watch)
     search.record(start, "Start", always=True)
@@ -240,6 +265,37 @@ def _starting_graph(cases: Cases, options: Options, constraints: knowledge.Const
             )
     knowledge.check_graph(cases, start)
     return start
+
+
+def _with_faint_links(cases: Cases, start: Graph, constraints: knowledge.Constraints) -> Graph:
+    """Add a forest of clear links between columns that are seldom filled in together.
+
+    Filling in blanks as if two columns were independent would hide such a link from the search.
+    """
+    filled = cases.codes != BLANK
+    counter, links = Counter(cases.binned(3) if cases.numbers else cases), []
+    for one, other in itertools.combinations(range(len(start)), 2):
+        if constraints.allowed[one, other] or constraints.allowed[other, one]:
+            seldom = (
+                0 < np.count_nonzero(filled[one] & filled[other]) < _OFTEN_TOGETHER * cases.rows
+            )
+            if seldom and (test := g_test(counter, one, other))[1] < 0.01 / len(start) ** 2:
+                links.append((-test[0], one, other))
+    graph, tree = list(start), list(range(len(start)))
+    for _, one, other in sorted(links):
+        for parent, child in sorted(
+            [(one, other), (other, one)], key=lambda arc: graph[arc[1]].bit_count()
+        ):
+            room = graph[child].bit_count() < min(constraints.most_parents, 2)
+            if (
+                tree[one] != tree[other]
+                and room
+                and constraints.allowed[parent, child]
+                and not reaches(graph, child, parent)
+            ):
+                graph[child] |= 1 << parent
+                tree = [tree[one] if each == tree[other] else each for each in tree]
+    return graph
 
 
 def _structural_em(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +13,43 @@ from numpy.typing import ArrayLike
 from bncore.errors import BncoreError
 from bncore.model import tables
 from bncore.model.equations import as_scores, log_softmax
-from bncore.model.node import Node
+from bncore.model.node import Node, previous
 from bncore.model.tables import Array
+
+
+def at_all_steps(edit: Callable[..., Node], node: Node, *arguments: Any) -> Node:
+    """Make one edit to the table for the first step, and to that for later ones."""
+    return replace(edit(node, *arguments), later=node.later and edit(node.later, *arguments))
+
+
+def wherever_parent(edit: Callable[..., Node], node: Node, parent: str, *arguments: Any) -> Node:
+    """Make an edit about one parent, as one from the same step and as a lagged one."""
+    if parent in node.parents:
+        node = at_all_steps(edit, node, parent, *arguments)
+    if node.later and parent in node.lagged:
+        node = replace(node, later=edit(node.later, previous(parent), *arguments))
+    return node
+
+
+def with_parent_renamed(node: Node, parent: str, name: str) -> Node:
+    new = {parent: name} if parent in node.parents else {}
+    parents, unconfirmed, inputs = (
+        tuple(new.get(each, each) for each in names)
+        for names in (node.parents, node.unconfirmed, node.inputs)
+    )
+    later = node.later and with_parent_renamed(node.later, parent, name)
+    if later and parent in node.lagged:
+        later = with_parent_renamed(later, previous(parent), previous(name))
+    lagged = tuple(name if each == parent else each for each in node.lagged)
+    return replace(
+        node, parents=parents, unconfirmed=unconfirmed, inputs=inputs, lagged=lagged, later=later
+    )
+
+
+def with_parent_reset(node: Node, parent: str, size: int) -> Node:
+    """For a parent that has changed kind. It stays a parent, and makes no difference."""
+    freed = with_parent(without_parent(node, parent, None), parent, size)
+    return replace(reordered(freed, node.parents), unconfirmed=node.unconfirmed)
 
 
 def with_parent(node: Node, parent: str, size: int) -> Node:
@@ -120,6 +156,11 @@ def with_parent_states(node: Node, parent: str, sources: Sequence[int]) -> Node:
 
 def reversed_pair(cause: Node, effect: Node, sizes: Mapping[str, int]) -> tuple[Node, Node]:
     """Bayes' rule (Shachter 1986; Shachter and Kenley 1989). Each gains the other's parents."""
+    if cause.later or effect.later or cause.static != effect.static:
+        raise BncoreError(
+            f'The arc from "{cause.name}" to "{effect.name}" cannot be turned round, since the two '
+            "are linked differently over time. Remove it and draw it the other way."
+        )
     if not ((cause.tabular and effect.tabular) or (cause.continuous and effect.continuous)):
         raise BncoreError(
             f'No table can keep the beliefs if the arc from "{cause.name}" to "{effect.name}" is '

@@ -7,6 +7,7 @@ import difflib
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from numpy.typing import ArrayLike
 
@@ -14,7 +15,7 @@ from bncore import limits
 from bncore.errors import BncoreError, NeedsDiscreteError, UnknownNameError, quoted
 from bncore.graph.dag import topological_order
 from bncore.model import equations, families
-from bncore.model.node import UNSET, Node, Position, checked_names
+from bncore.model.node import UNSET, Node, Position, checked_names, previous
 from bncore.model.scenario import Observation, Scenario
 from bncore.model.tables import Array
 
@@ -26,12 +27,26 @@ def _checked_states(node: str, states: Iterable[str]) -> tuple[str, ...]:
     return checked
 
 
+def _name_taken(parent: str) -> BncoreError:
+    return BncoreError(
+        f'The name "{previous(parent)}" is needed for the previous step of "{parent}".'
+    )
+
+
 def _checked_position(node: str, position: Sequence[float] | None) -> Position | None:
     if position is None:
         return None
     if len(position) != 2 or not all(abs(coordinate) < 1e9 for coordinate in position):
         raise BncoreError(f'The position of "{node}" must be two numbers, each under a billion.')
     return float(position[0]), float(position[1])
+
+
+def _with_checked_table(node: Node, parents: Mapping[str, tuple[str, ...]]) -> Node:
+    switches = {name: states for name, states in parents.items() if states}
+    node = replace(
+        node, parents=tuple(parents), inputs=tuple(p for p in parents if p not in switches)
+    )
+    return replace(node, table=equations.checked_table(node, switches))
 
 
 class Network:
@@ -49,7 +64,7 @@ class Network:
             for node in listed
         }
         self._nodes = {name: self._checked(node) for name, node in self._nodes.items()}
-        self.topological_order()
+        self._with_distinct_lags().topological_order()
 
     @property
     def name(self) -> str:
@@ -102,9 +117,11 @@ class Network:
             raise BncoreError(f'"{name}" has a table of probabilities, and no coefficients.')
         return node.table
 
-    def parent_states(self, name: str) -> dict[str, tuple[str, ...]]:
-        """Of the discrete parents."""
-        return {parent: self._nodes[parent].states for parent in self.node(name).switches}
+    def parent_states(self, name: str, later: bool = False) -> dict[str, tuple[str, ...]]:
+        """Of the discrete parents; with `later`, the lagged ones too."""
+        node = self.node(name)
+        parents = {p: p for p in node.parents} | {previous(p): p for p in node.lagged if later}
+        return {label: states for label, p in parents.items() if (states := self._nodes[p].states)}
 
     @property
     def continuous_nodes(self) -> list[str]:
@@ -199,7 +216,7 @@ class Network:
         name = node.name
         checked_names([name, name] if name in self._nodes else [name], "nodes")
         limits.check(len(self._nodes) + 1, limits.NODES, "The network", "nodes", "Split it.")
-        return self._with(self._checked(node))
+        return self._with(self._checked(node))._with_distinct_lags()
 
     def reset_node(self, name: str, states: Iterable[str]) -> Network:
         """Give a node other states, or none to make it continuous.
@@ -207,42 +224,37 @@ class Network:
         It keeps its arcs, but its table starts afresh and its children no longer depend on it.
         """
         own = checked_names(states, f'states of "{name}"')
-        node = replace(self.node(name), states=own, table=UNSET, coding=None)
-        result = self._with(self._checked(node))
-        for child in map(self.node, self.children(name)):
-            freed = families.with_parent(families.without_parent(child, name, None), name, len(own))
-            kept = replace(families.reordered(freed, child.parents), unconfirmed=child.unconfirmed)
-            result = result._with(result._checked(kept))
-        return result._fitting_scenarios()
+        node = families.at_all_steps(
+            partial(replace, states=own, table=UNSET, coding=None), self.node(name)
+        )
+        result = self._with(node)
+        result = result._with(result._checked(node))
+        children = (c for c in self._dependents(name) if c.name != name)
+        reset = (
+            families.wherever_parent(families.with_parent_reset, c, name, len(own))
+            for c in children
+        )
+        return result._with(*map(result._checked, reset))._fitting_scenarios()
 
     def remove_node(self, name: str, weights: ArrayLike | None = None) -> Network:
         """Remove a node; its children's tables are averaged as in `remove_arc`."""
         result = copy.copy(self)
         for child in self.children(name):
             result = result.remove_arc(name, child, weights)
+        for child in (each.name for each in self._dependents(name) if name in each.lagged):
+            result = result.remove_lagged_arc(name, child, weights)
         result._nodes = {key: node for key, node in result._nodes.items() if key != name}
         return result._fitting_scenarios()
 
     def rename_node(self, name: str, new_name: str) -> Network:
-        def renamed(names: Iterable[str]) -> tuple[str, ...]:
-            return tuple(new_name if each == name else each for each in names)
-
-        names = checked_names(renamed(self._nodes), "nodes")
-        children = map(self.node, self.children(name))
+        names = checked_names((new_name if each == name else each for each in self._nodes), "nodes")
         result = self._with(
-            *(
-                replace(
-                    node,
-                    parents=renamed(node.parents),
-                    unconfirmed=renamed(node.unconfirmed),
-                    inputs=renamed(node.inputs),
-                )
-                for node in children
-            )
+            *(families.with_parent_renamed(c, name, new_name) for c in self._dependents(name))
         )
         result._nodes = dict(zip(names, result._nodes.values(), strict=True))
         result._scenarios = {k: s.renamed_node(name, new_name) for k, s in self._scenarios.items()}
-        return result._with(replace(self.node(name), name=new_name))
+        renamed = families.at_all_steps(partial(replace, name=new_name), result.node(new_name))
+        return result._with(renamed)._with_distinct_lags()
 
     def describe_node(self, name: str, description: str) -> Network:
         return self._with(replace(self.node(name), description=description))
@@ -262,9 +274,10 @@ class Network:
             )
         )
 
-    def set_cpt(self, name: str, table: ArrayLike) -> Network:
-        """Replace a node's probabilities, or its coefficients."""
-        return self._with(self._checked(replace(self.node(name), table=table)))  # type: ignore[arg-type]
+    def set_cpt(self, name: str, table: ArrayLike, later: bool = False) -> Network:
+        """Replace a node's probabilities or coefficients; with `later`, for later steps."""
+        node = replace(self.later(name) if later else self.node(name), table=table)  # type: ignore[arg-type]
+        return self._with(self._checked(replace(self.node(name), later=node) if later else node))
 
     # Arcs
 
@@ -274,7 +287,9 @@ class Network:
         if parent in node.parents:
             raise BncoreError(f'There is already an arc from "{parent}" to "{child}".')
         self._with(replace(node, parents=(*node.parents, parent))).topological_order()
-        return self._with(self._checked(families.with_parent(node, parent, count)))
+        return self._with(
+            self._checked(families.at_all_steps(families.with_parent, node, parent, count))
+        )
 
     def remove_arc(self, parent: str, child: str, weights: ArrayLike | None = None) -> Network:
         """Remove an arc, averaging the child's rows with `weights` over the parent's states.
@@ -282,7 +297,9 @@ class Network:
         For a continuous parent, `weights` are its mean and standard deviation; by default 0.
         """
         node = self.confirm_arc(parent, child).node(child)
-        return self._with(self._checked(families.without_parent(node, parent, weights)))
+        return self._with(
+            self._checked(families.at_all_steps(families.without_parent, node, parent, weights))
+        )
 
     @property
     def unconfirmed_arcs(self) -> list[tuple[str, str]]:
@@ -341,7 +358,10 @@ class Network:
         states = list(node.states)
         states[node.state_index(state)] = new_state
         coding = node.coding and node.coding.renamed(state, new_state)
-        result = self._with(replace(node, states=_checked_states(name, states), coding=coding))
+        renamed = families.at_all_steps(
+            partial(replace, states=_checked_states(name, states)), node
+        )
+        result = self._with(replace(renamed, coding=coding))
         result._scenarios = {
             key: each.renamed_state(name, state, new_state) for key, each in self._scenarios.items()
         }
@@ -368,14 +388,95 @@ class Network:
         """Give a node new states; `sources` has the old place of each."""
         if (node := self.node(name)).continuous:
             raise BncoreError(f'"{name}" is continuous, so it has no states.')
+        node = families.at_all_steps(
+            families.with_states, node, _checked_states(name, states), sources
+        )
+        rows, result = [-1 if source is None else source for source in sources], self._with(node)
+        result = result._with(
+            *(
+                families.wherever_parent(families.with_parent_states, c, name, rows)
+                for c in result._dependents(name)
+            )
+        )
+        return result._with(
+            *map(result._checked, [result.node(name), *result._dependents(name)])
+        )._fitting_scenarios()
+
+    # Time
+
+    @property
+    def lagged_arcs(self) -> list[tuple[str, str]]:
+        """(parent at the previous step, child) pairs."""
+        return [(parent, node.name) for node in self._nodes.values() for parent in node.lagged]
+
+    @property
+    def is_temporal(self) -> bool:
+        return any(node.lagged or node.static for node in self._nodes.values())
+
+    def later(self, name: str) -> Node:
+        """A node with lagged parents, as it is after the first step."""
+        if not (later := self.node(name).later):
+            raise BncoreError(f'"{name}" has no lagged parent, so one table serves at every step.')
+        return later
+
+    def first_step(self) -> Network:
+        return (
+            self.with_nodes(
+                replace(n, lagged=(), later=None, static=False) for n in self._nodes.values()
+            )
+            if self.is_temporal
+            else self
+        )
+
+    def add_lagged_arc(self, parent: str, child: str, table: ArrayLike | None = None) -> Network:
+        """Add an arc from the previous step; a node may be its own parent.
+
+        `table` is the child's for later steps. Its lagged parents come after the others.
+        """
+        node, size = self.node(child), len(self.node(parent).states)
+        if parent in node.lagged:
+            raise BncoreError(f'There is already a lagged arc from "{parent}" to "{child}".')
+        if previous(parent) in self._nodes:
+            raise _name_taken(parent)
+        later = families.with_parent(node.later or node, previous(parent), size)
         result = self._with(
-            self._checked(families.with_states(node, _checked_states(name, states), sources))
+            self._checked(replace(node, lagged=(*node.lagged, parent), later=later))
         )
-        rows = [-1 if source is None else source for source in sources]
-        children = (
-            families.with_parent_states(self.node(c), name, rows) for c in self.children(name)
-        )
-        return result._with(*map(result._checked, children))._fitting_scenarios()
+        return result if table is None else result.set_cpt(child, table, later=True)
+
+    def remove_lagged_arc(
+        self, parent: str, child: str, weights: ArrayLike | None = None
+    ) -> Network:
+        """As `remove_arc`. With the last one gone, the first step's table serves throughout."""
+        if parent not in (node := self.node(child)).lagged:
+            raise BncoreError(f'There is no lagged arc from "{parent}" to "{child}".')
+        lagged = tuple(each for each in node.lagged if each != parent)
+        later = families.without_parent(self.later(child), previous(parent), weights)
+        return self._with(self._checked(replace(node, lagged=lagged, later=later)))
+
+    def set_static(self, name: str, static: bool = True) -> Network:
+        """A static node is the same at every step."""
+        result = self._with(replace(self.node(name), static=static))
+        for node in (result.node(name), *result._dependents(name)):
+            result._check_timing(node)
+        return result
+
+    def _check_timing(self, node: Node) -> None:
+        changing = [*node.lagged, *(p for p in node.parents if not self.node(p).static)]
+        if node.static and changing:
+            raise BncoreError(
+                f'"{node.name}" cannot be static while its parent "{changing[0]}" changes.'
+            )
+        if fixed := [parent for parent in node.lagged if self.node(parent).static]:
+            raise BncoreError(
+                f'A static node has no previous step. Use an ordinary arc from "{fixed[0]}".'
+            )
+
+    def _with_distinct_lags(self) -> Network:
+        for parent, _ in self.lagged_arcs:
+            if previous(parent) in self._nodes:
+                raise _name_taken(parent)
+        return self
 
     # Named sets of findings
 
@@ -433,20 +534,36 @@ class Network:
         self._scenarios = {k: s.within(self.states_if_any) for k, s in self._scenarios.items()}
         return self
 
+    def _dependents(self, name: str) -> list[Node]:
+        """Its children in the same step and in the next."""
+        self.node(name)
+        return [
+            node for node in self._nodes.values() if name in node.parents or name in node.lagged
+        ]
+
     def _checked(self, node: Node) -> Node:
         names = checked_names(node.parents, f'parents of "{node.name}"')
-        switches = {name: states for name in names if (states := self.node(name).states)}
+        lagged = checked_names(node.lagged, f'lagged parents of "{node.name}"')
         if node.coding:
             node.coding.check(node.name, node.states)
         if not set(node.unconfirmed) <= set(names):
             raise BncoreError(f'Only parents of "{node.name}" can be listed as unconfirmed.')
-        node = replace(
-            node,
-            parents=names,
-            inputs=tuple(name for name in names if name not in switches),
-            position=_checked_position(node.name, node.position),
+        given = {name: self.node(name).states for name in names}
+        position = _checked_position(node.name, node.position)
+        first = _with_checked_table(
+            replace(node, position=position, lagged=lagged, later=None), given
         )
-        return replace(node, table=equations.checked_table(node, switches))
+        self._check_timing(first)
+        if not lagged:
+            return first
+        given |= {previous(name): self.node(name).states for name in lagged}
+        later = node.later
+        if later and later.table is not UNSET and later.parents != tuple(given):
+            later = families.reordered(later, list(given))
+        table = later.table if later else UNSET
+        return replace(
+            first, later=_with_checked_table(Node(node.name, node.states, (), table), given)
+        )
 
     def _with(self, *nodes: Node) -> Network:
         """A copy with these nodes put in. The caller has checked them."""

@@ -20,6 +20,16 @@ UNSET: Any = None
 """In place of a table: the network fills in one that depends on no parent."""
 
 
+def previous(name: str) -> str:
+    """What a lagged parent is called in a table."""
+    return f"{name} (t−1)"
+
+
+def later_name(name: str) -> str:
+    """What a node's table for the steps after the first is called."""
+    return f"{name} (later steps)"
+
+
 @dataclass(frozen=True, eq=False)
 class Node:
     """A variable with no states is continuous.
@@ -43,6 +53,12 @@ class Node:
     """Parents whose arc was learned from data that could not settle its direction."""
     inputs: tuple[str, ...] = ()
     """The continuous parents. The network works these out."""
+    lagged: tuple[str, ...] = ()
+    """Parents from the previous time step."""
+    later: Node | None = None
+    """With lagged parents: the node after the first step. Those come last among its parents."""
+    static: bool = False
+    """Whether it is the same at every time step."""
 
     @property
     def continuous(self) -> bool:
@@ -65,7 +81,8 @@ class Node:
 
     @property
     def free_parameters(self) -> int:
-        return self.table.size - (self.table.size // len(self.states) if self.states else 0)
+        own = self.table.size - (self.table.size // len(self.states) if self.states else 0)
+        return own + (self.later.free_parameters if self.later else 0)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -58,7 +58,7 @@ def test_drawing_an_equation_sliding_and_undoing_a_change_of_kind(app, tmp_path)
 
 
 def test_the_mixed_example_is_sampled_binned_and_mapped(app):
-    app.example("Rhododendron").see("marks sampled beliefs")
+    app.example("Rhododendron").see("Sampled (≈)")
     app.go("Predict").press("Or map where a rhododendron would grow")
     app.see("The rows make a grid by East (km) and North (km)")
     app.go("Explain").see("needs discrete nodes")

@@ -230,3 +230,16 @@ def test_changing_kind_keeps_beliefs_roughly():
 def test_mistakes_are_named(act, message):
     with pytest.raises(BncoreError, match=message):
         act(switch_and_line())
+
+
+def test_a_softmax_finding_far_in_the_tail():
+    net = (
+        Network().add_continuous_node("X").add_node("A", ["on", "off"], ["X"], [[-60, 10], [0, 0]])
+    )
+    moments = [
+        quad(lambda x, n=n: x**n * norm.pdf(x) * expit(10 * x - 60), 2, 12, epsabs=0)[0]
+        for n in (0, 1)
+    ]
+    beliefs = Engine(net).query({"A": "on"})
+    assert beliefs["X"].mean == pytest.approx(moments[1] / moments[0], abs=0.01)
+    assert beliefs.evidence_probability == pytest.approx(moments[0], rel=0.03)

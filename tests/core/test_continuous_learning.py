@@ -14,7 +14,9 @@ import bncore
 from bncore import BncoreError, Column, Engine, Network
 from bncore.data.columns import prepare
 from bncore.graph.equivalence import differences
+from bncore.graph.separation import Independence
 from bncore.learning.continuous.scores import scorer_for
+from bncore.learning.independence import check_independences
 from bncore.learning.knowledge import parent_sets
 from bncore.learning.scores import members
 
@@ -210,7 +212,9 @@ def test_sampled_predictions_carry_their_error_and_intervals_cover():
     table = bncore.sample(plant(), 400, 0).astype({"Mud": object})
     table.loc[3, "Mud"], table.loc[4, "Mud"] = "wet", "NA"
     found = bncore.predict(plant(), table, "Rain")
-    assert found["problem"].dropna().tolist() == ['Row 4: "Mud" needs a number, and "wet" is none.']
+    assert found["problem"].dropna().tolist() == [
+        'Row 4: "Mud" is continuous, and cannot take "wet".'
+    ]
     assert table["Rain"].between(found["95% from"], found["95% to"]).mean() == pytest.approx(
         0.95, abs=0.03
     )
@@ -229,3 +233,24 @@ def test_the_checks_of_a_learned_graph_take_continuous_columns():
     )
     assert bncore.permutation_test(table, "Site", "Mud", shuffles=300).p_value < 0.01
     assert bncore.permutation_test(table, "Site", "Mud", ["Rain"], shuffles=300).p_value > 0.05
+
+
+@pytest.mark.parametrize("columns", [None, "continuous"])
+def test_a_link_between_columns_that_are_mostly_blank_is_found(columns):
+    x, noise = np.random.default_rng(1).normal(size=(2, 1000))
+    table = with_blanks(pd.DataFrame({"x": x, "y": 2 * x + noise, "z": noise[::-1]}), 0.7)
+    assert list(map(set, bncore.learn(table, columns=columns).network.arcs)) == [{"x", "y"}]
+
+
+def test_pc_keeps_a_link_to_a_column_that_has_a_copy():
+    x, noise = np.random.default_rng(1).normal(size=(2, 300))
+    table = pd.DataFrame({"x": x, "y": 2 * x + noise, "z": 2 * x + 1})
+    assert any("y" in arc for arc in bncore.learn(table, "pc", columns="continuous").network.arcs)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_true_independences_pass_where_residuals_are_not_gaussian(corpus, seed):
+    net = bncore.read_network(corpus / "gaussian" / "healthcare.json")
+    cases = prepare(bncore.sample(net, 1000, seed)).cases
+    claims = [*bncore.implied_independences(net), Independence("H", "D", ("A",))]
+    assert [v.independence for v in check_independences(cases, claims) if v.rejected] == claims[-1:]

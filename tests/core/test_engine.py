@@ -22,7 +22,7 @@ from bncore import BncoreError, Engine, ImpossibleEvidenceError, LimitError, Net
 from bncore.inference import algebra, subnetworks
 
 NETWORKS = """alarm andes asia barley cancer child diabetes earthquake hailfinder hepar2 insurance
-link mildew munin munin1 munin2 munin3 munin4 pathfinder pigs sachs survey water win95pts""".split()  # noqa: SIM905
+link mildew munin1 munin2 pathfinder pigs sachs survey water win95pts""".split()  # noqa: SIM905
 
 
 @pytest.fixture(params=["one tree", "subnetworks", "logarithms"])

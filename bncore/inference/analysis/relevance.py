@@ -37,7 +37,7 @@ def relevant_part(
     net: Network, target: str, evidence: Evidence | None = None, do: Evidence | None = None
 ) -> Part:
     """A smaller network and findings that give the target, and each node kept, the same beliefs."""
-    problem = Problem(net, evidence, do)
+    problem = Problem(net := net.first_step(), evidence, do)
     tabled, border = relevant_nodes(flow_of(problem), net.node(target).name)
     nodes = [
         replace(net.node(name), parents=(), unconfirmed=(), table=problem.finding(number))

@@ -8,13 +8,16 @@ settled, and then holds or fails.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from bncore.inference.algebra import Indices
 from bncore.inference.mixed.model import Model, log_density
 from bncore.model.tables import Array
+
+Normals = Callable[[tuple[int, int]], Array]
+"""A source of noise, [case, dimension]."""
 
 _ROUNDING = 1e-12
 
@@ -116,9 +119,9 @@ class Gaussians:
         sds[sds <= _ROUNDING * self._scale[np.arange(len(sds)), self.slots[node]]] = 0
         return np.asarray(sds[self.kind])
 
-    def draw(self, chosen: Indices, random: np.random.Generator) -> dict[int, Array]:
+    def draw(self, chosen: Indices, normals: Normals) -> dict[int, Array]:
         """The members' values, once for each of the chosen cases."""
-        noise, kinds = random.standard_normal((len(chosen), self.root.shape[2])), self.kind[chosen]
+        noise, kinds = normals((len(chosen), self.root.shape[2])), self.kind[chosen]
         return {
             node: self.means(node)[chosen] + np.einsum("cz,cz->c", self.roots(node)[kinds], noise)
             for node in self.slots

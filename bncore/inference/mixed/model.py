@@ -18,6 +18,7 @@ from bncore.inference.findings import Findings
 from bncore.inference.plan import Scope
 from bncore.model.equations import log_softmax
 from bncore.model.network import Network
+from bncore.model.node import Node
 from bncore.model.tables import Array
 
 Columns = Array | Mapping[int, Array]
@@ -35,6 +36,13 @@ class Family(NamedTuple):
     rows: Array
     """As `Node.rows`."""
 
+    @classmethod
+    def of(cls, node: Node, numbers: Mapping[str, int]) -> Family:
+        switches, inputs = (
+            tuple(map(numbers.__getitem__, names)) for names in (node.switches, node.inputs)
+        )
+        return cls(len(node.states), switches, inputs, node.rows)
+
 
 class Weights(NamedTuple):
     logs: Array
@@ -51,18 +59,8 @@ class Model:
 
     @classmethod
     def of(cls, net: Network) -> Model:
-        number = {name: place for place, name in enumerate(net.nodes)}.__getitem__
-        return cls(
-            [
-                Family(
-                    len(n.states),
-                    tuple(map(number, n.switches)),
-                    tuple(map(number, n.inputs)),
-                    n.rows,
-                )
-                for n in map(net.node, net.nodes)
-            ]
-        )
+        numbers = {name: place for place, name in enumerate(net.nodes)}
+        return cls([Family.of(net.node(name), numbers) for name in numbers])
 
     def under(self, findings: Findings) -> tuple[Model, Array]:
         """The model after any interventions, and the findings as one case."""

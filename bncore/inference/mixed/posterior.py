@@ -22,7 +22,7 @@ from bncore.errors import LimitError
 from bncore.inference.algebra import LOG_SUM, Indices
 from bncore.inference.contraction import Contraction, plan_for
 from bncore.inference.factors import Factor
-from bncore.inference.mixed.gaussians import Gaussians
+from bncore.inference.mixed.gaussians import Gaussians, Normals
 from bncore.inference.mixed.model import Model
 from bncore.inference.mixture import Mixture
 from bncore.inference.plan import Scope
@@ -62,14 +62,31 @@ def groups_of(model: Model, members: Collection[int], unknown: Collection[int]) 
 
 
 class Layout:
-    """What a block of rows would cost, before anything is allocated."""
+    """What a block of rows would cost, before anything is allocated.
 
-    def __init__(self, model: Model, known: Array, members: Collection[int]) -> None:
+    `opened` nodes count as unknown even where they are known. `links` are the scopes of factors
+    that come from outside, and `keep` are discrete nodes that are not summed over.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        known: Array,
+        members: Collection[int],
+        opened: Collection[int] = (),
+        links: Sequence[Scope] = (),
+        keep: Scope = (),
+    ) -> None:
         blank, rows = np.isnan(known), known.shape[1]
         self.model, self.known, self.row = model, known, len(model.sizes)
-        self.sizes = (*model.sizes, rows)
-        self.groups = groups_of(model, members, set(np.flatnonzero(blank.any(axis=1)).tolist()))
-        self.cells = 0
+        self.sizes, self.keep = (*model.sizes, rows), (self.row, *keep)
+        self.groups = groups_of(
+            model, members, {*np.flatnonzero(blank.any(axis=1)).tolist(), *opened}
+        )
+        self.scopes = [*(group.scope for group in self.groups), *links]
+        self.cells = rows * sum(
+            math.prod(model.sizes[v] for v in scope) for scope in (*links, keep)
+        )
         for group in self.groups:
             unknowns = blank[group.members]
             width, shared = int(unknowns.sum(axis=0).max()), (unknowns == unknowns[:, :1]).all()
@@ -77,9 +94,9 @@ class Layout:
             switches = math.prod(model.sizes[v] for v in group.involved)
             kinds = min(cases, switches) if shared else cases
             self.cells += cases * len(group.involved) + kinds * width**2
-        scopes = tuple((self.row, *group.scope) for group in self.groups if group.scope)
+        scopes = tuple((self.row, *scope) for scope in self.scopes if scope)
         fits = self.cells * _BYTES_PER_CELL <= limits.QUERY_BYTES
-        self.plan = plan_for(scopes, self.sizes, (self.row,)) if scopes and fits else None
+        self.plan = plan_for(scopes, self.sizes, self.keep) if scopes and fits else None
         self.fits_memory = fits and (not scopes or bool(self.plan and self.plan.fits_memory))
 
     @property
@@ -92,7 +109,14 @@ class Layout:
 class Posterior:
     """Arrays by case run over the rows, and within each over its group's scope."""
 
-    def __init__(self, layout: Layout, likelihoods: Mapping[int, Array] | None = None) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        likelihoods: Mapping[int, Array] | None = None,
+        links: Sequence[Array] = (),
+        maximise: bool = False,
+    ) -> None:
+        """A likelihood is [state] or [row, state]; a link's logarithms are [row, combination]."""
         if not layout.fits_memory:
             raise LimitError(
                 f"Exact inference would need more than the limit of {limits.QUERY_BYTES / 1e9:g} "
@@ -116,7 +140,8 @@ class Posterior:
                 own, count = solved.logs, solved.densities
             logs.append(own.reshape(self.rows, -1))
             densities.append(count.reshape(self.rows, -1))
-        self.log_rows = self._sum(logs, densities)
+        logs += [link.copy() for link in links]
+        self.log_rows = self._sum(logs, densities + [np.zeros((1, 1))] * len(links), maximise)
 
     def _spread(self, group: Group) -> dict[int, Array]:
         shape = [self.model.sizes[variable] for variable in group.scope]
@@ -132,10 +157,11 @@ class Posterior:
             np.abs(cases[node] - known) > 0, -math.inf, self.model.log_chance(node, cases)
         )
         if likelihood is not None:
-            logs += LOG_SUM.lift(likelihood).take(cases[node].astype(np.intp))
+            by_state = logs.reshape(self.rows, -1, likelihood.shape[-1])
+            by_state += LOG_SUM.lift(likelihood)[..., None, :]
         return logs
 
-    def _sum(self, logs: list[Array], densities: list[Array]) -> Array:
+    def _sum(self, logs: list[Array], densities: list[Array], maximise: bool) -> Array:
         """ln P(row). Where a value has a probability of its own, mere densities count for nothing.
 
         Each density beyond the fewest is charged more than all else together could make up.
@@ -146,33 +172,36 @@ class Posterior:
             log_rows += top
             own -= np.where(top > -math.inf, top, 0)[:, None]
             possible = own > -math.inf
+            count = np.broadcast_to(count, own.shape)
             fewest = count.min(axis=1, keepdims=True, where=possible, initial=count.max())
             extras.append((count - fewest) * possible)
             reach += math.log(own.shape[1]) - own.min(where=possible, initial=0)
         charge, row, sizes = 2 * reach, self.layout.row, self.layout.sizes
+        self.has_point_masses = any(extra.any() for extra in extras)
         self._factors = {
             number: Factor(
-                (row, *group.scope),
-                (own - charge * extra).reshape(-1, *(sizes[v] for v in group.scope)),
+                (row, *scope), (own - charge * extra).reshape(-1, *(sizes[v] for v in scope))
             )
-            for number, (group, own, extra) in enumerate(
-                zip(self.groups, logs, extras, strict=True)
+            for number, (scope, own, extra) in enumerate(
+                zip(self.layout.scopes, logs, extras, strict=True)
             )
-            if group.scope
+            if scope
         }
         if not self._factors:
             return log_rows
-        self._summed = Contraction([*self._factors.values()], sizes, (row,), plan=self.layout.plan)
-        total = self._summed.total
-        return np.asarray(
-            log_rows + total + charge * np.round(np.nan_to_num(-total, posinf=0) / charge)
+        self._summed = Contraction(
+            [*self._factors.values()], sizes, self.layout.keep, maximise, self.layout.plan
         )
+        total = self._summed.total
+        if self.has_point_masses:
+            total = total + charge * np.round(np.nan_to_num(-total, posinf=0) / charge)
+        return np.asarray((log_rows + total.T).T)
 
     @cached_property
     def shares(self) -> list[Array]:
         """For each group, [row, combination of its scope]. An impossible row's are all 0."""
         possible = (self.log_rows > -math.inf)[:, None]
-        shares = [possible.astype(np.float64)] * len(self.groups)
+        shares = [possible.astype(np.float64)] * len(self.layout.scopes)
         if self._factors:
             total = np.where(possible, self._summed.total[:, None], math.inf)
             for (number, own), rest in zip(
@@ -195,7 +224,17 @@ class Posterior:
         parts = self.gaussians[number].means(node), self.gaussians[number].sds(node)
         return Mixture(self.shares[number], *(part.reshape(self.rows, -1) for part in parts))
 
-    def draw(self, rows: Indices, random: np.random.Generator) -> Array:
+    def best(self) -> Array:
+        """After maximising, the rows with their discrete members' most probable states."""
+        cases, start = self.layout.known.copy(), {self.layout.row: np.arange(self.rows)}
+        states = self._summed.trace(start) if self._factors else {}
+        for node in {variable for group in self.groups for variable in group.scope}:
+            cases[node] = states.get(node, 0)
+        return cases
+
+    def draw(
+        self, rows: Indices, random: np.random.Generator, normals: Normals | None = None
+    ) -> Array:
         """A case for each of these rows, which must be possible, with the members filled in."""
         cases, row = self.layout.known.take(rows, axis=1), self.layout.row
         states = self._summed.draw({row: rows}, random) if self._factors else {}
@@ -206,7 +245,7 @@ class Posterior:
             for variable in self.groups[number].scope:
                 chosen = chosen * self.model.sizes[variable] + states[variable]
             if solved.root.size:
-                for node, values in solved.draw(chosen, random).items():
+                for node, values in solved.draw(chosen, normals or random.standard_normal).items():
                     cases[node] = values
         return cases
 

@@ -15,7 +15,7 @@ from bncore.inference.beliefs import FEW_SAMPLES, Approximation, Beliefs, Distri
 from bncore.inference.findings import Findings, impossible
 from bncore.inference.mixed.model import Model
 from bncore.inference.mixed.posterior import Layout, Posterior
-from bncore.inference.mixed.sampling import blocked, weighted_draws
+from bncore.inference.mixed.sampling import Tilt, blocked, weighted_draws
 from bncore.inference.mixture import Mixture
 from bncore.model.network import Network
 from bncore.model.tables import Array, tally
@@ -24,6 +24,12 @@ Belief = Array | Mixture
 
 _SAMPLES, _SAMPLED_CELLS, _ENOUGH_SAMPLES = 50_000, 20_000_000, 2000
 _COMPONENTS_FROM_SAMPLES = 400
+_TILTS, _TRIAL_SAMPLES = 12, 4000
+
+
+def _effective(logs: Array) -> float:
+    weights = np.exp(logs - logs.max())
+    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 class MixedEngine:
@@ -63,15 +69,20 @@ class MixedEngine:
             self._checked(self._observed_part(findings), findings),
             np.random.default_rng(0),
         )
-        most = _SAMPLED_CELLS // len(known)
-        for count in (min(_SAMPLES, most), min(10 * _SAMPLES, most)):
-            cases, logs = weighted_draws(posterior, np.zeros(count, np.intp), model.parents, random)
-            beliefs = self._summary(cases, logs, findings, "likelihood-weighting", exact)
-            if beliefs.approximation and beliefs.approximation.effective_samples > _ENOUGH_SAMPLES:
-                break
+        rows = np.zeros(min(_SAMPLES, _SAMPLED_CELLS // len(known)), np.intp)
+        cases, logs = weighted_draws(posterior, rows, model.parents, random)
+        if _effective(logs) < _ENOUGH_SAMPLES:
+            tilt = Tilt(random)
+            for _ in range(_TILTS):
+                tilt.follow(weighted_draws(posterior, rows[:_TRIAL_SAMPLES], (), random, tilt)[1])
+            tilted = weighted_draws(posterior, rows, model.parents, random, tilt)
+            # The plain draws can look the more even only by missing where the weight is.
+            if _effective(tilted[1]) > min(_effective(logs), FEW_SAMPLES):
+                cases, logs = tilted
+        beliefs = self.summary(cases, logs, findings, "likelihood-weighting", exact)
         assert beliefs.approximation
         names = quoted(map(self.network.nodes.__getitem__, lacking), 3)
-        cause = f"A continuous parent of {names} is not observed."
+        cause = f"{names} {'has' if len(lacking) == 1 else 'have'} an unobserved continuous parent."
         beliefs.approximation = replace(beliefs.approximation, cause=cause)
         return beliefs
 
@@ -100,7 +111,7 @@ class MixedEngine:
                 if model.families[node].size:
                     found[node] = posterior.chances(node)[0]
                 elif node in findings.values:
-                    found[node] = _point(findings.values[node])
+                    found[node] = Mixture.at(findings.values[node])
                 else:
                     mixture = posterior.mixture(node)
                     found[node] = Mixture(*(part[mixture.weights > 0] for part in mixture))
@@ -136,9 +147,9 @@ class MixedEngine:
                 f"None of {counted(samples, 'sample')} fits the findings, which are {verdict}."
             )
         logs[densities > densities[logs > -math.inf].min()] = -math.inf
-        return self._summary(cases, logs, findings, method, {})
+        return self.summary(cases, logs, findings, method, {})
 
-    def _summary(
+    def summary(
         self,
         cases: Array,
         logs: Array,
@@ -179,14 +190,12 @@ class MixedEngine:
                 errors[node.name] = {"mean": of_mean, "sd": of_variance / (2 * sd)}
                 mean_error = max(mean_error, of_mean / sd)
             else:
-                rows.append(exact[number] if number in exact else _point(findings.values[number]))
+                rows.append(
+                    exact[number] if number in exact else Mixture.at(findings.values[number])
+                )
                 errors[node.name] = {"mean": 0.0, "sd": 0.0}
         warning = "The effective samples are too few to trust." * (effective < FEW_SAMPLES)
         how = Approximation(
             method, len(logs), effective, errors, warning=warning, mean_error=mean_error
         )
         return Beliefs.of(net, rows, log_evidence if findings.observed else 0.0, how)
-
-
-def _point(value: float) -> Mixture:
-    return Mixture(np.ones(1), np.array([value]), np.zeros(1))

@@ -14,6 +14,7 @@ import numpy as np
 
 from bncore.graph.dag import ancestral_set
 from bncore.inference.algebra import Indices
+from bncore.inference.mixed.gaussians import Normals
 from bncore.inference.mixed.model import Model
 from bncore.inference.mixed.posterior import Posterior, blocks
 from bncore.model.tables import Array
@@ -39,12 +40,39 @@ def observed_part(model: Model, known: Array) -> set[int]:
     return ancestral_set(model.parents, np.flatnonzero(~np.isnan(known).all(axis=1)).tolist())
 
 
+class Tilt:
+    """Noise whose mean moves towards the draws that got weight, for findings far in a tail."""
+
+    def __init__(self, random: np.random.Generator) -> None:
+        self.random, self.shifts, self.drawn = random, dict[int, Array](), list[Array]()
+        self.corrections: Array | float = 0.0
+
+    def begin(self) -> Normals:
+        self.drawn, self.corrections = [], 0.0
+        return self._draw
+
+    def _draw(self, shape: tuple[int, int]) -> Array:
+        shift = self.shifts.setdefault(len(self.drawn), np.zeros(shape[1]))
+        self.drawn.append(noise := self.random.standard_normal(shape) + shift)
+        self.corrections = self.corrections + shift @ shift / 2 - noise @ shift
+        return noise
+
+    def follow(self, logs: Array) -> None:
+        """The heaviest draws count alike, so that no single one decides the move."""
+        weights = np.exp(np.minimum(logs - np.quantile(logs, 0.98, method="higher"), 0))
+        self.shifts = {n: weights @ noise / weights.sum() for n, noise in enumerate(self.drawn)}
+
+
 def weighted_draws(
-    posterior: Posterior, rows: Indices, wanted: Collection[int], random: np.random.Generator
+    posterior: Posterior,
+    rows: Indices,
+    wanted: Collection[int],
+    random: np.random.Generator,
+    tilt: Tilt | None = None,
 ) -> tuple[Array, Array]:
     """A case for each of these rows, with the wanted nodes filled in; and its log weight."""
-    model, cases = posterior.model, posterior.draw(rows, random)
-    logs = posterior.log_rows[rows]
+    model, cases = posterior.model, posterior.draw(rows, random, tilt.begin() if tilt else None)
+    logs = posterior.log_rows[rows] + (tilt.corrections if tilt else 0)
     for node, lacking in blocked(model, posterior.layout.known, posterior.group_of).items():
         logs += model.log_chance(node, cases) - model.log_chance(node, cases, lacking[rows])
     rest = [node for node in model.order if node in wanted and node not in posterior.group_of]

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from bncore.inference.algebra import Indices
 from bncore.inference.mixed.gaussians import Gaussians
 from bncore.inference.mixed.model import Columns, Model
 from bncore.inference.mixed.posterior import blocks
@@ -52,7 +53,11 @@ class Statistics:
             covariances = tally(solved.kind, weights, len(roots))[:, None, None] * (
                 roots @ roots.swapaxes(1, 2)
             )
-            np.add.at(self.sums[:, 1:, 1:], of_kind, covariances)
+            self.add_spread(of_kind, covariances)
+
+    def add_spread(self, labels: Indices, covariances: Array) -> None:
+        """The uncertainty about values whose means were added."""
+        np.add.at(self.sums[:, 1:, 1:], labels, covariances)
 
 
 def of_complete_rows(model: Model, known: Array, weights: Array) -> list[Statistics]:

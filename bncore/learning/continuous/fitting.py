@@ -33,16 +33,15 @@ from bncore.model.network import Network
 from bncore.model.tables import Array
 from bncore.watch import Watch
 
-_LEAST_RIDGE, _LEAST_SD = 1e-6, 1e-6
+_LEAST_RIDGE, _LEAST_SD, _FLAT_PER_ROW = 1e-6, 1e-6, 5e-6
 # Sampled rows make the tables tremble by about this much.
 _SETTLED_WITH_SAMPLES = 3e-3
 _REMARKS = (
-    "Some combinations of the discrete parents of {} have too few rows. They keep their own "
-    "level, and borrow the weights and the spread of all the rows.",
+    "There are too few rows for {}, in all or for some states of a discrete parent. A thin group "
+    "keeps its own level, and borrows the weights and the spread of all the rows.",
     "The continuous parents of {} are collinear, or constant within a group. The fit is sound, "
     "but their separate weights mean little.",
-    "In some or all rows, the parents of {} settle its value exactly. Its sd there is the "
-    "precision of the data.",
+    "In some or all rows, the fit gives {} exactly. The sd there is the precision of the data.",
 )
 
 
@@ -58,38 +57,47 @@ def _in_units(family: Family, node: int, units: Units) -> Array:
 
 
 class MixedFit:
+    """Tables are numbered as in `update`. Each has a family, and the column of its node."""
+
     def __init__(
         self, net: Network, cases: Cases, hidden: list[str], update: TableUpdate, seed: int
     ) -> None:
-        self.net, self.update, self.model = net, update, Model.of(net)
+        self.net, self.update, model = net, update, Model.of(net)
+        self.families, self.columns, self.order = (
+            list(model.families),
+            list(model.parents),
+            model.order,
+        )
         self.hidden, self.random = list(map(net.nodes.index, hidden)), np.random.default_rng(seed)
         floats, self.weights = cases.as_floats(), cases.row_weights()
         continuous = list(map(net.nodes.index, net.continuous_nodes))
         self.units, self.plain = Units.of(floats, continuous), update.prior == 0
-        self.known = self.units.standardised(floats)
+        self.known, self.has_blanks = self.units.standardised(floats), cases.has_blanks
         self.log_scale = float(np.log(self.units.scales) @ (~np.isnan(floats) @ self.weights))
         self.floors = {v: _LEAST_SD if self.plain else least_sd(self.known[v]) for v in continuous}
-        self.sampled = int(needs_sampling(self.model, self.known, self.model.parents).sum())
-        self.own = [
-            _in_units(family, v, self.units) for v, family in enumerate(self.model.families)
-        ]
+        self.sampled = int(needs_sampling(model, self.known, model.parents).sum())
         self._latest: dict[int, Array] = {}
 
-    def _with(self, tables: Tables) -> Model:
-        return Model(
-            [f._replace(rows=rows) for f, rows in zip(self.model.families, tables, strict=True)]
-        )
+    def _model(self, tables: Tables) -> Model:
+        return Model([f._replace(rows=rows) for f, rows in zip(self.families, tables, strict=True)])
+
+    def _count(self, filled: Array) -> list[Statistics]:
+        return of_complete_rows(Model(self.families), filled, self.weights)
 
     def _expect(self, tables: Tables) -> tuple[list[Statistics], float]:
-        found, log_likelihood = expectations(self._with(tables), self.known, self.weights)
+        found, log_likelihood = expectations(self._model(tables), self.known, self.weights)
         return found, log_likelihood - self.log_scale
+
+    def _height(self, tables: Tables) -> float:
+        """The log-likelihood, where there are no blanks."""
+        logs = self._model(tables).fill(self.known, self.columns, self.random).logs
+        return float(logs[self.weights > 0] @ self.weights[self.weights > 0]) - self.log_scale
 
     def _lines(self, found: Statistics) -> Lines:
         return least_squares(found.sums, not self.plain, self.floors[found.node])
 
-    def _table(self, found: Statistics) -> Array:
-        family, number = found.family, found.node
-        if not family.size:
+    def _table(self, number: int, found: Statistics) -> Array:
+        if not (family := found.family).size:
             return self._lines(found).rows
         if not family.inputs:
             counts = found.sums.reshape(self.update.priors[number].shape)
@@ -113,68 +121,84 @@ class MixedFit:
         return table
 
     def _update(self, found: list[Statistics]) -> Tables:
-        return list(map(self._table, found))
+        return list(itertools.starmap(self._table, enumerate(found)))
 
     def complete(self) -> Ascent:
-        found = of_complete_rows(self.model, self.known, self.weights)
-        tables = self._update(found)
-        logs = self._with(tables).fill(self.known, self.model.parents, self.random).logs
-        height = float(logs[self.weights > 0] @ self.weights[self.weights > 0]) - self.log_scale
-        return Ascent(tables, found, [height], converged=True)
+        tables = self._update(found := self._count(self.known))
+        return Ascent(tables, found, [self._height(tables)], converged=True)
 
     def climb(self, number: int, method: str, most_iterations: int, watch: Watch) -> Ascent:
         if method != "em":
             raise BncoreError(
-                "With continuous nodes, blanks are filled in by EM alone. Choose that."
+                "With continuous nodes or time steps, blanks are filled in by EM alone. Choose "
+                "that."
             )
         settled = _SETTLED_WITH_SAMPLES if self.sampled else SETTLED
+        # A hidden continuous node can drift for ever between scales that fit equally well.
+        drifting = any(not self.families[node].size for node in self.hidden)
+        flat = _FLAT_PER_ROW * self.weights.sum() * drifting
         return expectation_maximisation(
-            self._expect, self._update, self._start(number), most_iterations, watch, settled
+            self._expect, self._update, self._start(number), most_iterations, watch, settled, flat
         )
 
+    def _below(self, node: int) -> list[int]:
+        """The tables in which a node is a parent."""
+        return [
+            n for n, family in enumerate(self.families) if node in family.switches + family.inputs
+        ]
+
+    def _hidden_column(self, node: int, filled: Array) -> Array:
+        """A random blend of its children, which breaks the symmetry between its states."""
+        children = np.nan_to_num(filled[[self.columns[number] for number in self._below(node)]])
+        blend = self.random.normal(size=len(children)) @ children
+        blend = (blend - blend.mean()) / (blend.std() or 1) + self.random.normal(0, 0.3, len(blend))
+        size = self.families[node].size
+        return np.asarray(blend.argsort().argsort() * size // len(blend) if size else blend)
+
     def _start(self, number: int) -> Tables:
-        """Fitted to a crude filling in. A hidden node follows a random blend of its children."""
+        """Fitted to a crude filling in."""
         filled, self._latest = self.known.copy(), {}
         for column in filled:
             if (blank := np.isnan(column)).any() and not blank.all():
                 column[blank] = self.random.choice(column[~blank], blank.sum())
-        for node in (node for node in reversed(self.model.order) if node in self.hidden):
-            children = [child for child, parents in self.model.parents.items() if node in parents]
-            blend = self.random.normal(size=len(children)) @ filled[children]
-            blend = (blend - blend.mean()) / (blend.std() or 1) + self.random.normal(
-                0, 0.3, len(blend)
-            )
-            size = self.model.families[node].size
-            filled[node] = blend.argsort().argsort() * size // len(blend) if size else blend
-        tables = self._update(of_complete_rows(self.model, filled, self.weights))
-        names = self.net.nodes
-        for node in self.hidden if number == 0 else ():
+        for node in (node for node in reversed(self.order) if node in self.hidden):
+            filled[node] = self._hidden_column(node, filled)
+        tables = self._update(self._count(filled))
+        for node in self.hidden:
+            name, own = self.net.nodes[node], {node, *self._below(node)}
             # Numbers that the user gave a hidden node's children say what its states mean.
-            below = self.net.children(names[node])
-            if any(families.depends_on(self.net.node(child), names[node]) for child in below):
-                for each in (node, *map(names.index, below)):
-                    tables[each] = self._softened(each, tables[each])
+            given = any(
+                families.depends_on(self.net.node(child), name) for child in self.net.children(name)
+            )
+            for each in own:
+                tables[each] = self._softened(each, tables[each], given and not number)
         return tables
 
-    def _softened(self, node: int, fitted: Array) -> Array:
-        """The network's own numbers, with nothing impossible."""
-        family, own = self.model.families[node], np.nan_to_num(self.own[node], neginf=-10)
+    def _softened(self, number: int, fitted: Array, from_network: bool) -> Array:
+        """Starting numbers with nothing impossible, since EM could never make it possible."""
+        family = self.families[number]
+        own = _in_units(family, self.columns[number], self.units) if from_network else fitted
+        own = np.nan_to_num(own, neginf=-10)
         if not family.size:
             own[:, -1] = np.maximum(own[:, -1], 0.05)
-        return 0.95 * own + 0.05 * fitted if family.size and not family.inputs else own
+        return 0.95 * own + 0.05 / family.size if family.size and not family.inputs else own
 
     def result(self, best: Ascent) -> tuple[Tables, Tables, list[str]]:
-        nodes, inverse = list(map(self.net.node, self.net.nodes)), self.units.inverse
-        tables = [_in_units(f, v, inverse) for v, f in enumerate(self._with(best.tables).families)]
+        fitted = zip(self.families, best.tables, self.columns, strict=True)
+        tables = [_in_units(f._replace(rows=rows), v, self.units.inverse) for f, rows, v in fitted]
         counts = [
-            each.counts.reshape(count_shape(n)) for each, n in zip(best.counts, nodes, strict=True)
+            each.counts.reshape(count_shape(n))
+            for each, n in zip(best.counts, self.update.nodes, strict=True)
         ]
+        return tables, counts, self._notes(best.counts)
+
+    def _notes(self, found: list[Statistics]) -> list[str]:
         concerned: dict[str, list[str]] = {remark: [] for remark in _REMARKS}
-        for found in (each for each in best.counts if not each.family.size):
-            rows, thin, collinear = self._lines(found)
-            signs = thin.any(), collinear, rows[:, -1].min() <= self.floors[found.node]
+        for each in (each for each in found if not each.family.size):
+            rows, thin, collinear = self._lines(each)
+            signs = thin.any(), collinear, rows[:, -1].min() <= self.floors[each.node]
             for remark in itertools.compress(_REMARKS, signs):
-                concerned[remark].append(nodes[found.node].name)
+                concerned[remark].append(self.net.nodes[each.node])
         notes = [remark.format(quoted(names)) for remark, names in concerned.items() if names]
         if self.sampled:
             notes.append(
@@ -182,4 +206,4 @@ class MixedFit:
                 "blank. Those "
                 "are filled in by sampling, so the fit and its likelihood are approximate."
             )
-        return tables, counts, notes
+        return notes

@@ -36,7 +36,7 @@ def _sample(net: Network) -> pd.DataFrame:
 
 def _refitted(old: Network, new: Network, frame: pd.DataFrame, changed: Iterable[str]) -> Network:
     """`new`, with the tables fitted that the change of kind would otherwise wipe."""
-    recast = set(changed)
+    recast, first = set(changed), new.first_step()
     nodes = {name: new.node(name) for name in new.nodes}
     for name, node in nodes.items():
         before = old.node(name)
@@ -44,13 +44,15 @@ def _refitted(old: Network, new: Network, frame: pd.DataFrame, changed: Iterable
             families.depends_on(before, p) for p in recast.intersection(before.parents)
         ):
             roots = (
-                replace(new.node(p), parents=(), unconfirmed=(), table=UNSET) for p in node.parents
+                replace(first.node(p), parents=(), unconfirmed=(), table=UNSET)
+                for p in node.parents
             )
-            family = Network([*roots, node])
+            family = Network([*roots, first.node(name)])
             rows = frame[family.nodes].head(
                 _LOGISTIC_ROWS if node.states and node.inputs else len(frame)
             )
-            nodes[name] = fit_cases(family, match(family, rows).cases).network.node(name)
+            fitted = fit_cases(family, match(family, rows).cases).network
+            nodes[name] = replace(node, table=fitted.node(name).table)
     return new.with_nodes(nodes.values())
 
 

@@ -32,7 +32,7 @@ class Units(NamedTuple):
             if len(values := floats[column][~np.isnan(floats[column])]):
                 constant = values.min() == values.max()
                 units.centres[column] = values[0] if constant else values.mean()
-                units.scales[column] = 1 if constant else values.std()
+                units.scales[column] = 1 if constant else values.std() or 1
         return units
 
     def standardised(self, floats: Array) -> Array:

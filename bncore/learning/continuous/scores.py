@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bncore import limits
 from bncore.data.cases import Cases
 from bncore.errors import BncoreError
 from bncore.inference.algebra import Indices
@@ -28,6 +29,7 @@ from bncore.learning.continuous.regression import (
 )
 from bncore.learning.counts import Counter
 from bncore.learning.scores import SCORES, Scorer, as_set, members
+from bncore.model.equations import log_softmax
 from bncore.model.tables import Array
 
 _MOST_CACHED_NUMBERS = 30_000_000
@@ -260,12 +262,14 @@ class MixedScorer(Scorer):
         )
         return np.asarray(whole.counts @ np.log(before / after) / 2)
 
+    def _design(self, parents: int) -> Array:
+        inputs = [self._place[column] for column in members(parents & self.continuous)]
+        return np.vstack([np.ones(self.cases.rows), self._values[inputs]])
+
     def _regressions(self, child: int, parents: int, simpler: int | None) -> dict[int, Logistic]:
         """By the number of their combination. They start from the fit with `simpler` parents."""
         inputs, size = members(parents & self.continuous), self.sizes[child]
-        design = np.vstack(
-            [np.ones(self.cases.rows), self._values[[self._place[c] for c in inputs]]]
-        )
+        design = self._design(parents)
         states, found = self.cases.codes[child].astype(np.intp), {}
         labels, count = self.counter.labels(members(parents & ~self.continuous))
         if simpler is not None:
@@ -316,30 +320,63 @@ class MixedScorer(Scorer):
             self._softmax(child, larger, begun)
         return promising
 
+    def _unexplained(self, column: int, given: int) -> Array:
+        """[term, row]: a column, or its states' indicators, less what the given columns predict."""
+        if column in self._place:
+            terms = self._values[[self._place[column]]]
+        else:
+            terms = 1.0 * (self.cases.codes[column] == np.arange(self.sizes[column])[:, None])
+        design = self._design(given)
+        curved = (
+            column not in self._place
+            and given & self.continuous
+            and self._is_fittable(column, given)
+        )
+        for group, rows in group_rows(*self.counter.labels(members(given & ~self.continuous))):
+            own, roots = design[:, rows], np.sqrt(self._weights[rows])
+            if curved:
+                terms[:, rows] -= np.exp(
+                    log_softmax(self._softmax(column, given).start[group] @ own, axis=0)
+                )
+            terms[:, rows] -= (
+                np.linalg.lstsq((own * roots).T, (terms[:, rows] * roots).T, 1e-7)[0].T @ own
+            )
+        return terms
+
     def test(self, one: int, other: int, given: Sequence[int]) -> tuple[float, float]:
         """A statistic and its p-value, where some column is continuous.
 
-        If all are, it is the t test of the partial correlation; otherwise a likelihood ratio.
+        If all are, it is the t test of the partial correlation. Otherwise it asks whether the two
+        columns' residuals go together, assuming nothing about their shape (Shah and Peters 2020).
+        The statistic is NaN if the given columns settle one of the two, leaving nothing to test.
         """
         from scipy.special import chdtrc, fdtrc
 
-        child, parent = (other, one) if other in self._place else (one, other)
-        fewer, more = as_set(given), as_set([*given, parent])
-        if not (more | 1 << child) & ~self.continuous:
-            before, after = (self._residuals(child, own, False)[1].item() for own in (fewer, more))
-            freedom, least = self.counter.total - len(given) - 2, COLLINEAR * self.counter.total
-            if freedom <= 0 or before <= least:
-                return 0.0, 1.0
+        fewer, least = as_set(given), COLLINEAR * self.counter.total
+        if not as_set([one, other, *given]) & ~self.continuous:
+            families = (one, fewer), (other, fewer), (other, fewer | 1 << one)
+            first, before, after = (
+                self._residuals(*family, False)[1].item() for family in families
+            )
+            if min(first, before) <= least:
+                return math.nan, 1.0
+            freedom = self.counter.total - len(given) - 2
             statistic = max(before - after, 0) / max(after, least) * freedom
-            return statistic, float(fdtrc(1, freedom, statistic))
-        if (fit := self._log_likelihood(child, more)) == -math.inf:
-            return 0.0, 1.0
-        statistic = max(2 * (fit - self._log_likelihood(child, fewer)), 0)
-        terms = [
-            self.counter.labels(members(own & ~self.continuous))[1]
-            * self._terms_per_row(child, own)
-            for own in (fewer, more)
-        ]
-        return statistic, float(chdtrc(terms[1] - terms[0], statistic)) if terms[1] > terms[
-            0
-        ] else 1.0
+            return (statistic, float(fdtrc(1, freedom, statistic))) if freedom > 0 else (0.0, 1.0)
+        ours, theirs = self._unexplained(one, fewer), self._unexplained(other, fewer)
+        if min(np.sum(each**2 @ self._weights) for each in (ours, theirs)) <= least:
+            return math.nan, 1.0
+        limits.check(
+            ours.size * len(theirs),
+            5 * limits.TABLE_CELLS,
+            "The test",
+            "cells",
+            "Use fewer states.",
+        )
+        products = (ours[:, None] * theirs).reshape(-1, self.cases.rows)
+        spreads, directions = np.linalg.eigh(products * self._weights @ products.T)
+        varies = spreads > max(1e-9 * spreads.max(), COLLINEAR * least)
+        statistic = float(
+            ((products @ self._weights @ directions)[varies] ** 2 / spreads[varies]).sum()
+        )
+        return statistic, float(chdtrc(varies.sum(), statistic)) if varies.any() else 1.0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 
 from bncore.errors import quoted
 from bncore.graph.equivalence import Pattern
@@ -34,7 +35,8 @@ def _skeleton(search: Search) -> tuple[list[tuple[int, int]], Separators]:
             options = dict.fromkeys(g for pool in pools for g in itertools.combinations(pool, size))
             for given in () if (a, b) in kept else options:
                 search.watch.check()
-                if independence_test(scorer, a, b, given)[1] > search.significance:
+                statistic, p_value = independence_test(scorer, a, b, given)
+                if p_value > search.significance and not math.isnan(statistic):
                     separators[a, b] = given
                     break
         edges = [edge for edge in edges if edge not in separators]

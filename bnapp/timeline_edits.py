@@ -1,0 +1,55 @@
+"""The operations of the Time page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bnapp import table_edits
+from bnapp.document import without
+from bnapp.operations import operation
+from bnapp.workspace import Workspace
+from bncore import BncoreError
+from bncore.model.scenario import Scenario
+
+MOST_STEPS = 2000
+
+
+def set_timeline(work: Workspace, steps: Iterable[Scenario]) -> None:
+    work.commit(replace(work.document, timeline=tuple(steps)))
+
+
+def set_length(work: Workspace, count: int) -> None:
+    set_timeline(work, (work.document.timeline + (Scenario(),) * count)[:count])
+
+
+def _set(work: Workspace, node: str, step: int, finding: str | float | None) -> None:
+    if not 0 <= step < MOST_STEPS:
+        raise BncoreError(f"The timeline has at most {MOST_STEPS:,} steps.")
+    # A finding in the forecast makes the timeline that long.
+    steps = [*work.document.timeline, *[Scenario()] * (step + 1 - len(work.document.timeline))]
+    steps[step] = Scenario(
+        without(steps[step].evidence, node) | ({} if finding is None else {node: finding})
+    )
+    set_timeline(work, steps)
+
+
+@operation
+def observe_at(work: Workspace, node: str, step: int, state: str) -> None:
+    """Observe a state at one step, or retract it if it is observed already."""
+    work.network.node(node).state_index(state)
+    again = any(
+        each.evidence.get(node) == state for each in work.document.timeline[step : step + 1]
+    )
+    _set(work, node, step, None if again else state)
+
+
+@operation
+def set_value_at(work: Workspace, node: str, step: int, text: str) -> None:
+    own = work.network.node(node)
+    _set(work, node, step, own.value_of(table_edits.parse_value(text)) if text.strip() else None)
+
+
+@operation
+def view_steps(work: Workspace, first: int) -> None:
+    work.first_step_shown = first

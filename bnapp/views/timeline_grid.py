@@ -1,0 +1,173 @@
+"""The top of the Time page, and what its grid of findings is given."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import streamlit as st
+
+from bnapp import components, examples, text, timeline_edits
+from bnapp.dataset import Dataset
+from bnapp.timeline_edits import MOST_STEPS
+from bnapp.views import question
+from bnapp.workspace import Notice, Workspace
+from bncore.data.sequences import findings_by_step
+from bncore.inference.temporal.timeline import Timeline
+from bncore.inference.temporal.tracking import Path
+from bncore.model.scenario import Scenario
+
+PAGE = 20
+_MOST_ROWS = 200
+
+
+def _open(work: Workspace, name: str) -> None:
+    with work.acting():
+        work.open(examples.document(name))
+
+
+def _load(work: Workspace, dataset: Dataset) -> None:
+    with work.acting():
+        sequences = findings_by_step(work.network, dataset.table.frame, dataset.when)
+        steps = sequences.get(st.session_state.get("sequence-to-load") or "") or next(
+            iter(sequences.values())
+        )
+        known = set(st.session_state["nodes-to-load"])
+        timeline_edits.set_timeline(
+            work,
+            (
+                Scenario({n: v for n, v in step.items() if n in known})
+                for step in steps[:MOST_STEPS]
+            ),
+        )
+        if len(steps) > MOST_STEPS:
+            work.notice = Notice(
+                f"The first {MOST_STEPS:,} of {len(steps):,} steps were loaded. The bncore command "
+                "takes any number.",
+                "warning",
+            )
+    st.session_state["load-menu"] = False
+
+
+def _loading(work: Workspace) -> None:
+    menu = st.popover("Load findings", icon=":material/table:", key="load-menu", on_change="rerun")
+    if not menu.open:
+        return
+    with menu, st.container(width=400), text.refusals():
+        if (dataset := work.dataset) is None:
+            text.small(
+                "Bring a table on the Data page first, with a column for each observed node."
+            )
+            return
+        text.small(
+            f"From {dataset.name}. "
+            + (
+                dataset.when.note
+                if dataset.when
+                else "Its rows are taken in order; the Data page can name a time column."
+            )
+        )
+        if dataset.when and len(dataset.when.names) > 1:
+            st.selectbox("Sequence", dataset.when.names, key="sequence-to-load")
+        st.multiselect(
+            "Nodes", work.network.nodes, work.network.nodes, key="nodes-to-load", select_all=False
+        )
+        st.button("Replace the findings", type="primary", on_click=_load, args=(work, dataset))
+
+
+def bar(work: Workspace) -> int | None:
+    """Returns how many steps to forecast; None if the network does not run over time."""
+    document, ahead = work.document, None
+    with question.row("time"):
+        text.heading(document.title)
+        if work.network.is_temporal:
+            count, key = len(document.timeline), f"steps-{document.id}-{len(document.timeline)}"
+            st.number_input(
+                "Steps",
+                1,
+                MOST_STEPS,
+                count,
+                key=key,
+                width=190,
+                on_change=lambda: timeline_edits.set_length(work, st.session_state[key]),
+            )
+            ahead = st.number_input(
+                "Forecast", 0, 500, 3, width=210, key="ahead", persist_state="session"
+            )
+            _loading(work)
+            st.button(
+                "Clear", on_click=timeline_edits.set_timeline, args=(work, [Scenario()] * count)
+            )
+            st.button("Undo", on_click=work.undo, disabled=not work.past)
+        if name := st.menu_button("Examples", list(examples.STORIES)):
+            _open(work, name)
+            st.rerun()
+    with st.container(key="bar-notices"):
+        question.notices(work)
+        if ahead is None:
+            text.say(
+                "This network does not run over time yet. On the Network page, press t−1 and draw "
+                "an "
+                "arc from the previous step, or drop a node's knob on the node itself."
+            )
+            first = next(iter(examples.STORIES))
+            st.button(
+                f"Try an example: {first}", type="primary", on_click=_open, args=(work, first)
+            )
+    return ahead
+
+
+def window(work: Workspace, total: int) -> range:
+    first = min(max(work.first_step_shown, 0), (total - 1) // PAGE * PAGE)
+    return range(first, min(first + PAGE, total))
+
+
+def show(
+    work: Workspace,
+    ahead: int,
+    hint: str,
+    beliefs: Timeline | None,
+    clash: int | None = None,
+    path: Path | None = None,
+) -> None:
+    network, timeline = work.network, work.document.timeline
+    steps, rows = window(work, len(timeline) + ahead), list[dict[str, Any]]()
+    for name in network.nodes:
+        found = [
+            timeline[step].evidence.get(name) if step < len(timeline) else None for step in steps
+        ]
+        values = beliefs.array(name)[steps] if beliefs else None
+        best = [each[name] for each in path.states[steps.start : steps.stop]] if path else None
+        for place, state in enumerate(network.states(name)):
+            shown = None if values is None else values[:, place].tolist()
+            on_path = best and [each == state for each in best]
+            rows.append(
+                {
+                    "node": name,
+                    "state": state,
+                    "found": [f == state for f in found],
+                    "shown": shown,
+                    "best": on_path,
+                }
+            )
+        if not network.states(name):
+            means = best or ([] if values is None else values[:, 0].tolist())
+            typed = ["" if each is None else f"{each:.12g}" for each in found]
+            rows.append(
+                {
+                    "node": name,
+                    "state": None,
+                    "found": typed,
+                    "shown": [f"{mean:.3g}" for mean in means],
+                }
+            )
+    data = {
+        "rows": rows[:_MOST_ROWS],
+        "steps": list(steps),
+        "length": len(timeline),
+        "total": len(timeline) + ahead,
+        "page": PAGE,
+        "clash": clash,
+        "approximate": bool(beliefs and not beliefs.exact),
+        "hint": hint + f" Only the first {_MOST_ROWS} rows are shown." * (len(rows) > _MOST_ROWS),
+    }
+    components.mount("timeline", "timeline", data)
