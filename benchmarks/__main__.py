@@ -8,6 +8,8 @@ NAMES = (
     "sampling",
     "climbing",
     "gaussian",
+    "smoothing",
+    "decisions",
     "accuracy",
     "em",
     "million",

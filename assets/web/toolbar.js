@@ -21,7 +21,7 @@ export class Toolbar {
     this.lag = button("t−1", "While this is on, new arcs come from the previous time step", () => (this.lag.ariaPressed = this.lagging = !this.lagging));
     this.compact = button("Compact", "Names only, for large networks", () => canvas.toggleCompact());
     this.names = el("datalist", { id: "names" });
-    this.find = el("input.find", { type: "search", placeholder: "Find a node", ariaLabel: "Find a node" });
+    this.find = el("input.find", { type: "search", placeholder: "Find", ariaLabel: "Find a node" });
     this.find.setAttribute("list", "names");
     this.find.onchange = () => this.find.classList.toggle("faulty", !canvas.find(this.find.value));
     this.element = el(

@@ -58,13 +58,13 @@ def beliefs(name: str, timelines: Mapping[str, Timeline], length: int, height: i
     if len(main) > length:
         figure.add_vrect(length + 0.5, len(main) + 0.5, fillcolor=GREY, opacity=0.15, line_width=0)
         figure.add_annotation(
-            x=length + 0.6,
+            x=len(main) + 0.5,
             y=1,
             yref="paper",
             text="forecast",
             showarrow=False,
-            xanchor="left",
-            yanchor="top",
+            xanchor="right",
+            yanchor="bottom",
         )
     title = f"P({name} = {states[0]})" if len(states) == 2 else f"{name}{', ± 2 sd' * (not states)}"
     axis = {"range": [-0.03, 1.03], "tickformat": ".0%"} if states else {}

@@ -147,7 +147,7 @@ def beliefs(work: Workspace, ahead: int) -> None:
                 st.columns(min(len(chosen), _CHARTS)), chosen[first:], strict=False
             ):
                 with column:
-                    charts.beliefs(name, timelines, len(document.timeline), 270)
+                    charts.beliefs(name, timelines, len(document.timeline), 255)
 
 
 def best_path(work: Workspace, ahead: int) -> None:

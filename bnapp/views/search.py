@@ -31,10 +31,10 @@ class Run:
     """Where the nodes go in every picture of this result."""
 
 
-def _names(dataset: Dataset) -> list[str]:
-    """What a search's arcs can join."""
-    names = dataset.prepared.cases.names
-    return [*names, *(map(previous, names) if dataset.settings.time else ())]
+def _names(dataset: Dataset, steps: Sequence[Step]) -> list[str]:
+    """The columns, and any previous values that the search has used."""
+    used = (parent for step in steps for parent, _ in step.added)
+    return list(dict.fromkeys([*dataset.prepared.cases.names, *used]))
 
 
 def _styles(network: Network) -> dict[Arc, graphs.ArcStyle]:
@@ -51,7 +51,11 @@ def start(dataset: Dataset) -> None:
         learned = learn_cases(cases, options, watch, dataset.when)
         if not dataset.when:
             dataset.keep(search_options.title(options), learned.network)
-        return Run(learned, options, canvas.sketch(_names(dataset), [*_styles(learned.network)]))
+        return Run(
+            learned,
+            options,
+            canvas.sketch(_names(dataset, learned.steps), [*_styles(learned.network)]),
+        )
 
     jobs.start("search", dataset.prepared, work)
 
@@ -92,8 +96,12 @@ def _preview(dataset: Dataset, watch: Watch) -> None:
     arcs = replay(steps)
     # Laying out anew at every step would make the nodes jump, so it waits for the graph to grow.
     made_for, size, sketch = st.session_state.get("preview-sketch", (None, 0, None))
-    if made_for is not watch.steps or len(arcs) > 1.5 * size:
-        sketch = canvas.sketch(_names(dataset), arcs)
+    if (
+        made_for is not watch.steps
+        or len(arcs) > 1.5 * size
+        or any(a[0] not in sketch for a in arcs)
+    ):
+        sketch = canvas.sketch(_names(dataset, steps), arcs)
         st.session_state["preview-sketch"] = watch.steps, len(arcs), sketch
     left, right = st.columns([65, 35], gap="medium")
     with left:

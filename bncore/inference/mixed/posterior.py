@@ -26,7 +26,7 @@ from bncore.inference.mixed.gaussians import Gaussians, Normals
 from bncore.inference.mixed.model import Model
 from bncore.inference.mixture import Mixture
 from bncore.inference.plan import Scope
-from bncore.model.tables import Array
+from bncore.model.tables import Array, normalised
 
 _BLOCK_ROWS, _BLOCK_CELLS, _BLOCK_COST = 8192, 4_000_000, 200e6
 _BYTES_PER_CELL = 24
@@ -215,7 +215,7 @@ class Posterior:
         """[row, state]."""
         number, size = self.group_of[node], self.model.sizes[node]
         if node in self.groups[number].scope:
-            return np.asarray(self.shares[number].reshape(self.rows, -1, size).sum(axis=1))
+            return normalised(self.shares[number].reshape(self.rows, -1, size).sum(axis=1))
         return np.asarray(self.layout.known[node, :, None] == np.arange(size), dtype=np.float64)
 
     def mixture(self, node: int) -> Mixture:
