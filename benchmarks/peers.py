@@ -32,3 +32,28 @@ def learner(table, threads):
 
 def arcs_of(dag, peer):
     return [(peer.nameFromId(parent), peer.nameFromId(child)) for parent, child in dag.arcs()]
+
+
+def to_diagram(net):
+    peer = gum.InfluenceDiagram()
+    adders = {
+        "chance": peer.addChanceNode,
+        "decision": peer.addDecisionNode,
+        "utility": peer.addUtilityNode,
+    }
+    for name in net.nodes:
+        adders[net.node(name).role](gum.LabelizedVariable(name, name, net.states(name) or ["0"]))
+    for parent, child in net.arcs:
+        peer.addArc(parent, child)
+    for node in (node for node in map(net.node, net.nodes) if node.role != "decision"):
+        own, table = (peer.cpt, node.table) if node.states else (peer.utility, node.table[..., :1])
+        axes = [[*node.parents, node.name].index(each) for each in reversed(own(node.name).names)]
+        own(node.name)[:] = np.ascontiguousarray(table.transpose(axes))
+    return peer
+
+
+def best_utility(peer, order):
+    engine = gum.ShaferShenoyLIMIDInference(peer)
+    engine.addNoForgettingAssumption(order)
+    engine.makeInference()
+    return engine.MEU()["mean"]

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from bnapp import components, graphs, layout, session
 from bnapp.document import owner, without
-from bnapp.figures import from_log
+from bnapp.figures import from_log, utility
 from bnapp.workspace import Notice, Workspace
 from bncore import intervention_caveat
 from bncore.errors import counted, quoted
@@ -43,11 +43,16 @@ def live(work: Workspace) -> None:
         "compact": len(network.nodes) > layout.COMPACT_FROM,
         "graph": components.parcel("graph", network, lambda: graphs.with_bars(network)),
         "beliefs": [
-            densities[n]["heights"] if n in densities else beliefs.array(n).tolist()
+            densities[n]["heights"]
+            if n in densities
+            else beliefs.array(n).tolist()
+            if network.states(n)
+            else []
             for n in network.nodes
         ],
+        "worths": list(outcome.worths.items()),
         "densities": [(name, without(each, "heights")) for name, each in densities.items()],
-        "errors": errors and [list(error.values()) for error in errors.values()],
+        "errors": errors and [list(errors.get(name, {}).values()) for name in network.nodes],
         "findings": document.shown_findings(),
         "stale": bool(outcome.problem),
         "clash": outcome.clash,
@@ -70,6 +75,8 @@ def notices(work: Workspace) -> list[Notice]:
         found.append(Notice(f"{outcome.problem} The last good beliefs are shown.", "error"))
     if not outcome.beliefs.exact:
         found.append(Notice(outcome.why_approximate, "warning"))
+    if outcome.unsolved:
+        found.append(Notice(f"{outcome.unsolved} Until then, decisions are taken at random."))
     return found + caveats(work)
 
 
@@ -91,7 +98,9 @@ def caveats(work: Workspace) -> list[Notice]:
 
 def _evidence_line(work: Workspace) -> str:
     if work.outcome.problem:
-        return "P(evidence) = 0" if work.outcome.clash else ""
+        return "P(evidence) = 0" if work.outcome.clash and not work.network.is_diagram else ""
+    if solution := work.outcome.solution:
+        return f"Expected utility {utility(solution.expected_utility)}"
     if not work.document.evidence:
         return ""
     beliefs = work.outcome.beliefs

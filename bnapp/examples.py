@@ -28,6 +28,11 @@ STORIES: dict[str, dict[str, str]] = {
     },
 }
 """The examples over time, with each node's findings by step; a dash is none."""
+DIAGRAMS = {
+    "Take an umbrella": "Click a forecast, and watch the best option change.",
+    "Oil wildcatter": "Click “test” to commit to it, then a result, and see whether to drill.",
+    "Test, then treat": "Observe the symptom, and see whether the test is worth its cost.",
+}
 QUESTIONS = {
     "Sprinkler": ({"Wet grass": "yes", "Rain": "yes"}, "Sprinkler"),
     "Burglary": ({"Call": "yes", "Radio": "yes"}, "Burglary"),
@@ -41,12 +46,14 @@ QUESTIONS = {
 
 @cache
 def network(name: str) -> bncore.Network:
-    return bncore.read_network(paths.EXAMPLES / f"{name.lower().replace(' ', '-')}.bn.json")
+    return bncore.read_network(
+        paths.EXAMPLES / f"{name.lower().replace(',', '').replace(' ', '-')}.bn.json"
+    )
 
 
 def document(name: str) -> Document:
-    if name in HINTS:
-        return Document(network(name), hint=HINTS[name], disposable=True)
+    if hint := (HINTS | DIAGRAMS).get(name):
+        return Document(network(name), hint=hint, disposable=True)
     kinds = {node: str if network(name).states(node) else float for node in STORIES[name]}
     steps = tuple(
         Scenario(

@@ -28,6 +28,11 @@ def value_text(value: float, sd: float) -> str:
     )
 
 
+def utility(value: float) -> str:
+    rounded = round(value, 11) + 0.0
+    return f"{rounded:,.0f}" if 1000 <= abs(value) < 1e9 else f"{rounded:.4g}"
+
+
 def count(number: int) -> str:
     return f"{number:,}" if number < 10**12 else from_log(math.log(number))
 

@@ -68,7 +68,11 @@ def box(
 
 def arc_styles(network: Network) -> dict[Arc, ArcStyle]:
     unconfirmed = set(network.unconfirmed_arcs)
-    return {arc: {"dashed": arc in unconfirmed} for arc in network.arcs}
+    styles: dict[Arc, ArcStyle] = {arc: {"dashed": arc in unconfirmed} for arc in network.arcs}
+    for decision in network.decisions:
+        for parent in network.parents(decision):
+            styles[parent, decision] = {"dotted": True, "note": "Known when the decision is made."}
+    return styles
 
 
 def _arcs_among(network: Network, names: Collection[str]) -> dict[Arc, ArcStyle]:
@@ -89,6 +93,7 @@ def with_bars(network: Network, only: Collection[str] | None = None) -> Graph:
             states=n.states,
             description=n.description,
             static=n.static,
+            role=n.role,
         )
         for n in nodes
     )

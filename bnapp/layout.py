@@ -23,7 +23,7 @@ COMPACT_FROM = 80
 """Networks with more nodes open in the compact view."""
 
 _MIN_WIDTH, _MAX_WIDTH = 124, 340
-_DENSITY_WIDTH, _DENSITY_HEIGHT = 164, 90
+_DENSITY_WIDTH, _DENSITY_HEIGHT, _UTILITY_HEIGHT = 164, 90, 60
 _NEIGHBOUR_GAP, _LAYER_GAP, _CLEARANCE = 20, 46, 8
 _CANVAS_ASPECT = 1.6
 
@@ -44,7 +44,10 @@ def _box_size(name: str, states: tuple[str, ...]) -> tuple[float, float]:
 
 
 def box_size(node: Node) -> tuple[float, float]:
-    return _box_size(node.name, node.states)
+    if node.role == "utility":
+        return label_size(node.name)[0] + 60, _UTILITY_HEIGHT
+    width, height = _box_size(node.name, node.states)
+    return width + 20 * (node.role == "decision"), height
 
 
 def label_size(name: str) -> tuple[float, float]:

@@ -5,7 +5,17 @@ from streamlit.navigation.page import StreamlitPage
 
 from bnapp import paths
 
-_NAMES = ("network", "explain", "propagation", "independence", "time", "data", "learn", "predict")
+_NAMES = (
+    "network",
+    "explain",
+    "propagation",
+    "independence",
+    "time",
+    "decisions",
+    "data",
+    "learn",
+    "predict",
+)
 _FILES = {"time": "over_time"}  # A time.py would hide the standard module from tools.
 
 

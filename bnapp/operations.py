@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 import bncore
 from bnapp import figures, layout, table_edits
 from bnapp.workspace import Notice, TableView, Workspace
-from bncore import BncoreError
+from bncore import BncoreError, Node
 from bncore.learning.continuous.recasting import in_bins
+from bncore.model.node import Role
 from bncore.model.tables import Array
 
 Operation = TypeVar("Operation", bound=Callable[..., None])
@@ -130,9 +131,10 @@ def add_node(
     work.select(name.strip())
 
 
-def _prior(work: Workspace, node: str) -> Array:
+def _prior(work: Workspace, node: str) -> Array | None:
     """What to put in a lost parent's place, so that its children's beliefs move little."""
-    return work.solver.prior(work.network).array(node)
+    beliefs = work.solver.prior(work.network)
+    return beliefs.array(node) if node in beliefs.network else None
 
 
 @operation
@@ -150,11 +152,24 @@ def rename_node(work: Workspace, node: str, name: str) -> None:
             work.select(name.strip())
 
 
+def kind_of(node: Node) -> str:
+    return node.role if node.role != "chance" else "discrete" if node.states else "continuous"
+
+
 @operation
-def change_kind(work: Workspace, node: str, continuous: bool) -> None:
-    before = work.network
-    if before.node(node).continuous == continuous:
+def change_kind(work: Workspace, node: str, kind: str) -> None:
+    before, now = work.network, kind_of(work.network.node(node))
+    if kind == now:
         return
+    if {kind, now} != {"discrete", "continuous"}:
+        states = before.states(node) or ["yes", "no"] if kind in ("discrete", "decision") else []
+        role: Role = (
+            "decision" if kind == "decision" else "utility" if kind == "utility" else "chance"
+        )
+        work.edit(before.reset_node(node, states, role))
+        work.document = work.document.with_finding(node, None)
+        return
+    continuous = kind == "continuous"
     after = (
         bncore.make_continuous(before, node) if continuous else bncore.discretise(before, [node])
     )

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import bncore
-from bnapp import densities
+from bnapp import densities, worths
 from bnapp.document import Document, without
-from bncore import Beliefs, Engine, ImpossibleEvidenceError, LimitError
+from bncore import Beliefs, BncoreError, Engine, ImpossibleEvidenceError, LimitError
+from bncore.errors import UndecidedError
 from bncore.inference.approximation.methods import estimate
 from bncore.inference.beliefs import Density
+from bncore.inference.decisions.solution import Solution, decide
 from bncore.inference.mixture import Mixture
 from bncore.model.scenario import Observation
 
@@ -24,6 +27,14 @@ class Outcome:
     problem: str = ""
     """Why the beliefs are not those of the current findings."""
     clash: tuple[str, ...] = ()
+    solution: Solution | None = None
+    unsolved: BncoreError | None = None
+    """Why a diagram has no best policy yet. Its decisions are then taken at random."""
+
+    @cached_property
+    def worths(self) -> dict[str, dict[str, Any]]:
+        """What to draw in the decision and utility nodes."""
+        return worths.drawn(self.solution) if self.solution else {}
 
     @property
     def why_approximate(self) -> str:
@@ -39,6 +50,7 @@ class Solver:
 
     def __init__(self) -> None:
         self._engine: Engine | None = None
+        self._network = bncore.Network()
         self._question: tuple[object, ...] = ()
         self._outcome: Outcome | None = None
         self._prior: tuple[Engine, Beliefs] | None = None
@@ -46,21 +58,25 @@ class Solver:
         self._drawn: tuple[Outcome, dict[str, dict[str, Any]]] | None = None
 
     def engine(self, network: bncore.Network) -> Engine:
-        current = self._engine
-        if current is None or not (
-            current.network is network or current.network.same_distribution(network)
+        """For a diagram, with its decisions taken at random."""
+        if self._engine is None or not (
+            self._network is network or self._network.same_distribution(network)
         ):
-            current = self._engine = Engine(network)
-        return current
+            self._engine, self._network = Engine(network.without_decisions()), network
+        return self._engine
 
     def outcome(self, document: Document) -> Outcome:
         engine = self.engine(document.network)
         question = (engine, document.id, document.evidence, document.do)
         if self._outcome is None or question != self._question:
             try:
-                self._outcome = Outcome(beliefs_for(engine, document.evidence, document.do))
+                self._outcome = _outcome(engine, document)
             except bncore.BncoreError as error:
-                clash = error.clash if isinstance(error, ImpossibleEvidenceError) else ()
+                clash = (
+                    error.clash
+                    if isinstance(error, ImpossibleEvidenceError | UndecidedError)
+                    else ()
+                )
                 self._outcome = Outcome(self._last_good(engine, document), str(error), tuple(clash))
             self._question = question
         return self._outcome
@@ -91,7 +107,7 @@ class Solver:
     def _last_good(self, engine: Engine, document: Document) -> Beliefs:
         if self._outcome and self._question[1] == document.id:
             last = self._outcome.beliefs
-            if _states(last.network) == _states(document.network):
+            if _states(last.network) == _states(engine.network):
                 return last
         # Nothing earlier fits this network, as after a refresh: set the newest findings aside.
         evidence = document.evidence
@@ -101,6 +117,19 @@ class Solver:
             except bncore.BncoreError as error:
                 suspects = error.clash if isinstance(error, ImpossibleEvidenceError) else evidence
                 evidence = without(evidence, [node for node in evidence if node in suspects][-1])
+
+
+def _outcome(engine: Engine, document: Document) -> Outcome:
+    unsolved = None
+    if document.network.is_diagram:
+        try:
+            solution = decide(document.network, document.evidence, document.do)
+            return Outcome(solution.beliefs, solution=solution)
+        except (ImpossibleEvidenceError, UndecidedError):
+            raise
+        except BncoreError as error:
+            unsolved = error
+    return Outcome(beliefs_for(engine, document.evidence, document.do), unsolved=unsolved)
 
 
 def _states(network: bncore.Network) -> list[tuple[str, list[str]]]:

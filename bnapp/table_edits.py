@@ -71,6 +71,8 @@ def row_labels(network: Network, name: str) -> dict[str, tuple[str, ...]]:
 
 
 def column_labels(node: Node) -> Sequence[str]:
+    if node.role == "utility":
+        return ["utility"]
     weights = [f"× {parent}" for parent in node.inputs]
     return node.states if node.tabular else ["intercept", *weights, *["sd"] * node.continuous]
 
@@ -128,7 +130,7 @@ def paste(document: Document, node: str, rows: Sequence[int], column: int, text:
     """Spread a block copied from a spreadsheet over `rows`, from `column` rightwards."""
     block = [_cells(line) for line in text.splitlines() if line.strip()]
     width = max(map(len, block), default=0)
-    room = family(document.network, node).table.shape[-1] - column
+    room = len(column_labels(family(document.network, node))) - column
     if len(block) > len(rows) or width > room:
         raise BncoreError(
             f"The pasted block has {counted(len(block), 'row')} of {counted(width, 'cell')}; "

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from bncore.inference.analysis.relevance import relevant_part
     from bncore.inference.analysis.sensitivity import sensitivity
     from bncore.inference.approximation.methods import approximate, race
+    from bncore.inference.decisions.solution import decide
+    from bncore.inference.decisions.worth import sweep, value_of_information
     from bncore.inference.stepwise.elimination import eliminate_variables
     from bncore.inference.stepwise.junction import junction_tree
     from bncore.inference.stepwise.messages import propagate
@@ -71,6 +73,7 @@ __all__ = [
     "cross_validate",
     "d_connected",
     "d_separated",
+    "decide",
     "discretise",
     "eliminate_variables",
     "explain",
@@ -95,8 +98,10 @@ __all__ = [
     "sample_sequences",
     "sensitivity",
     "smooth",
+    "sweep",
     "track",
     "unroll",
+    "value_of_information",
     "write_network",
 ]
 
@@ -125,6 +130,9 @@ _ON_FIRST_USE = {
     "read_table": "bncore.data.reading",
     "relevant_part": "bncore.inference.analysis.relevance",
     "sensitivity": "bncore.inference.analysis.sensitivity",
+    "decide": "bncore.inference.decisions.solution",
+    "value_of_information": "bncore.inference.decisions.worth",
+    "sweep": "bncore.inference.decisions.worth",
     "Tracker": "bncore.inference.temporal.tracking",
     "most_probable_path": "bncore.inference.temporal.tracking",
     "smooth": "bncore.inference.temporal.tracking",

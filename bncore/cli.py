@@ -161,6 +161,22 @@ def query(
 
 
 @app.command()
+def decide(
+    network: NetworkFile,
+    findings: Annotated[
+        list[str] | None, typer.Argument(help="NODE=STATE …; on a decision, a commitment.")
+    ] = None,
+    order: Annotated[list[str] | None, typer.Option(help="A decision; earliest first.")] = None,
+) -> None:
+    """Print the best policies and their expected utility."""
+    net = bncore.read_network(network)
+    solution = bncore.decide(net, _findings(findings or [], net), order=order or ())
+    typer.echo(f"Expected utility {solution.expected_utility:.6g}")
+    for name, policy in solution.policy.items():
+        typer.echo("\n  ".join([f"{name}:", *policy.sentences()]))
+
+
+@app.command()
 def learn(
     table: TableFile,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .bn.json file.")] = None,
@@ -303,6 +319,10 @@ def smooth(
             how = "" if timeline.exact else f" Approximate, by {particles:,} particles."
             _tell(f"{name}{': ' * bool(name)}log-likelihood {timeline.log_evidence:.6g}.{how}")
     beliefs = pd.concat(parts, names=["sequence"]).reset_index()
+    if when:
+        steps_in_table = beliefs.groupby("sequence", sort=False).cumcount(ascending=False) >= ahead
+        times = frame[time].reindex(when.rows).set_axis(beliefs.index[steps_in_table])
+        beliefs.insert(2, f"{time} in the table", times)
     _write_table(beliefs if sequence else beliefs.drop(columns="sequence"), output)
 
 

@@ -84,6 +84,32 @@ class NotExactError(LimitError):
         return f"{self.args[0]} The particle filter can follow it approximately."
 
 
+class OpenOrderError(BncoreError):
+    """The arcs do not say which of two decisions, the `pair`, is made first."""
+
+    def __init__(self, one: str, other: str) -> None:
+        super().__init__(one, other)
+        self.pair = one, other
+
+    def __str__(self) -> str:
+        one, other = self.pair
+        question = f'Which is decided first, "{one}" or "{other}"?'
+        return f"{question} Draw an arc from the earlier one to the later."
+
+
+class UndecidedError(BncoreError):
+    """A finding on `node`, which follows from a decision that is still open."""
+
+    def __init__(self, node: str, finding: str, decision: str) -> None:
+        super().__init__(node, finding, decision)
+        self.clash = {node: finding}
+
+    def __str__(self) -> str:
+        _, finding, decision = self.args
+        cause = f'{finding} follows from "{decision}", which is not decided yet.'
+        return f"{cause} Commit to one of its options, or retract the finding."
+
+
 class BncoreWarning(UserWarning):
     """Input was usable, but something in it was changed or left out."""
 

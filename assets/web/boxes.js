@@ -8,7 +8,7 @@ const LIGHT = {
   observed: "#fbc760", weighted: "#7fdcc9", do: "#cdb4fb", error: "#dc2626", warning: "#b45309",
   added: "#15803d", removed: "#dc2626", changed: "#d97706", stale: "#cfd6df",
   focus: "#bcd5fd", partner: "#f9c2dd", reached: "#bdeccb", blocked: "#fbb9b9",
-  down: "#2563eb", up: "#c2410c", across: "#9333ea",
+  decision: "#c6ecd2", utility: "#fbd5e5", down: "#2563eb", up: "#c2410c", across: "#9333ea",
 };
 const DARK = {
   box: "#1a202b", header: "#2b3545", border: "#5c6b80", text: "#eef2f7", faint: "#93a0b2",
@@ -16,7 +16,7 @@ const DARK = {
   observed: "#96620c", weighted: "#147868", do: "#6d43c0", error: "#f87171", warning: "#fbbf24",
   added: "#4ade80", removed: "#f87171", changed: "#fbbf24", stale: "#454f5e",
   focus: "#2752a0", partner: "#93305f", reached: "#1c6339", blocked: "#962a2a",
-  down: "#7db1ff", up: "#fb923c", across: "#d0a2fe",
+  decision: "#1c5636", utility: "#6b2547", down: "#7db1ff", up: "#fb923c", across: "#d0a2fe",
 };
 const STACKED = ["#3b82f6", "#f59e0b", "#10b981", "#ec4899", "#8b5cf6", "#64748b"];
 const TAGS = { weighted: "likelihood", do: "do" };
@@ -108,16 +108,54 @@ function paintTag(context, text, right, top, fill, ink, font) {
   context.fillText(text, right - width / 2, top - 2);
 }
 
+// One option of a decision, with the expected utility of committing to it.
+function paintOption(context, box, look, index, top, theme, height) {
+  const [left, width, middle] = [box.x - box.w / 2 + 5, box.w - 10, top + height / 2];
+  const { texts, best } = look.worth;
+  const committed = look.finding?.weights[index] === 1;
+  rounded(context, left, top + 1, width, height - 2, 0, committed ? theme.observed : best[index] ? theme.reached : theme.track);
+  if (look.hoveredState === index) {
+    Object.assign(context, { strokeStyle: theme.selected, lineWidth: 1.2 });
+    context.stroke();
+  }
+  if (!look.legible) return;
+  Object.assign(context, { font: `${best[index] || committed ? 700 : 400} 14px ${theme.font}`, fillStyle: theme.text, textAlign: "left" });
+  write(context, `${best[index] ? "★ " : ""}${box.states[index]}`, left + 4, middle, width - 58);
+  context.textAlign = "right";
+  context.fillText(texts[index], left + width - 3, middle, 52);
+}
+
+// The usual diamond, drawn wide enough to hold its name.
+function paintUtility(context, { x, y, w, h, name }, look, theme) {
+  context.save();
+  context.beginPath();
+  const flat = w / 2 - h / 2;
+  for (const [dx, dy] of [[-w / 2, 0], [-flat, -h / 2], [flat, -h / 2], [w / 2, 0], [flat, h / 2], [-flat, h / 2]]) context.lineTo(x + dx, y + dy);
+  context.closePath();
+  Object.assign(context, { fillStyle: theme.utility, lineWidth: look.selected ? 2.5 : 1, textAlign: "center", textBaseline: "middle" });
+  context.strokeStyle = look.selected ? theme.selected : theme.border;
+  context.fill();
+  context.stroke();
+  const value = !look.compact && look.worth?.texts[0];
+  Object.assign(context, { fillStyle: theme.text, font: `600 14.5px ${theme.font}` });
+  write(context, name, x, value ? y - 10 : y, w - 40);
+  context.font = `16px ${theme.font}`;
+  if (value) context.fillText(value, x, y + 11);
+  context.restore();
+}
+
 // `box` is where the node is on screen; `look` is all that varies with findings and the pointer.
 export function paintBox(context, box, look, theme, metrics) {
+  if (box.role === "utility") return paintUtility(context, box, look, theme);
+  const corner = box.role === "decision" ? 0 : 7;
   const left = box.x - box.w / 2;
   const top = box.y - box.h / 2;
   const kind = look.finding?.kind;
   context.save();
   context.textBaseline = "middle";
   const header = look.compact ? box.h : metrics.header - 2;
-  rounded(context, left, top, box.w, box.h, 7, theme.box);
-  rounded(context, left, top, box.w, header, look.compact ? 7 : [7, 7, 0, 0], theme[look.tone ?? kind] ?? theme.header);
+  rounded(context, left, top, box.w, box.h, corner, theme.box);
+  rounded(context, left, top, box.w, header, look.compact ? corner : [corner, corner, 0, 0], theme[look.tone ?? kind ?? box.role] ?? theme.header);
   if (look.faded) context.globalAlpha = 0.35;
   if (look.density) {
     if (!look.compact) paintDensity(context, box, look, theme, metrics);
@@ -130,7 +168,7 @@ export function paintBox(context, box, look, theme, metrics) {
     });
   } else if (!look.compact) {
     box.states.forEach((_, index) =>
-      paintRow(context, box, look, index, top + metrics.header + index * metrics.row, theme, metrics.row),
+      (look.worth ? paintOption : paintRow)(context, box, look, index, top + metrics.header + index * metrics.row, theme, metrics.row),
     );
   }
   if (look.legible) {
@@ -141,9 +179,9 @@ export function paintBox(context, box, look, theme, metrics) {
       write(context, line, box.x, top + (box.states ? 13 : 16) + index * metrics.row, box.w - 12),
     );
   }
-  rounded(context, left, top, box.w, box.h, 7);
+  rounded(context, left, top, box.w, box.h, corner);
   context.strokeStyle = look.alarmed ? theme.error : look.selected ? theme.selected : theme.border;
-  context.lineWidth = look.alarmed || look.selected ? 2.5 : 1;
+  context.lineWidth = look.alarmed || look.selected ? 2.5 : corner ? 1 : 2;
   context.stroke();
   context.globalAlpha = 1;
   if (box.static && look.legible) paintTag(context, "static", left + 50, top + box.h + 7, theme.across, theme.box, theme.font);

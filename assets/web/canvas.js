@@ -44,6 +44,7 @@ class Canvas {
     this.data = data;
     this.findings = new Map(data.findings.map((finding) => [finding.node, finding]));
     this.densities = new Map(data.densities);
+    this.worths = new Map(data.worths);
     this.cycle = data.notices.find(({ cycle }) => cycle.length)?.cycle ?? [];
     if (!isPending(pending.selection, data)) this.selected = data.selected;
     this.selectedEdge = graph.edges.find(({ id }) => id === this.selectedEdge?.id) ?? null;
@@ -120,6 +121,7 @@ class Canvas {
     const bar = this.bars.get(name);
     return {
       values: bar.values, before: bar.before, shown: this.shown(bar),
+      worth: this.worths.get(name), tag: this.worths.get(name)?.tag,
       density, hoveredValue: aiming ? valueAt(box, this.scene.metrics, density, gestures.pointer.x) : undefined,
       errors: data.errors?.[index]?.some(Boolean), stale: data.stale, finding: this.findings.get(name),
       selected: name === this.selected || name === gestures.press?.over,
@@ -154,6 +156,9 @@ class Canvas {
   }
 
   describe(box, state) {
+    if (this.worths.has(box.name) || box.role === "utility") {
+      return [box.name, box.description.slice(0, 400), this.worths.get(box.name)?.note].filter(Boolean).join("\n");
+    }
     if (this.densities.has(box.name)) {
       const error = this.data.errors?.[box.index][0];
       const figures = `Mean ± sd: ${this.densities.get(box.name).text}${error ? `\nStandard error of the mean: ${error.toPrecision(2)}` : ""}`;
@@ -199,7 +204,8 @@ class Canvas {
     // A plain click on a forced state releases it, whichever mode is on.
     const finding = this.findings.get(node);
     const forced = finding?.kind === "do" && finding.weights[this.scene.boxes.get(node)?.states.indexOf(state)];
-    send(forced && this.toolbar.mode === "observe" ? "intervene" : this.toolbar.mode, { node, state });
+    const mode = this.scene.boxes.get(node)?.role === "decision" ? "observe" : this.toolbar.mode;
+    send(forced && mode === "observe" ? "intervene" : mode, { node, state });
   }
 
   clickValue(box, { x }) {

@@ -14,7 +14,12 @@ const HOW_TO = [
   ["Add time", "Press t−1, then draw arcs. Drop the knob on its own node to make it persist."],
   ["Delete", "Select a node or an arc and press Delete."],
 ];
-const KINDS = [["Discrete", "It has named states"], ["Continuous", "It is a number"]];
+const KINDS = [
+  ["Discrete", "A chance node with named states"],
+  ["Continuous", "A chance node that is a number"],
+  ["Decision", "A choice among options. Arcs into it say what is known by then"],
+  ["Utility", "What each combination of its parents is worth"],
+];
 
 const fold = (title, ...content) => el("details", {}, el("summary", {}, title), ...content);
 
@@ -40,16 +45,17 @@ class Editor {
     this.parentsTitle = el("span");
     this.parentsFold = fold(this.parentsTitle, this.parents.element);
     this.raw = field("input", { ariaLabel: "Observed value" }, (text) => text.trim() && this.send("observe_value", { text }));
-    this.kinds = KINDS.map(([label, title], index) => button(label, title, () => this.send("change_kind", { continuous: index === 1 })));
+    this.kinds = KINDS.map(([label, title]) => button(label, title, () => this.send("change_kind", { kind: label.toLowerCase() })));
     this.value = new ValueControls((...operation) => this.send(...operation));
     const whens = ["First step", "Later steps"].map((label, index) => button(label, "", () => send("view_step", { first: index === 0 })));
     this.steps = el("div.group", { role: "group", ariaLabel: "Which table" }, whens);
     this.time = new Section("div.states");
+    this.timeFold = fold("Over time", this.time.element);
     this.findingsFold = fold("Finding and likelihood", this.findings.element);
     this.panel = el("div.panel", {},
-      el("div.line", {}, this.name, el("div.group", { role: "group", ariaLabel: "Kind" }, this.kinds)),
+      this.name, el("div.group.kinds", { role: "group", ariaLabel: "Kind" }, this.kinds),
       this.description, this.raw, this.value.element, this.states.element, this.steps, this.grid.element,
-      this.findingsFold, this.parentsFold, fold("Over time", this.time.element),
+      this.findingsFold, this.parentsFold, this.timeFold,
     );
     parent.append(el("div.editor", {}, this.overview, this.panel));
   }
@@ -87,9 +93,12 @@ class Editor {
     if (!node) return;
     this.name.show(node.name, data);
     this.description.show(node.description, data);
-    this.kinds.forEach((kind, index) => (kind.ariaPressed = Boolean(node.value) === (index === 1)));
+    for (const kind of this.kinds) kind.ariaPressed = kind.textContent.toLowerCase() === node.kind;
     this.value.element.hidden = !node.value;
-    this.states.element.hidden = this.findingsFold.hidden = Boolean(node.value);
+    this.states.element.hidden = !node.states.length;
+    this.findingsFold.hidden = node.kind !== "discrete";
+    this.grid.element.hidden = node.kind === "decision";
+    this.timeFold.hidden = ["decision", "utility"].includes(node.kind);
     if (node.value) this.value.update(node.value, data);
     this.steps.hidden = !node.lagged.length;
     [...this.steps.children].forEach((when, index) => (when.ariaPressed = node.later === (index === 1)));
@@ -97,7 +106,7 @@ class Editor {
     this.raw.hidden = !node.rawKind;
     this.raw.placeholder = `Type a ${node.rawKind} to observe its bin`;
     this.raw.show("", data);
-    this.states.shape([this.identity, node.states.length], () => this.buildStates(node));
+    this.states.shape([this.identity, node.kind, node.states.length], () => this.buildStates(node));
     this.stateFields.forEach((input, index) => input.show(node.states[index], data));
     this.grid.update({ ...node, identity: this.identity }, data);
     this.findings.shape([this.identity, node.states], () => this.buildFindings(node));
@@ -109,7 +118,7 @@ class Editor {
     this.parents.shape([this.identity, node.parents], () => this.buildParents(node));
   }
 
-  buildStates({ states }) {
+  buildStates({ states, kind }) {
     this.stateFields = states.map((_, index) =>
       field("input", { ariaLabel: `State ${index + 1}` }, (name, state) => this.send("rename_state", { state, name })),
     );
@@ -120,8 +129,9 @@ class Editor {
         iconButton("✕", `Remove state ${index + 1}`, act("remove_state"), { disabled: states.length === 1 }),
       );
     });
-    const add = button("Add a state", "", () => this.send("add_state"), { ariaLabel: "Add a state" });
-    return [el("div.line", {}, el("h4", {}, "States"), add), el("div.list", {}, lines)];
+    const label = kind === "decision" ? "Add an option" : "Add a state";
+    const add = button(label, "", () => this.send("add_state"), { ariaLabel: label });
+    return [el("div.line", {}, el("h4", {}, kind === "decision" ? "Options" : "States"), add), el("div.list", {}, lines)];
   }
 
   buildFindings({ states }) {

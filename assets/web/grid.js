@@ -47,7 +47,7 @@ export class Grid {
     const { table } = node;
     this.suffix = table.suffix;
     const given = table.parents.length ? ` | ${table.parents.join(", ")}` : "";
-    this.title.textContent = this.title.title = table.equations ? "Coefficients" : `P(${node.name}${given})`;
+    this.title.textContent = this.title.title = node.kind === "utility" ? "Utilities" : table.equations ? "Coefficients" : `P(${node.name}${given})`;
     this.scope.hidden = table.total === 1 || Boolean(table.equations);
     this.actions.hidden = Boolean(table.equations);
     this.equations.replaceChildren(

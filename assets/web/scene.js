@@ -10,7 +10,7 @@ await new Promise((resolve, reject) => {
 
 const MOST_ARCS_TO_BEND = 400;
 const LOOP = 24;
-const BENDS = [0.12, -0.12, 0.22, -0.22, 0.34, -0.34, 0.5, -0.5];
+const BENDS = [0.12, -0.12, 0.22, -0.22, 0.34, -0.34, 0.5, -0.5, 0.7, -0.7];
 
 export const contains = (box, { x, y }, margin = 0) =>
   Math.abs(x - box.x) <= box.w / 2 + margin && Math.abs(y - box.y) <= box.h / 2 + margin;
@@ -137,9 +137,9 @@ export class Scene {
         width: arc.weight ?? (arc.tone && strong ? 3.2 : arc.lagged ? 2.2 : 1.7),
         ...(arc.lagged && {
           label: "t−1", font: { size: 13, color: this.theme.across, strokeWidth: 5, strokeColor: this.theme.box, face: this.theme.font },
-          selfReference: { size: LOOP, angle: Math.PI / 4 },
+          selfReference: { size: LOOP, angle: this.freeCorner(arc.child) },
         }),
-        dashes: arc.dashed ? [7, 3.5 + 1.4 * (arc.weight ?? 1)] : false,
+        dashes: arc.dashed ? [7, 3.5 + 1.4 * (arc.weight ?? 1)] : arc.dotted ? [1, 4] : false,
         color: { color: strong ? this.theme[tone] : this.theme.arc, opacity: tone === "faint" ? 0.22 : 1, inherit: false },
         arrows: { to: head(!arc.undirected && !arc.backwards), from: head(Boolean(arc.backwards)) },
         smooth: { enabled: bend !== 0, type: bend > 0 ? "curvedCW" : "curvedCCW", roundness: Math.abs(bend) },
@@ -149,6 +149,13 @@ export class Scene {
       this.edgeLooks.set(id, signature);
     }
     if (updates.length) this.edges.update(updates);
+  }
+
+  // For a loop: the upper corner, away from the parents.
+  freeCorner(name) {
+    const parents = this.graph.edges.filter(({ arc }) => arc.child === name).map(({ arc }) => this.boxes.get(arc.parent));
+    const pull = parents.reduce((sum, { x }) => sum + x - this.boxes.get(name).x, 0);
+    return (pull > 0 ? 0.75 : 0.25) * Math.PI;
   }
 
   redraw() {
@@ -204,7 +211,7 @@ export class Scene {
   // The index of the state under a point, or -1 on the header. A density counts as state 0.
   stateAt(box, point) {
     const offset = point.y - (box.y - box.h / 2) - this.metrics.header;
-    return this.compact || offset < 0 ? -1 : Math.min(Math.floor(offset / this.metrics.row), Math.max(box.states.length - 1, 0));
+    return this.compact || offset < 0 || box.role === "utility" ? -1 : Math.min(Math.floor(offset / this.metrics.row), Math.max(box.states.length - 1, 0));
   }
 
   // Where a node's header, or one of its states, is on the stage.

@@ -59,9 +59,11 @@ class Timeline {
     return [
       el("small.label", {}, hint),
       total > page && [
+        iconButton("«", "First steps", turn(0), { disabled: steps[0] === 0 }),
         iconButton("‹", "Earlier steps", turn(steps[0] - page), { disabled: steps[0] === 0 }),
         el("small", {}, `Steps ${steps[0] + 1}–${steps.at(-1) + 1} of ${total.toLocaleString()}`),
         iconButton("›", "Later steps", turn(steps[0] + page), { disabled: steps.at(-1) + 1 >= total }),
+        iconButton("»", "Last steps", turn(total), { disabled: steps.at(-1) + 1 >= total }),
       ],
     ];
   }

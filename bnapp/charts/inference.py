@@ -88,7 +88,7 @@ def ranking(values: Mapping[str, float], texts: Sequence[str], title: str, key: 
         90 + 32 * len(values),
         title,
         yaxis=rows_axis(list(values)),
-        xaxis_rangemode="nonnegative",
+        xaxis_rangemode="tozero",
     )
 
 

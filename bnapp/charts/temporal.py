@@ -122,7 +122,16 @@ def particles(name: str, found: Particles, exact: Timeline | None, window: range
         if states
         else {}
     )
-    show(figure, "particles", 290, "", name, yaxis=axis, xaxis_dtick=1, **LEGEND)
+    show(
+        figure,
+        "particles",
+        290,
+        "",
+        name,
+        yaxis=axis,
+        xaxis={"dtick": 1, "range": [window[0] + 0.5, window[-1] + 1.5]},
+        **LEGEND,
+    )
 
 
 def effective_size(found: Particles, count: int) -> None:

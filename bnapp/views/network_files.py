@@ -67,6 +67,6 @@ def bar(work: Workspace) -> None:
         st.caption("Examples", width="content")
         for name in examples.HINTS:
             st.button(name, on_click=_open_example, args=(work, name))
-        if more := st.menu_button("More", list(examples.STORIES)):
+        if more := st.menu_button("More", [*examples.STORIES, *examples.DIAGRAMS]):
             _open_example(work, more)
             st.rerun()

@@ -34,10 +34,11 @@ def _move(work: Workspace, node: str, x: float, y: float) -> None:
 def show(work: Workspace) -> None:
     button, nodes = partial(_button, work), work.network.nodes
     row = partial(st.container, horizontal=True, vertical_alignment="bottom")
-    if nodes:
+    if work.network.without_decisions().nodes:
         with st.expander("Findings", expanded=True):
             with row():
-                node = st.selectbox("Node", nodes, key="finding-node")
+                observable = work.network.without_decisions().nodes
+                node = st.selectbox("Node", observable, key="finding-node")
                 if states := work.network.states(node):
                     st.selectbox("State", states, key="finding-state")
                 else:

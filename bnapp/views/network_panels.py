@@ -30,6 +30,10 @@ def beliefs_table(work: Workspace) -> None:
             shown, hide_index=True, height=min(300, 36 * (len(shown) + 1)), column_config=digits
         )
         frame = frame[~numbers].drop(columns=["mean", "sd"])
+    if solution := work.outcome.solution:
+        text.small(
+            f"Under the best policy, whose expected utility is {solution.expected_utility:.6g}."
+        )
     if not len(frame):
         return
     height = min(520, 36 * (len(frame) + 1))
@@ -46,7 +50,7 @@ def _large(number: int) -> str:
 
 
 def formula(work: Workspace) -> None:
-    network = work.network.first_step()
+    network = work.network.first_step().without_decisions()
     if work.network.is_temporal:
         text.small("For the first step.")
     if not network.nodes:

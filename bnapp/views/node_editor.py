@@ -9,6 +9,7 @@ import numpy as np
 
 from bnapp import components, table_edits
 from bnapp.document import owner
+from bnapp.operations import kind_of
 from bnapp.workspace import Workspace
 from bncore import Node
 from bncore.model.equations import equations
@@ -48,7 +49,8 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         "static": node.static,
         "later": (later := bool(node.later) and not work.table_view.first_step),
         "table": _table(work, later_name(name) if later else name),
-        "value": _value(work, name) if node.continuous else None,
+        "value": _value(work, name) if kind_of(node) == "continuous" else None,
+        "kind": kind_of(node),
     }
 
 
@@ -68,7 +70,9 @@ def _equations(
     switches: dict[str, tuple[str, ...]], node: Node, rows: list[int]
 ) -> list[tuple[str, list[str]]]:
     """For the first few of the rows on screen: when each applies, and its lines."""
-    found = []
+    found: list[tuple[str, list[str]]] = []
+    if node.role == "utility":
+        return found
     for row in list(dict.fromkeys(row // (len(node.states) or 1) for row in rows))[
         :_MOST_EQUATIONS
     ]:
@@ -82,6 +86,7 @@ def _table(work: Workspace, name: str) -> dict[str, Any]:
     network, view = work.network, work.table_view
     node = table_edits.family(network, name)
     parents, rows = table_edits.row_labels(network, name), table_edits.rows_of(network, name)
+    columns = table_edits.column_labels(node)
     draft = work.document.drafts.get(name, {})
     only = [(parent, state) for parent, state in view.only if state in parents.get(parent, ())]
     matching = table_edits.matching_rows(network, name, only)
@@ -95,7 +100,10 @@ def _table(work: Workspace, name: str) -> dict[str, Any]:
         return {
             "row": row,
             "given": [states[i] for states, i in zip(parents.values(), indices, strict=True)],
-            "cells": [typed.get(c, table_edits.format_number(p)) for c, p in enumerate(rows[row])],
+            "cells": [
+                typed.get(c, table_edits.format_number(p))
+                for c, p in enumerate(rows[row, : len(columns)])
+            ],
             "shares": None if typed or not node.tabular else rows[row].round(3).tolist(),
             "fault": table_edits.row_fault(rows[row], typed) if typed else "",
         }
@@ -105,7 +113,7 @@ def _table(work: Workspace, name: str) -> dict[str, Any]:
         "suffix": name.removeprefix(node.name),
         "parents": node.parents,
         "labels": [{"name": label, "states": states} for label, states in parents.items()],
-        "columns": table_edits.column_labels(node),
+        "columns": columns,
         "equations": None
         if node.tabular
         else _equations(network.parent_states(*owner(network, name)), node, shown),

@@ -24,7 +24,7 @@ from bncore.inference.temporal.timeline import Timeline
 
 Result = TypeVar("Result")
 
-_CLICK = "Click a cell to observe it, or type a value."
+_CLICK = "Click a state to observe it; type into a continuous row."
 _PARTICLES, _PARTICLES_DRAWN, _UNROLLED_STEPS, _CHARTS = 5000, 150, 5, 3
 
 
@@ -135,7 +135,8 @@ def beliefs(work: Workspace, ahead: int) -> None:
             )
             doubts = dict.fromkeys(how.warning for how in main.approximations)
             text.small(
-                f"Log-likelihood {'=' if main.exact else '≈'} {main.log_evidence:.6g}. "
+                f"Log-likelihood {'=' if main.exact else '≈'} "
+                f"{round(main.log_evidence, 10) + 0:.6g}. "
                 + (
                     "Dotted is filtered, from the findings so far; solid is smoothed."
                     if main.exact
@@ -147,7 +148,7 @@ def beliefs(work: Workspace, ahead: int) -> None:
                 st.columns(min(len(chosen), _CHARTS)), chosen[first:], strict=False
             ):
                 with column:
-                    charts.beliefs(name, timelines, len(document.timeline), 255)
+                    charts.beliefs(name, timelines, len(document.timeline), 240)
 
 
 def best_path(work: Workspace, ahead: int) -> None:
@@ -215,10 +216,16 @@ def _unrolled(document: Document, smoothed: Timeline | None) -> Film:
     width, height = (
         max(layout.lines_size(each)[axis] for each in lines.values()) for axis in (0, 1)
     )
+    # Every other row stands aside, so that an arc that skips a row passes behind no box.
+    stagger = (width + 10) * (len(order) > 2)
+    pitch = width + 50 + stagger * 0.9
     boxes = (
         graphs.box(
             each[0],
-            (((count - 1) / 2 if order[row].static else step) * (width + 60), row * (height + 44)),
+            (
+                ((count - 1) / 2 if order[row].static else step) * pitch + row % 2 * stagger,
+                row * (height + 44),
+            ),
             (width, height),
             lines=each,
         )
@@ -289,7 +296,7 @@ def particles(work: Workspace, ahead: int) -> None:
                 "off the exact one."
             )
         text.small(
-            f"Approximate. {error}"
+            f"Approximate. {error} Dots grow with their weight; dotted lines are exact."
             + f" {_PARTICLES_DRAWN} particles are drawn." * (count > _PARTICLES_DRAWN)
         )
     charts.particles(name, found, exact, timeline_grid.window(work, len(found)))

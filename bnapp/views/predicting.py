@@ -63,7 +63,7 @@ def _target(names: list[str]) -> str:
 
 
 def _simulate(work: Workspace) -> None:
-    if not work.network.nodes:
+    if not work.network.nodes or work.network.is_diagram:
         work.open(examples.document(examples.FIRST))
     st.session_state["table-to-score"] = Dataset.sampled(work.network, 500, seed=1)
 

@@ -14,6 +14,7 @@ from bnapp.document import Document, without
 from bnapp.workspace import Workspace
 from bncore import BncoreError, NeedsDiscreteError, Network
 from bncore.learning.continuous.recasting import in_bins
+from bncore.model.scenario import Scenario
 
 _MOST_OPTIONS = 6000
 
@@ -39,7 +40,7 @@ def settings(network: Network, nodes: Sequence[str]) -> dict[str, tuple[str, str
     return found
 
 
-def _findings(work: Workspace) -> None:
+def findings_picker(work: Workspace) -> None:
     document = work.document
     present = {words: node for node, words in figures.findings(document).items()}
     offered = settings(work.network, [n for n in work.network.nodes if n not in present.values()])
@@ -79,6 +80,26 @@ def _offer_bins(work: Workspace) -> None:
         st.rerun()
 
 
+def _offer_policy(work: Workspace) -> None:
+    text.say("This page needs chance nodes alone, and the network has decision or utility nodes.")
+    if not (solution := work.outcome.solution):
+        text.small(work.outcome.problem or str(work.outcome.unsolved))
+    elif st.button("Open a copy that follows the best policy", type="primary"):
+        network = solution.network.describe(f"{work.document.title}, as decided")
+        chosen = Scenario(
+            without(work.document.evidence, *work.network.decisions), work.document.do
+        )
+        work.open(Document(network).with_scenario(chosen))
+        st.rerun()
+
+
+def problem(work: Workspace) -> None:
+    text.say(work.outcome.problem, "error")
+    if clash := [node for node in figures.findings(work.document) if node in work.outcome.clash]:
+        label = "Retract the newest of them" if len(clash) > 1 else "Retract it"
+        st.button(label, on_click=operations.retract, args=(work, clash[-1]))
+
+
 def notices(work: Workspace, caveats: bool = True) -> None:
     for notice in filter(None, [work.notice, *(canvas.caveats(work) if caveats else ())]):
         text.say(notice.text, notice.level)
@@ -90,8 +111,12 @@ def bar(work: Workspace, findings: bool = True) -> bool:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         with st.container(width="content"):
             text.heading(work.document.title)
-        if findings and work.network.nodes and not work.network.continuous_nodes:
-            _findings(work)
+        if (
+            findings
+            and work.network.nodes
+            and not (work.network.continuous_nodes or work.network.is_diagram)
+        ):
+            findings_picker(work)
         elif not findings and (
             work.document.do or any(isinstance(f, dict) for f in work.document.evidence.values())
         ):
@@ -110,17 +135,14 @@ def bar(work: Workspace, findings: bool = True) -> bool:
             example_button(work)
             return False
         notices(work, caveats=findings)
+        if findings and work.network.is_diagram:
+            _offer_policy(work)
+            return False
         if findings and work.network.continuous_nodes:
             _offer_bins(work)
             return False
         if findings and work.outcome.problem:
-            text.say(work.outcome.problem, "error")
-            if clash := [n for n in figures.findings(work.document) if n in work.outcome.clash]:
-                st.button(
-                    "Retract the newest of them",
-                    on_click=operations.retract,
-                    args=(work, clash[-1]),
-                )
+            problem(work)
             return False
         if findings and not work.outcome.beliefs.exact:
             text.say(
@@ -194,10 +216,15 @@ def target(work: Workspace, document: Document | None = None) -> str:
     return chosen
 
 
-def state(work: Workspace, name: str, label: str = "State", default: str = "") -> str:
+def state(
+    work: Workspace, name: str, label: str = "State", default: str = "", named: bool = False
+) -> str:
     """The choice of a node's state holds on every tab."""
     states, role = work.network.states(name), f"state of {name}"
     chosen = work.picks.get((work.document.id, role), [default])[0]
     now = chosen if chosen in states else states[0]
-    st.selectbox(label, states, states.index(now), width=220, **_bound(work, role, now))
+    shown = f"{name} = ".__add__ if named else str
+    st.selectbox(
+        label, states, states.index(now), shown, width=220 + 40 * named, **_bound(work, role, now)
+    )
     return now

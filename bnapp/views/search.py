@@ -145,7 +145,8 @@ def show(work: Workspace, dataset: Dataset) -> None:
         text.small(f"Step {at}: {steps[at].move}. Score {steps[at].score:,.1f}.")
         for note in learned.notes:
             text.say(note)
-        if left_out := dataset.prepared.left_out:
+        ordering = dataset.settings.time, dataset.settings.sequence
+        if left_out := [name for name in dataset.prepared.left_out if name not in ordering]:
             text.small(f"Left out: {quoted(left_out)}. The Data page says why.")
     with left:
         if at == len(steps) - 1:

@@ -129,6 +129,8 @@ def _tested(
 
 def _test_on_table(work: Workspace, implied: list[Independence]) -> list[Verdict]:
     network, dataset = work.network, work.dataset
+    if network.is_diagram:
+        return []
     simulated: Dataset | None = st.session_state.get("simulated-for-tests")
     if dataset is None or len(columns_for(network, dataset.table.frame)) < 2:
         if not (simulated and simulated.truth is network):

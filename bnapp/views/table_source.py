@@ -45,7 +45,9 @@ def _new_table_widgets(work: Workspace) -> None:
         sample = st.button("Sample", icon=":material/casino:")
     if sample:
         with text.refusals(), st.spinner("Sampling…"):
-            _offer(work, Dataset.sampled(work.network, rows, seed), Reading())
+            solution = work.outcome.solution
+            followed = solution.network if solution else work.network.without_decisions()
+            _offer(work, Dataset.sampled(followed, rows, seed), Reading())
             st.session_state["uploads"] += 1
             st.rerun()
 

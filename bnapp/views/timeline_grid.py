@@ -77,9 +77,10 @@ def _loading(work: Workspace) -> None:
 def bar(work: Workspace) -> int | None:
     """Returns how many steps to forecast; None if the network does not run over time."""
     document, ahead = work.document, None
+    runs = work.network.is_temporal and not work.network.is_diagram
     with question.row("time"):
         text.heading(document.title)
-        if work.network.is_temporal:
+        if runs:
             count, key = len(document.timeline), f"steps-{document.id}-{len(document.timeline)}"
             st.number_input(
                 "Steps",
@@ -103,7 +104,9 @@ def bar(work: Workspace) -> int | None:
             st.rerun()
     with st.container(key="bar-notices"):
         question.notices(work)
-        if ahead is None:
+        if work.network.is_temporal and not runs:
+            text.say("A network over time cannot have decision or utility nodes.", "error")
+        elif not runs:
             text.say(
                 "This network does not run over time yet. On the Network page, press t−1 and draw "
                 "an "
@@ -157,7 +160,10 @@ def show(
                     "node": name,
                     "state": None,
                     "found": typed,
-                    "shown": [f"{mean:.3g}" for mean in means],
+                    "shown": [
+                        f"{mean:.0f}" if 1000 <= abs(float(mean)) < 1e7 else f"{mean:.3g}"
+                        for mean in means
+                    ],
                 }
             )
     data = {

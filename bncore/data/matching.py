@@ -49,6 +49,7 @@ def match(
     net: Network, table: pd.DataFrame, weights: str | None = None, ignore: str | None = None
 ) -> Matched:
     """`ignore` names a node whose column is not looked at."""
+    net.check_no_decisions()
     places = columns_for(net, table)
     if not places.keys() - {ignore}:
         exception = f' other than "{ignore}"' if ignore else ""

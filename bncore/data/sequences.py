@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,16 +13,19 @@ from numpy.typing import NDArray
 
 from bncore import limits
 from bncore.data import binning
-from bncore.data.cases import BLANK, Cases, as_numbers, column_of
+from bncore.data.cases import BLANK, Cases, column_of
 from bncore.data.matching import match
 from bncore.data.reading import tidy
+from bncore.data.ticks import Ticks, readings
 from bncore.errors import BncoreError, counted
 from bncore.model.network import Network
+from bncore.model.tables import Array
 
 Whole = NDArray[np.int64]
 
 _MOST_STEPS_PER_ROW, _FEW_STEPS = 20, 1000
-_SPANS = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+_JITTER = 0.05
+"""Of one step. It covers rounded times, and a day that summer time makes an hour short."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,58 +59,56 @@ def _filled(table: pd.DataFrame, name: str, role: str) -> pd.Series:
     return values
 
 
-def _ticks(times: pd.Series) -> tuple[Whole, Callable[[int], str]]:
-    """Whole numbers that are evenly spaced when the times are; and a span of them in words."""
-    if times.dtype.kind == "M":
-        local = times.dt.tz_localize(None)
-        whole_days = (local == local.dt.normalize()).all()
-        if whole_days and (local.dt.day.nunique() == 1 or local.dt.is_month_end.all()):
-            return (12 * local.dt.year + local.dt.month).to_numpy(np.int64), lambda span: counted(
-                span, "month"
-            )
+class _Spacing(NamedTuple):
+    order: Whole
+    gaps: Array
+    """Between neighbours in that order; NaN where a new sequence begins."""
+    span: float
+    ticks: Ticks
 
-        def in_words(span: int) -> str:
-            fitting = (
-                counted(span // (1000 * size), unit)
-                for unit, size in _SPANS.items()
-                if not span % (1000 * size)
-            )
-            return next(fitting, f"{span / 1000:g} seconds")
+    @classmethod
+    def of(cls, ticks: Ticks, groups: Whole) -> _Spacing:
+        order = np.lexsort((ticks.values, groups))
+        gaps = np.where(np.diff(groups[order]) == 0, np.diff(ticks.values[order]), np.nan)
+        if not len(real := gaps[gaps > 0]):
+            span = 1.0
+        elif ticks.whole:
+            span = float(np.gcd.reduce(real.astype(np.int64)))
+        else:
+            span = float(real[real <= real.min() * (1 + 2 * _JITTER)].mean())
+        return cls(order, gaps, span, ticks)
 
-        # Days are counted on the local clock, so that summer time makes none shorter.
-        return np.round(as_numbers(local if whole_days else times) * 1000).astype(
-            np.int64
-        ), in_words
-    numbers = pd.to_numeric(times.astype(object), errors="coerce").to_numpy(np.float64)
-    if not (usable := np.abs(numbers) < 2**53).all():
-        raise BncoreError(
-            f'The time column "{times.name}" has "{times.iloc[usable.argmin()]}" in row '
-            f"{usable.argmin() + 1}. It needs numbers, or dates such as 2024-12-31."
-        )
-    gaps = np.diff(np.unique(numbers))
-    unit = 1.0 if not (numbers % 1).any() or not len(gaps) else float(gaps.min())
-    ticks = (numbers - numbers.min()) / unit
-    if np.abs(ticks - ticks.round()).max() > 0.01:
-        unit /= 1000
-        ticks *= 1000
-    return ticks.round().astype(np.int64), lambda span: f"{span * unit:.6g}"
+    @property
+    def moves(self) -> Array:
+        return np.nan_to_num(self.gaps / self.span, nan=1)
+
+    @property
+    def steps(self) -> float:
+        return float(self.moves.round().sum()) + 1
 
 
 def timetable(table: pd.DataFrame, time: str, sequence: str | None = None) -> Timetable:
-    """The step is the longest span of which every gap between times is a multiple."""
+    """Gaps between times must be whole numbers of one step, to within a few percent of it."""
     if not len(table) or time == sequence:
         raise BncoreError("A time series needs rows, and different columns for time and sequence.")
     times = _filled(table, time, "time")
-    ticks, in_words = _ticks(times)
     groups, labels = np.zeros(len(table), dtype=np.intp), pd.Index([""])
     if sequence is not None:
         groups, labels = pd.factorize(
             _filled(table, sequence, "sequence").astype(object), sort=True
         )
     names = [binning.number_text(each) if isinstance(each, float) else str(each) for each in labels]
-    order = np.lexsort((ticks, groups))
-    gaps, same = np.diff(ticks[order]), np.diff(groups[order]) == 0
-    if len(repeated := np.flatnonzero(same & (gaps == 0))):
+    spacing, *others = sorted(
+        (_Spacing.of(each, groups) for each in readings(times)), key=lambda s: s.steps
+    )
+    order, moves, step = spacing.order, spacing.moves, spacing.ticks.in_words(spacing.span)
+    if any(
+        each.steps < 2 * spacing.steps and not np.array_equal(each.moves, moves) for each in others
+    ):
+        raise BncoreError(
+            f'The dates in "{time}" could have the day or the month first. Say which.'
+        )
+    if len(repeated := np.flatnonzero(moves == 0)):
         first, second = order[repeated[0] : repeated[0] + 2].tolist()
         when = str(times.iloc[first]).removesuffix(" 00:00:00").removesuffix(".0")
         way_out = (
@@ -118,15 +119,18 @@ def timetable(table: pd.DataFrame, time: str, sequence: str | None = None) -> Ti
         raise BncoreError(
             f'"{time}" is {when} in both row {first + 1} and row {second + 1} {way_out}.'
         )
-    span = int(np.gcd.reduce(gaps[same])) or 1
-    moves = np.where(same, gaps // span, 1)
-    if (total := float(moves.sum(dtype=np.float64)) + 1) > max(
-        _MOST_STEPS_PER_ROW * len(table), _FEW_STEPS
-    ):
+    if len(uneven := np.flatnonzero(np.abs(moves - moves.round()) > _JITTER)):
+        first, second = order[uneven[0] : uneven[0] + 2].tolist()
         raise BncoreError(
-            f'The times in "{time}" are irregular or far apart: at steps of {in_words(span)}, '
-            f"{counted(len(table), 'row')} would make {total:,.0f} steps. Round them, or number "
-            "the steps."
+            f'The times in "{time}" are irregular: the shortest step is {step}, but rows '
+            f"{first + 1} and {second + 1} are {moves[uneven[0]]:.3g} steps apart. Correct them, "
+            "or number the "
+            "steps."
+        )
+    if (total := spacing.steps) > max(_MOST_STEPS_PER_ROW * len(table), _FEW_STEPS):
+        raise BncoreError(
+            f'The times in "{time}" are irregular or far apart: at steps of {step}, '
+            f"{counted(len(table), 'row')} would make {total:,.0f} steps. Number the steps instead."
         )
     limits.check(
         int(total) * table.shape[1],
@@ -135,10 +139,10 @@ def timetable(table: pd.DataFrame, time: str, sequence: str | None = None) -> Ti
         "cells",
         "Use fewer rows.",
     )
-    places = np.append(0, moves.cumsum())
+    places = np.append(0, moves.round().cumsum()).astype(np.intp)
     rows, starts = np.full(int(total), -1), np.zeros(int(total), dtype=bool)
-    rows[places], starts[places] = order, np.append(True, ~same)
-    note = f'{counted(len(names), "sequence")} in steps of {in_words(span)}, by "{time}".'
+    rows[places], starts[places] = order, np.append(True, np.isnan(spacing.gaps))
+    note = f'{counted(len(names), "sequence")} in steps of {step}, by "{time}".'
     if missing := len(rows) - len(table):
         note += f" Gaps make {counted(missing, 'unobserved step')}."
     return Timetable(rows, starts, names, note)

@@ -29,7 +29,7 @@ def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Op
             if parent not in states:
                 raise BncoreError(f'"{node.name}" has a parent "{parent}" that is not in the file.')
         given = {parent: states[parent] for parent in node.parents}
-        if not (node.states and all(given.values())):
+        if not (node.states and all(given.values())) or node.role != "chance":
             repaired.append(node)
             continue
         table = tables.checked_table(

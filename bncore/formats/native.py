@@ -15,7 +15,7 @@ from bncore.errors import BncoreError
 from bncore.formats.assembly import Opened, assemble
 from bncore.model.coding import Coding
 from bncore.model.network import Network
-from bncore.model.node import Node, previous
+from bncore.model.node import UNSET, Node, Role, previous
 
 FORMAT = "bncore-network"
 VERSION = 1
@@ -47,6 +47,8 @@ class _Node(_Numbers):
     coding: Coding | None = None
     unconfirmed: tuple[str, ...] = ()
     static: bool = False
+    role: Role = "chance"
+    utilities: list[float] | None = None
     later: _Later | None = None
 
 
@@ -106,7 +108,20 @@ def _table(entry: _Node, numbers: _Numbers, has_inputs: bool) -> Any:
 
 
 def _node(entry: _Node, continuous: set[str]) -> Node:
-    given = {key: value for key, value in entry if key not in (*_Numbers.model_fields, "later")}
+    given = {
+        key: value
+        for key, value in entry
+        if key not in (*_Numbers.model_fields, "later", "utilities")
+    }
+    if (entry.utilities is None) == (entry.role == "utility"):
+        raise BncoreError(
+            f'"{entry.name}": a utility node has the key "utilities", and no other has.'
+        )
+    if entry.role != "chance":
+        if entry.later or any(getattr(entry, key) for key in _Numbers.model_fields):
+            raise BncoreError(f'"{entry.name}" is a {entry.role} node, so it has no table.')
+        rows: Any = UNSET if entry.states else [[each, 0] for each in entry.utilities or ()]
+        return Node(table=rows, **given)
     node = Node(table=_table(entry, entry, not continuous.isdisjoint(entry.parents)), **given)
     if not entry.later:
         return node
@@ -140,6 +155,8 @@ def dump(net: Network) -> str:
 
 
 def _numbers(node: Node) -> dict[str, Any]:
+    if node.role != "chance":
+        return {"role": node.role, "utilities": None if node.states else node.rows[:, 0].tolist()}
     key = _table_key(node.states, bool(node.inputs))
     # JSON has no infinity.
     rows = (
@@ -151,9 +168,8 @@ def _numbers(node: Node) -> dict[str, Any]:
 
 
 def _entry(node: Node) -> dict[str, Any]:
-    entry = {
-        key: getattr(node, key) for key in _Node.model_fields if key not in _Numbers.model_fields
-    }
+    keys = "name", "states", "parents", "description", "position", "unconfirmed", "static"
+    entry = {key: getattr(node, key) for key in keys}
     entry |= _numbers(node)
     entry["later"] = node.later and {"lagged": node.lagged, **_numbers(node.later)}
     if node.coding:

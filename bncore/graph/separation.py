@@ -83,12 +83,17 @@ class Flow:
     def __init__(
         self, parents: Parents, observed: Iterable[str] = (), hinted: Iterable[str] = ()
     ) -> None:
-        self.parents, self.observed = parents, set(observed)
-        self.evident = self.observed | set(hinted)
+        self.parents = parents
+        self.observe(observed, hinted)
         self.children: dict[str, list[str]] = {node: [] for node in parents}
         for child, its_parents in parents.items():
             for parent in its_parents:
                 self.children[parent].append(child)
+
+    def observe(self, observed: Iterable[str], hinted: Iterable[str] = ()) -> None:
+        self.observed = set(observed)
+        self.evident = self.observed.union(hinted)
+        vars(self).pop("_open_colliders", None)
 
     def bayes_ball(self, sources: Iterable[str]) -> Ball:
         """Shachter's (1998) ball, in waves. It leaves each node at most once each way."""

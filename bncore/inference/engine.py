@@ -45,6 +45,7 @@ class Engine:
     """
 
     def __init__(self, net: Network) -> None:
+        net.check_no_decisions()
         self.network = net
         self._names = net.nodes
         self._index = {name: number for number, name in enumerate(self._names)}

@@ -103,11 +103,15 @@ class Problem:
 
     def whole_factor(self, node: int) -> Factor:
         """The node's table times its finding, over its whole family."""
-        logs = LOG_SUM.lift(self.table(node)) + LOG_SUM.lift(self.finding(node))
+        logs = LOG_SUM.lift(self.table(node))
+        if node in self.observed:
+            logs = logs + LOG_SUM.lift(self.finding(node))
         return Factor((*self.parents[node], node), logs)
 
     def sliced(self, factor: Factor) -> Factor:
         """Without the variables whose state is known."""
+        if self.fixed.keys().isdisjoint(factor.scope):
+            return factor
         index = tuple(self.fixed.get(variable, slice(None)) for variable in factor.scope)
         scope = tuple(variable for variable in factor.scope if variable not in self.fixed)
         return Factor(scope, np.asarray(factor.logs[index]))

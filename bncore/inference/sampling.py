@@ -69,10 +69,12 @@ class Sampler:
             yield draws, self.fill(draws, self.problem.order)
 
 
-def generator(net: Network, count: int, seed: int | None, least: int) -> np.random.Generator:
+def generator(
+    net: Network, count: int, seed: int | None, least: int, of: str = "samples"
+) -> np.random.Generator:
     """The source of randomness for a request, once the request is seen to be sound."""
     if not isinstance(count, int | np.integer) or count < least:
-        raise BncoreError(f"The number of samples must be a whole number, at least {least}.")
+        raise BncoreError(f"The number of {of} must be a whole number, at least {least}.")
     if seed is not None and not (isinstance(seed, int | np.integer) and seed >= 0):
         raise BncoreError("The seed must be a whole number, zero or more.")
     cells = int(count) * max(1, len(net.nodes))

@@ -77,6 +77,17 @@ def gaussian_rows(
     return rows
 
 
+def utility_rows(name: str, count: int, values: ArrayLike) -> Array:
+    rows = np.zeros((count, 2))
+    try:
+        rows[:, 0] = np.ravel(values)
+    except (TypeError, ValueError):
+        raise BncoreError(
+            f'"{name}" needs {count:,} number(s), one for each combination of its parents.'
+        ) from None
+    return rows
+
+
 def log_softmax(scores: Array, axis: int = -1) -> Array:
     shifted = scores - scores.max(axis=axis, keepdims=True)
     return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=axis, keepdims=True)))

@@ -156,6 +156,10 @@ def with_parent_states(node: Node, parent: str, sources: Sequence[int]) -> Node:
 
 def reversed_pair(cause: Node, effect: Node, sizes: Mapping[str, int]) -> tuple[Node, Node]:
     """Bayes' rule (Shachter 1986; Shachter and Kenley 1989). Each gains the other's parents."""
+    if {cause.role, effect.role} != {"chance"}:
+        raise BncoreError(
+            "Bayes' rule turns only arcs between chance nodes. Remove this one and draw it again."
+        )
     if cause.later or effect.later or cause.static != effect.static:
         raise BncoreError(
             f'The arc from "{cause.name}" to "{effect.name}" cannot be turned round, since the two '

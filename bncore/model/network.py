@@ -15,7 +15,7 @@ from bncore import limits
 from bncore.errors import BncoreError, NeedsDiscreteError, UnknownNameError, quoted
 from bncore.graph.dag import topological_order
 from bncore.model import equations, families
-from bncore.model.node import UNSET, Node, Position, checked_names, previous
+from bncore.model.node import UNSET, Node, Position, Role, checked_names, previous
 from bncore.model.scenario import Observation, Scenario
 from bncore.model.tables import Array
 
@@ -25,6 +25,10 @@ def _checked_states(node: str, states: Iterable[str]) -> tuple[str, ...]:
     if not checked:
         raise BncoreError(f'"{node}" needs at least one state.')
     return checked
+
+
+def _childless(utility: str, child: str) -> BncoreError:
+    return BncoreError(f'"{utility}" cannot be both a utility node and a parent of "{child}".')
 
 
 def _name_taken(parent: str) -> BncoreError:
@@ -125,9 +129,12 @@ class Network:
 
     @property
     def continuous_nodes(self) -> list[str]:
-        return [name for name, node in self._nodes.items() if not node.states]
+        return [
+            name for name, node in self._nodes.items() if not node.states and node.role == "chance"
+        ]
 
     def check_discrete(self) -> None:
+        self.check_no_decisions()
         if continuous := self.continuous_nodes:
             raise NeedsDiscreteError(continuous)
 
@@ -218,18 +225,23 @@ class Network:
         limits.check(len(self._nodes) + 1, limits.NODES, "The network", "nodes", "Split it.")
         return self._with(self._checked(node))._with_distinct_lags()
 
-    def reset_node(self, name: str, states: Iterable[str]) -> Network:
-        """Give a node other states, or none to make it continuous.
+    def reset_node(self, name: str, states: Iterable[str], role: Role = "chance") -> Network:
+        """Give a node other states, or none to make it continuous or a utility.
 
-        It keeps its arcs, but its table starts afresh and its children no longer depend on it.
+        It keeps its arcs, but its table starts afresh. If its states change, its children no longer
+        depend on it.
         """
         own = checked_names(states, f'states of "{name}"')
         node = families.at_all_steps(
-            partial(replace, states=own, table=UNSET, coding=None), self.node(name)
+            partial(replace, states=own, table=UNSET, coding=None, role=role), self.node(name)
         )
+        if role == "utility" and (below := self._dependents(name)):
+            raise _childless(name, below[0].name)
         result = self._with(node)
         result = result._with(result._checked(node))
-        children = (c for c in self._dependents(name) if c.name != name)
+        children = (
+            c for c in self._dependents(name) if c.name != name and own != self.node(name).states
+        )
         reset = (
             families.wherever_parent(families.with_parent_reset, c, name, len(own))
             for c in children
@@ -402,6 +414,98 @@ class Network:
             *map(result._checked, [result.node(name), *result._dependents(name)])
         )._fitting_scenarios()
 
+    # Decisions
+
+    @property
+    def decisions(self) -> list[str]:
+        return [name for name, node in self._nodes.items() if node.role == "decision"]
+
+    @property
+    def utility_nodes(self) -> list[str]:
+        return [name for name, node in self._nodes.items() if node.role == "utility"]
+
+    @property
+    def is_diagram(self) -> bool:
+        return any(node.role != "chance" for node in self._nodes.values())
+
+    def check_no_decisions(self) -> None:
+        if self.is_diagram:
+            raise BncoreError(
+                "This needs chance nodes alone, but the network has decision or utility nodes. "
+                "Solve it with decide, which also gives a network that follows the best policy."
+            )
+
+    def without_decisions(self) -> Network:
+        """With no utilities, and with each decision as a chance node that picks at random."""
+        if not self.is_diagram:
+            return self
+        result = copy.copy(self)
+        result._nodes = {name: node for name, node in self._nodes.items() if node.role != "utility"}
+        for node in map(self.node, self.decisions):
+            row = node.table[(0,) * len(node.parents)]
+            result._nodes[node.name] = replace(
+                node, parents=(), unconfirmed=(), table=row, role="chance"
+            )
+        return result
+
+    def add_decision(
+        self,
+        name: str,
+        options: Iterable[str] = ("yes", "no"),
+        parents: Iterable[str] = (),
+        *,
+        description: str = "",
+        position: Position | None = None,
+    ) -> Network:
+        """`parents` are what is known when it is made."""
+        own = _checked_states(name, options)
+        return self._added(Node(name, own, parents, UNSET, description, position, role="decision"))  # type: ignore[arg-type]
+
+    def add_utility(
+        self,
+        name: str,
+        parents: Iterable[str] = (),
+        values: ArrayLike = 0,
+        *,
+        description: str = "",
+        position: Position | None = None,
+    ) -> Network:
+        """`values` has one number per combination of the parents, the last changing fastest."""
+        node = Node(name, (), parents, UNSET, description, position, role="utility")  # type: ignore[arg-type]
+        return self._added(node).set_utilities(name, values)
+
+    def utilities(self, name: str) -> Array:
+        """A utility node's values, read-only, with an axis per parent."""
+        if (node := self.node(name)).role != "utility":
+            raise BncoreError(f'"{name}" is not a utility node.')
+        return node.table[..., 0]
+
+    def set_utilities(self, name: str, values: ArrayLike) -> Network:
+        return self.set_cpt(name, equations.utility_rows(name, self.utilities(name).size, values))
+
+    def _in_role(self, node: Node, parents: Sequence[str]) -> Node:
+        """Checks what a role allows. A decision's table is blank, and a utility has no noise."""
+        for parent in map(self.node, parents):
+            if parent.role == "utility":
+                raise _childless(parent.name, node.name)
+            if node.role != "chance" and (parent.continuous or node.lagged):
+                why = (
+                    "come from the previous step"
+                    if node.lagged
+                    else f'be continuous, as "{parent.name}" is'
+                )
+                raise BncoreError(
+                    f'"{node.name}" is a {node.role} node, so its parents cannot {why}.'
+                )
+        if node.role == "chance":
+            return node
+        if bool(node.states) != (node.role == "decision"):
+            raise BncoreError(f'"{node.name}": a decision needs options, and a utility has none.')
+        if node.role == "decision":
+            return replace(node, table=UNSET)
+        switches = {name: self.node(name).states for name in parents}
+        return replace(node, table=equations.checked_table(node, switches) * [1, 0])
+
     # Time
 
     @property
@@ -462,7 +566,9 @@ class Network:
         return result
 
     def _check_timing(self, node: Node) -> None:
-        changing = [*node.lagged, *(p for p in node.parents if not self.node(p).static)]
+        changing = [parent for parent in node.parents if not self.node(parent).static]
+        if node.static and node.lagged:
+            raise BncoreError(f'"{node.name}" cannot be static while it has a lagged parent.')
         if node.static and changing:
             raise BncoreError(
                 f'"{node.name}" cannot be static while its parent "{changing[0]}" changes.'
@@ -549,6 +655,7 @@ class Network:
         if not set(node.unconfirmed) <= set(names):
             raise BncoreError(f'Only parents of "{node.name}" can be listed as unconfirmed.')
         given = {name: self.node(name).states for name in names}
+        node = self._in_role(node, [*names, *lagged])
         position = _checked_position(node.name, node.position)
         first = _with_checked_table(
             replace(node, position=position, lagged=lagged, later=None), given

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from bncore.model.coding import Coding
 from bncore.model.tables import Array
 
 Position = tuple[float, float]
+Role = Literal["chance", "decision", "utility"]
 UNSET: Any = None
 """In place of a table: the network fills in one that depends on no parent."""
 
@@ -59,6 +60,9 @@ class Node:
     """With lagged parents: the node after the first step. Those come last among its parents."""
     static: bool = False
     """Whether it is the same at every time step."""
+    role: Role = "chance"
+    """A decision's states are its options, and its parents what is known when it is made; its
+    table is unused. A utility is laid out as a continuous node with an sd of 0."""
 
     @property
     def continuous(self) -> bool:
@@ -81,6 +85,8 @@ class Node:
 
     @property
     def free_parameters(self) -> int:
+        if self.role != "chance":
+            return 0
         own = self.table.size - (self.table.size // len(self.states) if self.states else 0)
         return own + (self.later.free_parameters if self.later else 0)
 

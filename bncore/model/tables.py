@@ -87,6 +87,8 @@ def frozen(table: Array) -> Array:
 
 def aligned(table: Array, scope: Sequence[Hashable], target: Sequence[Hashable]) -> Array:
     """A view of `table`, over `scope`, that broadcasts against an array over `target`."""
+    if scope == target:
+        return table
     places = [target.index(variable) for variable in scope]
     shape = [1] * len(target)
     for place, length in zip(places, table.shape, strict=True):

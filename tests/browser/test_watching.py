@@ -123,5 +123,5 @@ def test_large_networks_and_impossible_findings(app, tmp_path):
     assert app.player("messages").wait_until("true").view("view.scene.boxes.size") == 12
     app.choose("Findings", "N0 = no")
     app.see("This finding is impossible in this network: N0 = no")
-    app.press("Retract the newest of them")
+    app.press("Retract it")
     app.see("too large to animate")

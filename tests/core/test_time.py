@@ -12,6 +12,7 @@ from oracles import YES_NO, binary, random_network
 
 import bncore
 from bncore import BncoreError, Engine, ImpossibleEvidenceError, LimitError, Network, Tracker
+from bncore.data.sequences import timetable
 from bncore.formats import native
 from bncore.inference.temporal import chains
 from bncore.inference.temporal.slices import at_step
@@ -285,6 +286,38 @@ def test_rows_are_sorted_gaps_are_steps_and_sequences_stay_apart():
     ]:
         with pytest.raises(BncoreError, match=message):
             counts(rainy(times))
+
+
+@pytest.mark.parametrize(
+    ("times", "step"),
+    [
+        *(
+            (pd.date_range("2020-01-01", periods=30, freq="MS").strftime(s), "1 month")
+            for s in ("%d/%m/%Y", "%m/%d/%Y", "%Y-%m", "%b %Y")
+        ),
+        (pd.date_range("2020-01-01", periods=30, freq="BME"), "1 month"),
+        (pd.date_range("2023-01-01", periods=60).strftime("%Y%m%d").astype(int), "1 day"),
+        (pd.date_range("2023-03-01", periods=60, tz="Europe/Berlin").tz_convert("UTC"), "1 day"),
+        (pd.date_range("2023-01-01", periods=60, freq="W").strftime("%G-W%V"), "1 week"),
+        (pd.bdate_range("2023-01-02", periods=60), "1 working day"),
+        (pd.period_range("2010Q1", periods=9, freq="Q").astype(str), "1 quarter"),
+        ((np.arange(60) / 30).round(4), "0.0333339"),
+    ],
+)
+def test_calendars_as_people_save_them_have_no_gaps(times, step):
+    when = timetable(pd.DataFrame({"t": times[::-1]}), "t")
+    assert when.rows.tolist() == list(range(len(times)))[::-1] and f"steps of {step}," in when.note
+
+
+def test_a_process_that_explodes_is_refused_where_it_does():
+    net = walker().set_cpt("X", [0, 10, 1], later=True)
+    for run in (
+        bncore.track,
+        bncore.particle_filter,
+        lambda net, steps: bncore.sample_sequences(net, len(steps)),
+    ):
+        with pytest.raises(LimitError, match=r"By step 10\d"):
+            run(net, [{}] * 500)
 
 
 def test_em_finds_hidden_states_and_hidden_numbers():

@@ -59,6 +59,7 @@ class Model:
 
     @classmethod
     def of(cls, net: Network) -> Model:
+        net.check_no_decisions()
         numbers = {name: place for place, name in enumerate(net.nodes)}
         return cls([Family.of(net.node(name), numbers) for name in numbers])
 

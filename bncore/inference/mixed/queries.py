@@ -184,10 +184,10 @@ class MixedEngine:
                 gaps, variance = (cases[number] - mixture.mean) ** 2, float(mixture.variance)
                 sd = math.sqrt(variance) or 1
                 of_mean, of_variance = np.sqrt(
-                    [squares @ gaps, squares @ (gaps - variance) ** 2]
+                    [squares @ gaps, squares @ ((gaps - variance) / sd) ** 2]
                 ).tolist()
                 rows.append(mixture.merged(_COMPONENTS_FROM_SAMPLES))
-                errors[node.name] = {"mean": of_mean, "sd": of_variance / (2 * sd)}
+                errors[node.name] = {"mean": of_mean, "sd": of_variance / 2}
                 mean_error = max(mean_error, of_mean / sd)
             else:
                 rows.append(

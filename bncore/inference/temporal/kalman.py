@@ -15,7 +15,7 @@ from bncore import limits
 from bncore.inference.mixed.model import EQUAL, Model
 from bncore.inference.mixed.sampling import blocked
 from bncore.inference.mixture import Mixture
-from bncore.inference.temporal.slices import Slices, Steps
+from bncore.inference.temporal.slices import Slices, Steps, check_size
 from bncore.model.tables import Array
 from bncore.watch import Watch
 
@@ -59,6 +59,7 @@ class Kalman:
             "Use fewer steps, or a Tracker.",
         )
         self.means, self.roots = np.empty((self.count, size)), np.empty((self.count, size, size))
+        self._can_grow = False
         self._systems: dict[tuple[bool, bytes], tuple[Array, Array]] = {}
 
     def _system(self, first: bool, step: int, switches: Array) -> tuple[Array, Array]:
@@ -76,6 +77,9 @@ class Kalman:
                 shift[place] = row[0] + row[1:-1] @ shift[parents]
                 spread[place] = row[-1] * spread[place] + row[1:-1] @ spread[parents]
             self._systems[key] = shift, spread
+            self._can_grow |= bool(
+                np.abs(spread[self.carried, : len(self.carried)]).sum(axis=1).max() > 1
+            )
         return self._systems[key]
 
     def _discrete_logs(self) -> Array:
@@ -103,6 +107,8 @@ class Kalman:
             mean, root = self.means[step], self.roots[step]
             mean[:], root[:] = shift + spread[:, :width] @ carried.mean, spread
             root[:, :width] = spread[:, :width] @ carried.root
+            if self._can_grow:
+                check_size(np.append(mean, root), step + offset)
             least = _ROUNDING**2 * np.einsum("ij,ij->i", root, root)
             for place, value in enumerate(values[step], width):
                 if not math.isnan(value):

@@ -15,7 +15,7 @@ from bncore.inference.beliefs import Approximation, Density
 from bncore.inference.mixed.queries import MixedEngine
 from bncore.inference.mixture import Mixture
 from bncore.inference.sampling import as_frame, generator
-from bncore.inference.temporal.slices import Slices, Steps
+from bncore.inference.temporal.slices import Slices, Steps, check_size
 from bncore.inference.temporal.timeline import Timeline, gathered
 from bncore.inference.temporal.tracking import Sequence, solver
 from bncore.model.network import Network
@@ -66,7 +66,11 @@ def particle_filter(
 
     Particles are resampled systematically when their effective number falls below half.
     """
-    slices, watch, random = Slices(net), watch or Watch(), generator(net, particles, seed, least=2)
+    slices, watch, random = (
+        Slices(net),
+        watch or Watch(),
+        generator(net, particles, seed, 2, "particles"),
+    )
     limits.check(
         particles * slices.count, limits.STEP_CELLS, "The particles", "cells", "Use fewer."
     )
@@ -87,6 +91,7 @@ def particle_filter(
         own, densities = (slices.later if step else slices.first).fill(
             cases, order[bool(step)], random, found.likelihoods
         )
+        check_size(cases, step)
         if (logs := logs + own).max() == -math.inf:
             raise _all_lost(slices, steps, step, particles)
         logs[densities > densities[logs > -math.inf].min()] = -math.inf
@@ -145,8 +150,8 @@ def sample_sequences(
     net: Network, steps: int, sequences: int = 1, seed: int | None = None
 ) -> pd.DataFrame:
     """One row per step of each sequence. The first two columns number them, from 1."""
-    generator(net, steps, seed, least=1)
-    generator(net, sequences, seed, least=1)
+    generator(net, steps, seed, 1, "steps")
+    generator(net, sequences, seed, 1, "sequences")
     slices, random = Slices(net), generator(net, steps * sequences, seed, least=1)
     cases, drawn = (
         np.zeros((len(slices.first.families), sequences)),
@@ -156,6 +161,7 @@ def sample_sequences(
         _advance(slices, cases, np.full(slices.count, np.nan))
         model = slices.later if step else slices.first
         model.fill(cases, (node for node in model.order if node < slices.count), random)
+        check_size(cases, step)
         drawn[..., step] = cases[: slices.count]
     frame = as_frame(net, drawn.reshape(slices.count, -1))
     for place, (name, numbers) in enumerate(

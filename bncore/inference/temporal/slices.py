@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bncore import limits
-from bncore.errors import BncoreError, ImpossibleStepError
+from bncore.errors import BncoreError, ImpossibleStepError, LimitError
 from bncore.inference.findings import Evidence, Findings, describe, encode_findings
 from bncore.inference.mixed.model import Family, Model
 from bncore.model.network import Network
@@ -52,6 +52,7 @@ class Slices:
         self, net: Network, first: Sequence[Array] = (), later: dict[int, Array] | None = None
     ) -> None:
         """`first` and `later` are other tables, as `Node.rows`, in place of the network's own."""
+        net.check_no_decisions()
         if not net.nodes:
             raise BncoreError("The network has no nodes.")
         self.network, self.nodes = net, list(map(net.node, net.nodes))
@@ -121,6 +122,13 @@ class Slices:
     def _encode_any(
         self, evidence: Evidence | None, step: int, steps: Steps
     ) -> list[tuple[int, int]]:
+        if evidence is not None and hasattr(evidence, "items"):
+            # A table's blank is NaN, which is not equal to itself.
+            evidence = {
+                n: f
+                for n, f in evidence.items()
+                if not (f is None or (isinstance(f, float) and f != f))
+            }
         try:
             found = encode_findings(self.network, self.numbers, evidence, None)
         except BncoreError as error:
@@ -154,6 +162,14 @@ class Slices:
             self.nodes[v].name: describe(self.nodes[v], v, found) for v in sorted(found.observed)
         }
         return ImpossibleStepError(clash, step + offset)
+
+
+def check_size(values: Array, step: int) -> None:
+    if not np.abs(values).max(initial=0) <= limits.NUMBER:
+        raise LimitError(
+            f"By step {step + 1} the process has grown past 1e100. Use fewer steps, or smaller "
+            "weights."
+        )
 
 
 def at_step(node: Node, step: int) -> str:

@@ -31,7 +31,7 @@ _LOGISTIC_ROWS = 30_000
 
 
 def _sample(net: Network) -> pd.DataFrame:
-    return sample(net, min(_MOST_ROWS, _MOST_CELLS // len(net.nodes)), seed=0)
+    return sample(net.without_decisions(), min(_MOST_ROWS, _MOST_CELLS // len(net.nodes)), seed=0)
 
 
 def _refitted(old: Network, new: Network, frame: pd.DataFrame, changed: Iterable[str]) -> Network:
@@ -44,7 +44,7 @@ def _refitted(old: Network, new: Network, frame: pd.DataFrame, changed: Iterable
             families.depends_on(before, p) for p in recast.intersection(before.parents)
         ):
             roots = (
-                replace(first.node(p), parents=(), unconfirmed=(), table=UNSET)
+                replace(first.node(p), parents=(), unconfirmed=(), table=UNSET, role="chance")
                 for p in node.parents
             )
             family = Network([*roots, first.node(name)])

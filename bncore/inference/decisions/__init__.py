@@ -1,0 +1,1 @@
+"""Influence diagrams: what to do, and what is worth finding out."""

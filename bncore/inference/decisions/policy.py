@@ -1,0 +1,122 @@
+"""What to do at one decision, with nothing in the table that makes no difference."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bncore.errors import UnknownNameError, quoted
+from bncore.inference.contraction import Contraction
+from bncore.inference.decisions.elimination import Choice
+from bncore.inference.factors import Factor, Problem
+from bncore.model.node import Node
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TIE = 1e-11
+Rule = tuple[dict[str, list[str]], str]
+"""States that some nodes may have, and the option to take then."""
+
+
+class Policy(Mapping[tuple[str, ...], str]):
+    """The best option for each combination of the `given` nodes' states that can arise."""
+
+    def __init__(
+        self, decision: Node, given: list[Node], best: np.ndarray, possible: np.ndarray
+    ) -> None:
+        self.decision, self.options = decision.name, decision.states
+        self.given, self.states = tuple(n.name for n in given), tuple(n.states for n in given)
+        self.best, self.possible = best, possible
+        """Which options are best, on a last axis; and which rows can arise."""
+
+    @classmethod
+    def fixed(cls, decision: Node, option: int) -> Policy:
+        return cls(decision, [], np.arange(len(decision.states)) == option, np.array(True))
+
+    @classmethod
+    def of(cls, problem: Problem, choice: Choice) -> Policy:
+        (*scope, decision), values = choice.utilities
+        best = values >= values.max(axis=-1, keepdims=True) - _TIE * np.abs(values).max()
+        possible = np.ones(values.shape[:-1], dtype=bool)
+        if scope and any(factor.logs.min() == -math.inf for factor in choice.chances):
+            flat = [Factor((v,), np.zeros(problem.sizes[v])) for v in scope]
+            possible = (
+                Contraction(choice.chances + flat, problem.sizes, tuple(scope)).total > -math.inf
+            )
+        best |= ~possible[..., None]
+        # Decisions go first: what was seen after them usually tells what was decided.
+        for variable in sorted(scope, key=lambda v: bool(problem.parents[v])):
+            axis = scope.index(variable)
+            if (merged := best.all(axis=axis)).any(axis=-1).all():
+                best, possible = merged, np.asarray(possible.any(axis=axis))
+                scope.remove(variable)
+        node, *given = map(problem.network.node, problem.named([decision, *scope]))
+        return cls(node, given, best, possible)
+
+    def __getitem__(self, states: str | tuple[str, ...]) -> str:
+        listed = (states,) if isinstance(states, str) else states
+        if len(listed) != len(self.given) or not all(map(tuple.__contains__, self.states, listed)):
+            raise UnknownNameError(
+                f'For "{self.decision}", give a state of each: {quoted(self.given) or "nothing"}.'
+            )
+        return self.options[int(self.best[tuple(map(tuple.index, self.states, listed))].argmax())]
+
+    def __iter__(self) -> Iterator[tuple[str, ...]]:
+        return itertools.compress(itertools.product(*self.states), self.possible.flat)
+
+    def __len__(self) -> int:
+        return int(self.possible.sum())
+
+    def to_frame(self) -> pd.DataFrame:
+        """Options that are equally good are joined by "or"."""
+        import pandas as pd
+
+        ties = (
+            " or ".join(itertools.compress(self.options, row)) for row in self.best[self.possible]
+        )
+        return pd.DataFrame(
+            [(*row, tie) for row, tie in zip(self, ties, strict=True)],
+            columns=[*self.given, self.decision],
+        )
+
+    def rules(self) -> Iterator[Rule]:
+        """The table as few conditions. The first options come first, and win ties."""
+        return self._rules({}, list(range(len(self.given))), self.best)
+
+    def _rules(
+        self, condition: dict[str, list[str]], axes: list[int], best: np.ndarray
+    ) -> Iterator[Rule]:
+        if (always := best.reshape(-1, len(self.options)).all(axis=0)).any():
+            yield condition, self.options[always.argmax()]
+            return
+
+        def settled(place: int) -> int:
+            parts = np.moveaxis(best, place, 0).reshape(best.shape[place], -1, len(self.options))
+            return sum(bool(part.all(axis=0).any()) for part in parts)
+
+        place = max(range(len(axes)), key=settled)
+        alike: dict[bytes, tuple[np.ndarray, list[str]]] = {}
+        for state, part in zip(self.states[axes[place]], np.moveaxis(best, place, 0), strict=True):
+            if not part.all():
+                alike.setdefault(part.tobytes(), (part, []))[1].append(state)
+        for part, states in alike.values():
+            yield from self._rules(
+                condition | {self.given[axes[place]]: states},
+                axes[:place] + axes[place + 1 :],
+                part,
+            )
+
+    def sentences(self) -> Iterator[str]:
+        for condition, option in self.rules():
+            when = " and ".join(
+                f"{node} is {' or '.join(states)}" for node, states in condition.items()
+            )
+            yield f"If {when}, choose “{option}”." if when else f"Choose “{option}”."
+
+    def __repr__(self) -> str:
+        return f"{self.decision}: {' '.join(itertools.islice(self.sentences(), 20))}"
