@@ -61,7 +61,7 @@ def live(work: Workspace) -> None:
         "canUndo": bool(work.past),
         "canRedo": bool(work.future),
         "hint": _FIRST_STEP if network.is_temporal else document.hint,
-        "evidence": _evidence_line(work),
+        "evidence": evidence_line(work),
         "notices": [asdict(notice) | {"closes": notice is work.notice} for notice in notices(work)],
     }
     components.mount("canvas", "canvas", data)
@@ -96,7 +96,7 @@ def caveats(work: Workspace) -> list[Notice]:
     return found
 
 
-def _evidence_line(work: Workspace) -> str:
+def evidence_line(work: Workspace) -> str:
     if work.outcome.problem:
         return "P(evidence) = 0" if work.outcome.clash and not work.network.is_diagram else ""
     if solution := work.outcome.solution:

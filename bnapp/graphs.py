@@ -91,7 +91,7 @@ def with_bars(network: Network, only: Collection[str] | None = None) -> Graph:
             places.get(n.name, n.position),
             sizes[n.name],
             states=n.states,
-            description=n.description,
+            description=f"{n.title}\n{n.description}".strip(),
             static=n.static,
             role=n.role,
         )

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import os
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,19 +16,45 @@ from bnapp.dataset import Dataset
 from bnapp.document import Document, click_hint
 from bnapp.launcher import FILE_VARIABLE
 from bnapp.operations import operation
+from bnapp.sharing import link
 from bnapp.workspace import Notice, Workspace
-from bncore import BncoreError, files, limits
+from bncore import BncoreError, Network, files, limits
 from bncore.formats import is_network_file, parse_network
+
+_MOST_NOTES, _MOST_RETITLED, _LONGEST_TITLE = 3, 500, 60
+
+
+def _under_titles(network: Network) -> Network:
+    """Other tools show a node's title, and keep an identifier such as Node12 out of sight."""
+    titles = {name: " ".join(network.node(name).title.split()) for name in network.nodes}
+    uses = Counter(titles.values())
+    for name, title in titles.items() if len(titles) <= _MOST_RETITLED else ():
+        if 0 < len(title) <= _LONGEST_TITLE and uses[title] == 1 and title not in network:
+            with suppress(BncoreError):
+                about = f"{network.node(name).description}\nIn the file: {name}".strip()
+                network = network.describe_node(name, about).rename_node(name, title)
+    return network.with_nodes(
+        replace(node, title="") if node.title == node.name else node
+        for node in map(network.node, network.nodes)
+    )
 
 
 def open_network(work: Workspace, content: bytes, name: str) -> None:
     network, notes = parse_network(content, name)
     if not network.name:
         network = network.describe(name=name.split(".")[0])
+    if ".json" not in name.lower():
+        network = _under_titles(network)
     work.open(Document(network, hint=f"{click_hint(network)}, and again to retract."))
     if notes:
-        more = f" Rows of {len(notes) - 2} more nodes were rescaled too." if len(notes) > 2 else ""
-        work.notice = Notice(" ".join(notes[:2]) + more, "warning")
+        more = f" The command “bncore convert” lists {len(notes) - _MOST_NOTES} more such notes."
+        said = " ".join(notes[:_MOST_NOTES]) + more * (len(notes) > _MOST_NOTES)
+        work.notice = Notice(said, "warning")
+
+
+@operation
+def open_link(work: Workspace, text: str) -> None:
+    work.open(link.decode(text))
 
 
 @cache

@@ -7,8 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 import bncore
-from bnapp import figures, layout, table_edits
+from bnapp import figures, layout, noisy_edits, table_edits
+from bnapp.document import without
 from bnapp.workspace import Notice, TableView, Workspace
 from bncore import BncoreError, Node
 from bncore.learning.continuous.recasting import in_bins
@@ -168,6 +171,9 @@ def change_kind(work: Workspace, node: str, kind: str) -> None:
         )
         work.edit(before.reset_node(node, states, role))
         work.document = work.document.with_finding(node, None)
+        if np.ptp(before.node(node).table):
+            lost = f'The numbers of "{node}" do not fit its new kind, and were cleared.'
+            work.notice = Notice(f"{lost} Undo brings them back.", "warning")
         return
     continuous = kind == "continuous"
     after = (
@@ -313,15 +319,40 @@ def view_step(work: Workspace, first: bool) -> None:
     work.table_view = TableView(first_step=first)
 
 
+def _type_cells(work: Workspace, node: str, cells: list[tuple[int, int, str]]) -> None:
+    if table_edits.family(work.network, node).noisy:
+        work.edit(noisy_edits.type_cells(work.network, node, cells))
+    else:
+        work.commit(table_edits.type_cells(work.document, node, cells))
+
+
 @operation
 def type_cell(work: Workspace, node: str, row: int, column: int, text: str) -> None:
-    work.commit(table_edits.type_cells(work.document, node, [(row, column, text)]))
+    _type_cells(work, node, [(row, column, text)])
 
 
 @operation
 def paste(work: Workspace, node: str, row: int, column: int, text: str) -> None:
-    rows = table_edits.matching_rows(work.network, node, work.table_view.only)
-    work.commit(table_edits.paste(work.document, node, rows[rows >= row].tolist(), column, text))
+    own = table_edits.family(work.network, node)
+    if own.noisy:
+        rows = np.arange(len(noisy_edits.causes(work.network, node)))
+    else:
+        rows = table_edits.matching_rows(work.network, node, work.table_view.only)
+    columns = len(table_edits.column_labels(own)) - bool(own.noisy)
+    _type_cells(work, node, table_edits.pasted(rows[rows >= row].tolist(), column, columns, text))
+
+
+@operation
+def set_noisy(work: Workspace, node: str, noisy: bool) -> None:
+    before = work.network
+    work.edit(before.set_noisy(node) if noisy else before.set_plain(node))
+    work.document = replace(work.document, drafts=without(work.document.drafts, node))
+    if not np.allclose(before.cpt(node), work.network.cpt(node), 0, 1e-9):
+        work.notice = Notice(
+            f'The table of "{node}" was not of this kind, so some of its rows have changed. '
+            "Undo goes back.",
+            "warning",
+        )
 
 
 @operation

@@ -30,11 +30,14 @@ class Outcome:
     solution: Solution | None = None
     unsolved: BncoreError | None = None
     """Why a diagram has no best policy yet. Its decisions are then taken at random."""
+    earlier: Solution | None = None
+    """While there is a problem, the solution that the beliefs belong to."""
 
     @cached_property
     def worths(self) -> dict[str, dict[str, Any]]:
         """What to draw in the decision and utility nodes."""
-        return worths.drawn(self.solution) if self.solution else {}
+        shown = self.solution or self.earlier
+        return worths.drawn(shown) if shown else {}
 
     @property
     def why_approximate(self) -> str:
@@ -77,7 +80,10 @@ class Solver:
                     if isinstance(error, ImpossibleEvidenceError | UndecidedError)
                     else ()
                 )
-                self._outcome = Outcome(self._last_good(engine, document), str(error), tuple(clash))
+                beliefs, last = self._last_good(engine, document), self._outcome
+                kept = last if last and self._question[0] is engine else None
+                earlier = (kept.solution or kept.earlier) if kept else None
+                self._outcome = Outcome(beliefs, str(error), tuple(clash), earlier=earlier)
             self._question = question
         return self._outcome
 

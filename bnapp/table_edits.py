@@ -48,7 +48,7 @@ def parse_value(text: str) -> float:
 
 
 def format_number(value: float) -> str:
-    text = f"{value:.6g}"
+    text = f"{value:.15g}" if abs(value) >= 1e4 else f"{value:.6g}"
     return repr(float(value)) if text == "1" and value != 1 else text.replace("e-0", "e-")
 
 
@@ -126,23 +126,22 @@ def type_cells(document: Document, node: str, cells: Iterable[tuple[int, int, st
     return _with_rows(document, node, rows, draft)
 
 
-def paste(document: Document, node: str, rows: Sequence[int], column: int, text: str) -> Document:
+def pasted(rows: Sequence[int], column: int, columns: int, text: str) -> list[tuple[int, int, str]]:
     """Spread a block copied from a spreadsheet over `rows`, from `column` rightwards."""
     block = [_cells(line) for line in text.splitlines() if line.strip()]
     width = max(map(len, block), default=0)
-    room = len(column_labels(family(document.network, node))) - column
+    room = columns - column
     if len(block) > len(rows) or width > room:
         raise BncoreError(
             f"The pasted block has {counted(len(block), 'row')} of {counted(width, 'cell')}; "
             f"from here there is room for {counted(len(rows), 'row')} of {room}. "
             "Copy the numbers alone, without their labels."
         )
-    cells = [
+    return [
         (row, column + offset, cell)
         for row, line in zip(rows, block, strict=False)
         for offset, cell in enumerate(line)
     ]
-    return type_cells(document, node, cells)
 
 
 def _cells(line: str) -> list[str]:

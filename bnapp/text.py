@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
@@ -10,6 +11,10 @@ from typing import Literal
 import streamlit as st
 
 from bncore import BncoreError
+
+
+def file_name(title: str, suffix: str) -> str:
+    return (re.sub(r"[^\w-]+", "-", title).strip("-").lower()[:80] or "network") + suffix
 
 
 def say(text: str, level: Literal["info", "success", "warning", "error"] = "info") -> None:

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import itertools
-import math
 from typing import Any
 
+import numpy as np
+
 from bnapp import figures
+from bncore.inference.decisions.policy import tied_with_best
 from bncore.inference.decisions.solution import Solution
 
-_MOST_SENTENCES = 6
+_MOST_SENTENCES, _LONGEST_TAG = 6, 20
 
 
 def best_options(worth: dict[str, float]) -> list[str]:
-    top = max(worth.values())
-    return [
-        option
-        for option, own in worth.items()
-        if math.isclose(own, top, rel_tol=1e-10, abs_tol=1e-12)
-    ]
+    return list(itertools.compress(worth, tied_with_best(np.array([*worth.values()]))))
 
 
 def drawn(solution: Solution) -> dict[str, dict[str, Any]]:
@@ -33,12 +30,15 @@ def drawn(solution: Solution) -> dict[str, dict[str, Any]]:
         worth = solution.options(name)
         advice = " ".join(itertools.islice(policy.sentences(), _MOST_SENTENCES))
         waiting = f"It is better to wait and see. {advice}\n" * bool(policy.given)
+        awaited = figures.listed(policy.given, 2)
+        tag = f"best: wait for {awaited}" if len(awaited) <= _LONGEST_TAG else "best: wait and see"
         found[name] = {
             "texts": [
                 figures.utility(worth[each]) if each in worth else "–" for each in policy.options
             ],
             "best": [each in best_options(worth) for each in policy.options],
-            "tag": f"best: wait for {figures.listed(policy.given, 2)}"[:40] * bool(policy.given),
-            "note": f"{waiting}Numbers are the expected utility of committing now, by a click.",
+            "tag": tag * bool(policy.given),
+            "note": f"{waiting}Numbers are the expected utility of committing now, by a click. "
+            "★ marks the best of those.",
         }
     return found

@@ -33,7 +33,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-NetworkFile = Annotated[Path, typer.Argument(help="A .bn.json or BIF file.")]
+NetworkFile = Annotated[
+    Path, typer.Argument(help="A .bn.json, .bif, .xml, .xdsl, .net or .dne file.")
+]
 TableFile = Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")]
 CsvOutput = Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")]
 Seed = Annotated[int, typer.Option(min=0)]
@@ -351,9 +353,10 @@ def sample(
 
 @app.command()
 def convert(
-    network: NetworkFile, output: Annotated[Path, typer.Argument(help="A .bn.json file.")]
+    network: NetworkFile,
+    output: Annotated[Path, typer.Argument(help="A .bn.json, .bif, .xml, .xdsl or .net file.")],
 ) -> None:
-    """Save a network in our own format."""
+    """Save a network in the format that the new name's suffix says."""
     bncore.write_network(bncore.read_network(network), output)
 
 

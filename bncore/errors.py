@@ -94,7 +94,7 @@ class OpenOrderError(BncoreError):
     def __str__(self) -> str:
         one, other = self.pair
         question = f'Which is decided first, "{one}" or "{other}"?'
-        return f"{question} Draw an arc from the earlier one to the later."
+        return f"{question} Draw an arc from the earlier one to the later, or give their order."
 
 
 class UndecidedError(BncoreError):

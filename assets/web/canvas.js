@@ -13,6 +13,8 @@ const GLIDE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 45
 // Zoom and the compact switch, per document. They outlast a visit to another page.
 const views = new Map();
 
+export let liveCanvas = null;
+
 class Canvas {
   largestFit = 1.5;
   selected = null;
@@ -36,6 +38,7 @@ class Canvas {
   }
 
   update(data) {
+    liveCanvas = this;
     acknowledge(data);
     const graph = unpack(data.graph);
     if (!graph || !data.ready) return;
@@ -132,7 +135,7 @@ class Canvas {
   }
 
   styleOf({ parent, child }, id) {
-    if (id === this.selectedEdge?.id) return { tone: "selected" };
+    if (id && id === this.selectedEdge?.id) return { tone: "selected" };
     if (this.cycle.some((name, index) => name === parent && this.cycle[index + 1] === child)) return { tone: "error" };
     return this.findings.get(child)?.kind === "do" ? { tone: "faint" } : {};
   }

@@ -32,6 +32,10 @@ export class Grid {
     this.actions = el("div.line.actions", {}, actions);
     this.equations = el("div.equations");
     const enlarge = iconButton("⤢", "Enlarge the table", () => this.element.classList.toggle("filling"));
+    this.noisy = el("input", { type: "checkbox", onchange: () => send("set_noisy", { node: nodeName(), noisy: this.noisy.checked }) });
+    this.noisyKind = el("span");
+    this.noisySwitch = el("label.check", {}, this.noisy, this.noisyKind);
+    this.noisyHelp = el("small");
     this.element = el(
       "section.table", {},
       el("div.line", {}, this.title, this.scope, enlarge),
@@ -39,6 +43,8 @@ export class Grid {
       this.foot.element,
       this.actions,
       this.equations,
+      this.noisySwitch,
+      this.noisyHelp,
     );
     this.element.addEventListener("keydown", (event) => event.key === "Escape" && this.element.classList.remove("filling"));
   }
@@ -48,8 +54,14 @@ export class Grid {
     this.suffix = table.suffix;
     const given = table.parents.length ? ` | ${table.parents.join(", ")}` : "";
     this.title.textContent = this.title.title = node.kind === "utility" ? "Utilities" : table.equations ? "Coefficients" : `P(${node.name}${given})`;
-    this.scope.hidden = table.total === 1 || Boolean(table.equations);
-    this.actions.hidden = Boolean(table.equations);
+    this.actions.hidden = Boolean(table.equations || table.noisy);
+    this.scope.hidden = table.total === 1 || this.actions.hidden;
+    this.noisySwitch.hidden = !node.noisyKind || node.kind !== "discrete";
+    this.noisy.checked = Boolean(table.noisy);
+    this.noisyKind.textContent = `${node.noisyKind}: one row for each cause`;
+    this.noisyHelp.hidden = !table.noisy;
+    this.noisyHelp.textContent = `Each number is the chance that the cause, acting alone, brings that state about. If none does, the state is the last, “${node.states.at(-1)}”.`
+      + (node.states.length > 2 ? " If several do, the one listed first wins." : "");
     this.equations.replaceChildren(
       ...(table.equations ?? []).map(([when, lines]) => el("p", {}, when && el("small", {}, `If ${when}\n`), lines.join("\n"))),
     );

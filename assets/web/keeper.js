@@ -1,6 +1,6 @@
 // An invisible component: it carries the bridge's batches, restores work and saves each change.
 
-import { acknowledge, connect, greet, isIdle, unpack } from "./bridge.js";
+import { acknowledge, connect, greet, isIdle, send, unpack } from "./bridge.js";
 import { el } from "./dom.js";
 import * as store from "./store.js";
 
@@ -50,6 +50,15 @@ function keep(data) {
     }
   });
 }
+
+// The model leaves the address, so that a refresh keeps the edits and opens no second copy.
+function followLink() {
+  if (!location.hash.startsWith("#m=")) return;
+  send("open_link", { text: location.hash.slice(3).match(/^[\w-]*/)[0] });
+  history.replaceState(history.state, "", location.pathname + location.search);
+}
+addEventListener("hashchange", followLink);
+followLink();
 
 const isSafe = () => isIdle() && saved === latest;
 addEventListener("beforeunload", (event) => isSafe() || event.preventDefault());

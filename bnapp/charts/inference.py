@@ -82,6 +82,7 @@ def ranking(values: Mapping[str, float], texts: Sequence[str], title: str, key: 
         y=places, x=list(values.values()), text=labels(texts), orientation="h", hoverinfo="text"
     )
     bar.update(marker_color=BLUE, textangle=0, cliponaxis=False)
+    bar.update(textposition=["auto" if value else "outside" for value in values.values()])
     show(
         go.Figure(bar),
         key,

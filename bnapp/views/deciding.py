@@ -88,10 +88,10 @@ def _policy(solution: Solution, name: str, policy: Policy) -> None:
     sentences = list(itertools.islice(policy.sentences(), _MOST_SENTENCES + 1))
     text.say(
         "\n".join(sentences[:_MOST_SENTENCES]) + "\n…" * (len(sentences) > _MOST_SENTENCES),
-        "success",
+        "info" if committed else "success",
     )
     if policy.given and len(policy) <= _MOST_ROWS:
-        st.dataframe(policy.to_frame(), hide_index=True, height=min(250, 35 * len(policy) + 38))
+        st.dataframe(policy.to_frame(), hide_index=True, height=35 * min(len(policy), 6) + 38)
     worth = solution.options(name)
     ranking(
         worth,

@@ -135,4 +135,9 @@ def _members(network: Network) -> Film:
 def equivalent_graphs(work: Workspace) -> None:
     network = work.network
     _need_arcs(network)
+    if network.is_diagram:
+        raise BncoreError(
+            "Arcs at decisions and utilities say what is known and what matters, so they cannot "
+            "turn. Equivalent graphs are listed for networks of chance nodes alone."
+        )
     player.make_and_show("members", network, lambda: _members(network), player.ABOVE - player.ROW)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 import streamlit as st
 
 from bnapp import components, examples, opening, session
 from bnapp.document import Document
+from bnapp.text import file_name
+from bnapp.views import sharing
 from bnapp.workspace import Workspace
 from bncore import Network
 from bncore.formats import native
@@ -33,10 +33,6 @@ def _open_upload(work: Workspace, key: str) -> None:
         st.session_state["open-menu"] = False
 
 
-def file_name(title: str, suffix: str) -> str:
-    return (re.sub(r"[^\w-]+", "-", title).strip("-").lower()[:80] or "network") + suffix
-
-
 def bar(work: Workspace) -> None:
     if st.session_state.pop("close-open-menu", False):
         st.session_state["open-menu"] = False
@@ -47,7 +43,7 @@ def bar(work: Workspace) -> None:
             with menu:
                 key = f"network-file-{session.kept('uploads', int)}"
                 st.file_uploader(
-                    "A .bn.json or BIF file, plain or gzipped",
+                    "Ours (.bn.json), BIF, XMLBIF, GeNIe (.xdsl), Hugin (.net) or Netica (.dne)",
                     key=key,
                     max_upload_size=200,
                     on_change=_open_upload,
@@ -63,6 +59,10 @@ def bar(work: Workspace) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
+        share = st.popover("Share", icon=":material/share:", key="share-menu", on_change="rerun")
+        if share.open:
+            with share, st.container(width=480, gap="xsmall"):
+                sharing.menu(work)
         st.space("stretch")
         st.caption("Examples", width="content")
         for name in examples.HINTS:

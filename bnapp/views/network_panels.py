@@ -7,7 +7,7 @@ from html import escape
 
 import streamlit as st
 
-from bnapp import canvas, text
+from bnapp import canvas, figures, text
 from bnapp.workspace import Workspace
 
 _MOST_FACTORS = 300
@@ -32,7 +32,8 @@ def beliefs_table(work: Workspace) -> None:
         frame = frame[~numbers].drop(columns=["mean", "sd"])
     if solution := work.outcome.solution:
         text.small(
-            f"Under the best policy, whose expected utility is {solution.expected_utility:.6g}."
+            "Under the best policy, whose expected utility is "
+            f"{figures.utility(solution.expected_utility)}."
         )
     if not len(frame):
         return
@@ -65,19 +66,27 @@ def formula(work: Workspace) -> None:
         given = f" | {names(parents)}" if parents else ""
         return f"<span>P({names([node])}{given})</span><small>{count:,}</small>"
 
-    order = network.topological_order()
+    decisions = work.network.decisions
+    order = [node for node in network.topological_order() if node not in decisions]
     everything = names(order) if len(order) <= 6 else f"{names(order[:2])}, …, {names(order[-1:])}"
+    everything += f" | do({names(decisions)})" * bool(decisions)
     lines = [
         f"<li><b>{'×' if place else '='}</b>{factor(node)}</li>"
         for place, node in enumerate(order[:_MOST_FACTORS])
     ]
     if len(order) > _MOST_FACTORS:
         lines.append(f"<li><b>×</b><span>{len(order) - _MOST_FACTORS:,} more factors</span></li>")
-    in_full = "∞" if network.continuous_nodes else _large(network.joint_parameters)
+    free = sum(network.node(node).free_parameters for node in order)
+    options = math.prod(len(network.states(node)) for node in decisions)
+    in_full = "∞" if network.continuous_nodes else _large(network.joint_parameters + 1 - options)
     st.html(
         '<div class="bn-counts">'
-        f"<p><strong>{_large(network.free_parameters)}</strong> free parameters in this network</p>"
+        f"<p><strong>{_large(free)}</strong> free parameters in this network</p>"
         f"<p><strong>{in_full}</strong> in the full joint table</p></div>"
         f'<div class="bn-formula"><p>P({everything})</p><ul>{"".join(lines)}</ul></div>'
     )
-    text.small("Each node gives one factor. The number beside it counts its free parameters.")
+    text.small(
+        "Each chance node gives one factor. The number beside it counts its free parameters."
+    )
+    if utilities := work.network.utility_nodes:
+        text.small(f"The decisions aim at the greatest expected value of {' + '.join(utilities)}.")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bnapp import components, table_edits
+from bnapp import components, noisy_edits, table_edits
 from bnapp.document import owner
 from bnapp.operations import kind_of
 from bnapp.workspace import Workspace
@@ -48,7 +48,13 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         "lagged": node.lagged,
         "static": node.static,
         "later": (later := bool(node.later) and not work.table_view.first_step),
-        "table": _table(work, later_name(name) if later else name),
+        "table": _noisy_table(work, node)
+        if node.noisy and not later
+        else _table(work, later_name(name) if later else name),
+        "noisyKind": ("Noisy-OR" if len(node.states) == 2 else "Noisy-MAX")
+        * (
+            node.tabular and len(node.states) > 1 and bool(node.parents or node.noisy) and not later
+        ),
         "value": _value(work, name) if kind_of(node) == "continuous" else None,
         "kind": kind_of(node),
     }
@@ -80,6 +86,28 @@ def _equations(
         given = (f"{name} = {switches[name][i]}" for name, i in zip(switches, indices, strict=True))
         found.append((", ".join(given), equations(node, row)[:_MOST_EQUATIONS]))
     return found
+
+
+def _noisy_table(work: Workspace, node: Node) -> dict[str, Any]:
+    rows = [
+        {
+            "row": row,
+            "given": [cause.label],
+            "cells": list(map(table_edits.format_number, cause.chances)),
+            "shares": cause.chances,
+            "fault": "",
+        }
+        for row, cause in enumerate(noisy_edits.causes(work.network, node.name))
+    ]
+    return {
+        "noisy": True,
+        "suffix": "",
+        "parents": node.parents,
+        "labels": [{"name": "Cause", "states": [row["given"] for row in rows]}],
+        "columns": node.states[:-1],
+        "rows": rows,
+        "only": [],
+    }
 
 
 def _table(work: Workspace, name: str) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from bnapp import examples, jobs, rhododendron, session, text
 from bnapp.charts import learning as charts
 from bnapp.charts import regression
 from bnapp.dataset import Dataset
+from bnapp.text import file_name
 from bnapp.views import judging, search_options, table_source
-from bnapp.views.network_files import file_name
 from bnapp.workspace import Workspace
 from bncore import Network, Watch
 from bncore.data.matching import columns_for, match
@@ -62,8 +62,12 @@ def _target(names: list[str]) -> str:
     return target
 
 
+def _can_simulate(network: Network) -> bool:
+    return bool(network.nodes) and not network.is_diagram
+
+
 def _simulate(work: Workspace) -> None:
-    if not work.network.nodes or work.network.is_diagram:
+    if not _can_simulate(work.network):
         work.open(examples.document(examples.FIRST))
     st.session_state["table-to-score"] = Dataset.sampled(work.network, 500, seed=1)
 
@@ -125,7 +129,8 @@ def score_table(work: Workspace) -> None:
         _reading_fold(dataset)
     if not (scored and dataset):
         st.button(
-            "Try an example: 500 cases simulated from this network",
+            "Try an example: 500 cases simulated from "
+            + ("this network" if _can_simulate(work.network) else examples.FIRST),
             on_click=_simulate,
             args=(work,),
         )

@@ -9,10 +9,13 @@ from pathlib import Path
 from bncore import files, limits
 from bncore.errors import BncoreError, BncoreWarning
 from bncore.formats.assembly import Opened
+from bncore.formats.exporting import Written
 from bncore.model.network import Network
 
-# Modules are imported on use, since each brings in a heavy library.
-READERS = {".json": "native", ".bif": "bif"}
+# Modules are imported on use, since most bring in a heavy library.
+WRITERS = {".json": "native", ".bif": "bif", ".xdsl": "xdsl", ".net": "hugin"}
+WRITERS |= dict.fromkeys((".xml", ".xmlbif", ".bifxml", ".xbif"), "xmlbif")
+READERS = WRITERS | {".dne": "netica", ".dnet": "netica"}
 
 
 def _suffix(name: str) -> str:
@@ -28,21 +31,23 @@ def parse_network(content: bytes, name: str) -> Opened:
     if not is_network_file(name):
         raise BncoreError(
             f'"{name}" is not a network file that can be opened. '
-            "Use a .bn.json or .bif file, plain or gzipped."
+            "Use a .bn.json, .bif, .xml, .xdsl, .net or .dne file, plain or gzipped."
         )
     content = files.unpack(content, name, limits.NETWORK_FILE_BYTES)
-    text = content.decode(files.encoding_of(content, name))
+    text = content.decode(files.encoding_of(content, name)).removeprefix("\ufeff")
     if not text.strip():
         raise BncoreError(f'"{name}" is empty.')
     reader = READERS[_suffix(name)]
     if reader == "native" and '"bncore-network"' not in text and '"cpds"' in text:
         reader = "gaussian_json"
+    elif reader == "bif" and text.lstrip().startswith("<"):
+        reader = "xmlbif"  # Weka gives its XML this suffix.
     opened: Opened = import_module(f"{__name__}.{reader}").parse(text)
     return opened
 
 
 def read_network(path: files.PathLike) -> Network:
-    """Read a .bn.json or BIF file, plain or gzipped. Repairs are reported as BncoreWarning."""
+    """Read a network in any supported format, plain or gzipped. Repairs are a BncoreWarning."""
     opened = parse_network(files.read_bytes(path, limits.NETWORK_FILE_BYTES), Path(path).name)
     for note in opened.notes:
         warnings.warn(note, BncoreWarning, stacklevel=2)
@@ -50,13 +55,23 @@ def read_network(path: files.PathLike) -> Network:
 
 
 def check_writable(path: files.PathLike) -> None:
-    if _suffix(Path(path).name) != ".json":
-        raise BncoreError(f'Cannot write "{Path(path).name}": use a name that ends in .bn.json.')
+    if _suffix(Path(path).name) not in WRITERS:
+        raise BncoreError(
+            f'Cannot write "{Path(path).name}": use a name that ends in .bn.json, .bif, .xml, '
+            ".xdsl or .net."
+        )
+
+
+def dump_network(net: Network, name: str) -> Written:
+    """The text of a file called `name`."""
+    check_writable(name)
+    written: Written | str = import_module(f"{__name__}.{WRITERS[_suffix(name)]}").dump(net)
+    return Written(written, []) if isinstance(written, str) else written
 
 
 def write_network(net: Network, path: files.PathLike) -> None:
-    """Write a .bn.json file, gzipped if the name ends in .gz."""
-    from bncore.formats import native
-
-    check_writable(path)
-    files.write_bytes(path, native.dump(net).encode())
+    """Write in the format of the suffix, gzipped after .gz. Each renaming is a BncoreWarning."""
+    text, notes = dump_network(net, Path(path).name)
+    files.write_bytes(path, text.encode(errors="replace"))
+    for note in notes:
+        warnings.warn(note, BncoreWarning, stacklevel=2)

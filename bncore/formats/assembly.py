@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import itertools
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bncore.errors import BncoreError, counted
+from bncore import limits
+from bncore.errors import BncoreError, counted, quoted
 from bncore.model import tables
+from bncore.model.coding import Coding
 from bncore.model.network import Network
-from bncore.model.node import Node, checked_names
+from bncore.model.node import UNSET, Node, Position, Role, checked_names
+from bncore.model.noisy import Causes
+from bncore.model.tables import Array
+
+_POSITION = re.compile(r"position\s*=\s*\(\s*(-?\d+\.?\d*)\s*,\s*(-?\d+\.?\d*)\s*\)")
 
 
 class Opened(NamedTuple):
@@ -29,7 +38,11 @@ def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Op
             if parent not in states:
                 raise BncoreError(f'"{node.name}" has a parent "{parent}" that is not in the file.')
         given = {parent: states[parent] for parent in node.parents}
-        if not (node.states and all(given.values())) or node.role != "chance":
+        if (
+            not (node.states and all(given.values()))
+            or node.role != "chance"
+            or node.table is UNSET
+        ):
             repaired.append(node)
             continue
         table = tables.checked_table(
@@ -43,3 +56,128 @@ def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Op
             notes.append(f"{row} summed to {sums[off[0]]:g} and was rescaled to 1{others}.")
         repaired.append(replace(node, table=table))
     return Opened(Network(repaired, name, description), notes)
+
+
+def position_in(remark: str) -> Position | None:
+    match = _POSITION.search(remark)
+    return (float(match[1]), float(match[2])) if match else None
+
+
+def binned(name: str, edges: Array, labels: Sequence[str]) -> tuple[list[str], Coding]:
+    """The states of a node that stands for intervals. The edges may rise or fall."""
+    if len(edges) < 2 or (any(labels) and len(labels) != len(edges) - 1):
+        raise BncoreError(f'"{name}" needs one more interval boundary than it has states.')
+    spans = [f"{low:g} to {high:g}" for low, high in itertools.pairwise(edges.tolist())]
+    states = list(labels) if labels and all(labels) else spans
+    way = 1 if edges[0] < edges[-1] else -1
+    # An interval of no width is a single value. The next one starts just above it.
+    cuts = list(
+        itertools.accumulate(
+            edges[::way][1:-1].tolist(),
+            lambda low, cut: math.nextafter(low, math.inf) if cut == low else cut,
+        )
+    )
+    return states, Coding(tuple(cuts), tuple(states[::way]))
+
+
+class Sketch:
+    """A network as a file gives it: first its nodes, and then their numbers."""
+
+    def __init__(self, name: str, description: str) -> None:
+        self.name, self.description = name, description
+        self.nodes: dict[str, Node] = {}
+        self.notes: list[str] = []
+        self._defined: set[str] = set()
+        self._blank: list[str] = []
+        self._scenarios: dict[str, dict[str, str]] = {}
+
+    def declare(
+        self,
+        name: str,
+        states: Sequence[str],
+        role: Role,
+        continuous: bool = False,
+        title: str = "",
+        **more: Any,
+    ) -> None:
+        checked_names([name, name] if name in self.nodes else [name], "nodes")
+        limits.check(len(self.nodes) + 1, limits.NODES, "The network", "nodes", "Split it.")
+        if bool(states) == (continuous or role == "utility"):
+            raise BncoreError(
+                f'"{name}" lists {"states, which its kind cannot have" if states else "no states"}.'
+            )
+        title = " ".join(title.split())
+        self.nodes[name] = Node(
+            name, tuple(states), (), UNSET, role=role, title=title * (title != name), **more
+        )
+
+    def states(self, name: str) -> tuple[str, ...]:
+        if name not in self.nodes:
+            raise BncoreError(f'The file uses "{name}", but declares no such node.')
+        return self.nodes[name].states
+
+    def rows(self, name: str, parents: Sequence[str], numbers: Array) -> Array:
+        sizes, own = [len(self.states(parent)) for parent in parents], len(self.states(name))
+        width = own or (1 if self.nodes[name].role == "utility" else sizes.count(0) + 2)
+        tables.check_shape(name, shape := [*filter(None, sizes), width])
+        if numbers.size != math.prod(shape):
+            raise BncoreError(
+                f'"{name}" needs {math.prod(shape):,} numbers, and the file gives {numbers.size:,}.'
+            )
+        return numbers.reshape(-1, width)
+
+    def certainties(self, name: str, results: Sequence[str]) -> Array:
+        """The rows of a deterministic node."""
+        states = self.states(name)
+        tables.check_shape(name, [len(results), len(states)])
+        return np.eye(len(states))[
+            np.array(list(map(self.nodes[name].state_index, results)), np.intp)
+        ]
+
+    def define(
+        self, name: str, parents: Sequence[str], numbers: Array, causes: Causes | None = None
+    ) -> None:
+        self.states(name)
+        node = self.nodes[name]
+        rows = (
+            UNSET
+            if node.role == "decision" or numbers is UNSET
+            else self.rows(name, parents, numbers)
+        )
+        if node.role == "utility" and rows is not UNSET:
+            rows = np.pad(rows, [(0, 0), (0, 1)])
+        if name in self._defined:
+            raise BncoreError(f'"{name}" is given a second table.')
+        self._defined.add(name)
+        self.nodes[name] = replace(node, parents=tuple(parents), table=rows, noisy=causes)
+
+    def leave_blank(self, name: str, parents: Sequence[str]) -> None:
+        self.define(name, parents, UNSET)
+        self._blank.append(name)
+
+    def undefined(self) -> list[str]:
+        return [
+            n
+            for n, node in self.nodes.items()
+            if n not in self._defined and node.role != "decision"
+        ]
+
+    def keep(self, name: str, evidence: dict[str, str]) -> None:
+        if evidence:
+            self._scenarios[name] = evidence
+
+    def opened(self) -> Opened:
+        if lacking := self.undefined():
+            raise BncoreError(f"The file gives no table for {quoted(lacking)}.")
+        if self._blank:
+            self.notes.append(
+                f"The file gives no numbers for {quoted(self._blank)}, so those tables are blank: "
+                "uniform, or 0."
+            )
+        net, notes = assemble([*self.nodes.values()], self.name, self.description)
+        for name, evidence in self._scenarios.items():
+            try:
+                net = net.add_scenario(name, evidence)
+            except BncoreError as error:
+                notes.append(f'The findings "{name}" are left out. {error}')
+        return Opened(net, notes + self.notes)

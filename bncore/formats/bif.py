@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 from dataclasses import dataclass, field
@@ -13,8 +14,10 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from bncore import limits
 from bncore.errors import BncoreError, quoted
-from bncore.formats.assembly import Opened, assemble
+from bncore.formats.assembly import Opened, assemble, position_in
+from bncore.formats.exporting import Export, Written, identifiers, listed
 from bncore.model import tables
+from bncore.model.network import Network
 from bncore.model.node import Node, Position, checked_names
 from bncore.model.tables import Array
 
@@ -39,7 +42,7 @@ PROPERTY: /property\b(?:"[^"]*"|[^;"]++)*+;/i
 """
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _NAME = re.compile(r'"([^"]*)"|([^\s,|"]+)')
-_POSITION = re.compile(r"position\s*=\s*\(\s*(-?\d+\.?\d*)\s*,\s*(-?\d+\.?\d*)\s*\)")
+_KEYWORDS = "network variable probability property type discrete table default"
 
 
 @cache
@@ -130,16 +133,16 @@ def _variable(name: Token, body: list[Token]) -> _Variable:
     types = [part for part in body if isinstance(part, Tree)]
     if len(types) != 1:
         raise _fault(name, f'"{label}" needs exactly one "type discrete" line')
-    count, listed = cast(list[Token], types[0].children)
-    states = checked_names(_state_names(listed[1:-1], int(count)), f'states of "{label}"')
+    count, names = cast(list[Token], types[0].children)
+    states = checked_names(_state_names(names[1:-1], int(count)), f'states of "{label}"')
     if len(states) != int(count) or not states:
-        raise _fault(listed, f'"{label}" declares {count} states and lists {len(states)}')
+        raise _fault(names, f'"{label}" declares {count} states and lists {len(states)}')
     variable = _Variable(states)
     for part in body:
         if isinstance(part, Tree):
             continue
-        if position := _POSITION.search(part):
-            variable.position = float(position[1]), float(position[2])
+        if position := position_in(part):
+            variable.position = position
         else:
             variable.properties.append(_property(part))
     return variable
@@ -212,3 +215,40 @@ def _numbers(name: str, token: Token, text: str, count: int) -> list[float]:
     if len(numbers) != count:
         raise _fault(token, f'"{name}" needs {count:,} numbers here and has {len(numbers):,}')
     return numbers
+
+
+def _remarks(*texts: str) -> str:
+    plain = (
+        re.sub(r'["\\\x00-\x1f]', " ", line).strip() for text in texts for line in text.splitlines()
+    )
+    return "".join(f'  property "{line}";\n' for line in plain if line)
+
+
+def dump(net: Network) -> Written:
+    word = identifiers(_KEYWORDS)
+    export = Export(
+        net,
+        "BIF",
+        ["discrete"],
+        word,
+        lambda s: s if re.fullmatch("0|[1-9][0-9]{0,8}", s) else word(s),
+    )
+    parts = [f"network {word(net.name or 'unknown')} {{\n{_remarks(net.description)}}}"]
+    for node in export.nodes:
+        states = export.states[node.name]
+        position = "position = ({:.0f}, {:.0f})".format(*node.position) if node.position else ""
+        remarks = _remarks(node.title, node.description, position)
+        kind = f"  type discrete [ {len(states)} ] {{ {', '.join(states)} }};\n"
+        parts.append(f"variable {export.names[node.name]} {{\n{kind}{remarks}}}")
+    for node in export.nodes:
+        labels = (
+            f"({', '.join(each)})" if each else "table"
+            for each in itertools.product(*(export.states[p] for p in node.parents))
+        )
+        rows = "".join(
+            f"  {label} {listed(row, ', ')};\n"
+            for label, row in zip(labels, node.rows, strict=True)
+        )
+        given = f" | {', '.join(export.parents(node.parents))}" * bool(node.parents)
+        parts.append(f"probability ( {export.names[node.name]}{given} ) {{\n{rows}}}")
+    return Written("\n".join(parts) + "\n", export.notes)

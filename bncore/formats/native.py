@@ -16,6 +16,7 @@ from bncore.formats.assembly import Opened, assemble
 from bncore.model.coding import Coding
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node, Role, previous
+from bncore.model.noisy import Causes
 
 FORMAT = "bncore-network"
 VERSION = 1
@@ -47,6 +48,8 @@ class _Node(_Numbers):
     coding: Coding | None = None
     unconfirmed: tuple[str, ...] = ()
     static: bool = False
+    title: str = ""
+    noisy: Causes | None = None
     role: Role = "chance"
     utilities: list[float] | None = None
     later: _Later | None = None
@@ -168,7 +171,17 @@ def _numbers(node: Node) -> dict[str, Any]:
 
 
 def _entry(node: Node) -> dict[str, Any]:
-    keys = "name", "states", "parents", "description", "position", "unconfirmed", "static"
+    keys = (
+        "name",
+        "states",
+        "parents",
+        "description",
+        "position",
+        "unconfirmed",
+        "static",
+        "title",
+        "noisy",
+    )
     entry = {key: getattr(node, key) for key in keys}
     entry |= _numbers(node)
     entry["later"] = node.later and {"lagged": node.lagged, **_numbers(node.later)}

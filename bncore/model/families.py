@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bncore.errors import BncoreError
-from bncore.model import tables
+from bncore.model import noisy, tables
 from bncore.model.equations import as_scores, log_softmax
 from bncore.model.node import Node, previous
 from bncore.model.tables import Array
@@ -57,10 +57,15 @@ def with_parent(node: Node, parent: str, size: int) -> Node:
     extended, axis = replace(node, parents=(*node.parents, parent)), len(node.switches)
     if size:
         tables.check_shape(node.name, (*node.table.shape[:axis], size, *node.table.shape[axis:]))
-        return replace(extended, table=np.expand_dims(node.table, axis).repeat(size, axis))
+        causes = node.noisy and noisy.as_causes(
+            [*node.noisy[:-1], noisy.inert(size, len(node.states)), node.noisy[-1]]
+        )
+        return replace(
+            extended, table=np.expand_dims(node.table, axis).repeat(size, axis), noisy=causes
+        )
     table = as_scores(node.table) if node.tabular else node.table
     table = np.insert(table, len(node.inputs) + 1, 0.0, axis=-1)
-    return replace(extended, table=table, inputs=(*node.inputs, parent))
+    return replace(extended, noisy=None, table=table, inputs=(*node.inputs, parent))
 
 
 def without_parent(node: Node, parent: str, belief: ArrayLike | None) -> Node:
@@ -68,7 +73,12 @@ def without_parent(node: Node, parent: str, belief: ArrayLike | None) -> Node:
     if parent in node.inputs:
         table = _without_input(node, node.inputs.index(parent) + 1, belief)
     else:
-        table = _without_switch(node, node.switches.index(parent), belief)
+        table = _without_switch(node, axis := node.switches.index(parent), belief)
+        if node.noisy and not node.inputs:
+            shares = np.ones(node.table.shape[axis]) if belief is None else np.asarray(belief)
+            node = replace(
+                node, noisy=noisy.without_cause(node.noisy, axis, tables.normalised(shares))
+            )
     parents, unconfirmed, inputs = (
         tuple(name for name in names if name != parent)
         for names in (node.parents, node.unconfirmed, node.inputs)
@@ -125,7 +135,8 @@ def reordered(node: Node, parents: Sequence[str]) -> Node:
     if inputs:
         columns = [0, *(node.inputs.index(name) + 1 for name in inputs)]
         table = table.take([*columns, *range(len(columns), table.shape[-1])], axis=-1)
-    return replace(result, table=table)
+    causes = node.noisy and not inputs and tuple(node.noisy[axis] for axis in (*axes, -1))
+    return replace(result, table=table, noisy=causes or None)
 
 
 def with_states(node: Node, states: Sequence[str], sources: Sequence[int | None]) -> Node:
@@ -151,7 +162,10 @@ def with_parent_states(node: Node, parent: str, sources: Sequence[int]) -> Node:
     axis, shape = node.switches.index(parent), list(node.table.shape)
     shape[axis] = len(sources)
     tables.check_shape(node.name, shape)
-    return replace(node, table=node.table.take(sources, axis))
+    causes = node.noisy and noisy.as_causes(
+        np.take(part, sources, 0) if n == axis else part for n, part in enumerate(node.noisy)
+    )
+    return replace(node, table=node.table.take(sources, axis), noisy=causes)
 
 
 def reversed_pair(cause: Node, effect: Node, sizes: Mapping[str, int]) -> tuple[Node, Node]:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from bncore import limits
 from bncore.errors import BncoreError, NeedsDiscreteError, UnknownNameError, quoted
 from bncore.graph.dag import topological_order
-from bncore.model import equations, families
+from bncore.model import equations, families, noisy
 from bncore.model.node import UNSET, Node, Position, Role, checked_names, previous
 from bncore.model.scenario import Observation, Scenario
 from bncore.model.tables import Array
@@ -50,7 +50,12 @@ def _with_checked_table(node: Node, parents: Mapping[str, tuple[str, ...]]) -> N
     node = replace(
         node, parents=tuple(parents), inputs=tuple(p for p in parents if p not in switches)
     )
-    return replace(node, table=equations.checked_table(node, switches))
+    node = replace(node, table=equations.checked_table(node, switches))
+    return (
+        node
+        if node.noisy is None or (node.tabular and noisy.fits(node.noisy, node.table))
+        else replace(node, noisy=None)
+    )
 
 
 class Network:
@@ -290,6 +295,28 @@ class Network:
         """Replace a node's probabilities or coefficients; with `later`, for later steps."""
         node = replace(self.later(name) if later else self.node(name), table=table)  # type: ignore[arg-type]
         return self._with(self._checked(replace(self.node(name), later=node) if later else node))
+
+    def set_noisy(
+        self, name: str, causes: Sequence[ArrayLike] | None = None, leak: ArrayLike = 0
+    ) -> Network:
+        """Make a table noisy-OR or noisy-MAX. The node's last state is "absent".
+
+        For each parent, `causes` has a row per state but the last: the chance that it alone brings
+        about each of the node's states but the last. Without them, they are read off the table.
+        """
+        table = self.cpt(name)
+        own = (
+            noisy.read_off(table)
+            if causes is None
+            else noisy.checked(name, table.shape, causes, leak)
+        )
+        return self._with(
+            self._checked(replace(self.node(name), table=noisy.table_of(own), noisy=own))
+        )
+
+    def set_plain(self, name: str) -> Network:
+        """Keep a noisy node's table as an ordinary one."""
+        return self._with(replace(self.node(name), noisy=None))
 
     # Arcs
 

@@ -13,6 +13,7 @@ import numpy as np
 from bncore import limits
 from bncore.errors import BncoreError, UnknownNameError, quoted
 from bncore.model.coding import Coding
+from bncore.model.noisy import Causes
 from bncore.model.tables import Array
 
 Position = tuple[float, float]
@@ -63,6 +64,10 @@ class Node:
     role: Role = "chance"
     """A decision's states are its options, and its parents what is known when it is made; its
     table is unused. A utility is laid out as a continuous node with an sd of 0."""
+    title: str = ""
+    """A longer name, from a file that has both."""
+    noisy: Causes | None = None
+    """The few numbers from which a noisy-MAX table is made. They go if the table stops fitting."""
 
     @property
     def continuous(self) -> bool:
@@ -87,6 +92,8 @@ class Node:
     def free_parameters(self) -> int:
         if self.role != "chance":
             return 0
+        if self.noisy and not self.later:
+            return (sum(len(part) - 1 for part in self.noisy[:-1]) + 1) * (len(self.states) - 1)
         own = self.table.size - (self.table.size // len(self.states) if self.states else 0)
         return own + (self.later.free_parameters if self.later else 0)
 

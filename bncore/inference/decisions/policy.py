@@ -18,13 +18,21 @@ from bncore.model.node import Node
 if TYPE_CHECKING:
     import pandas as pd
 
-_TIE = 1e-11
+ROUNDING = 1e-13
 Rule = tuple[dict[str, list[str]], str]
 """States that some nodes may have, and the option to take then."""
 
 
+def tied_with_best(values: np.ndarray) -> np.ndarray:
+    """Along the last axis, up to rounding. A huge penalty on one option must not blur the rest."""
+    top = values.max(axis=-1, keepdims=True)
+    return np.asarray(values >= top - ROUNDING * (np.abs(top) + min(1, np.abs(values).max())))
+
+
 class Policy(Mapping[tuple[str, ...], str]):
     """The best option for each combination of the `given` nodes' states that can arise."""
+
+    committed = False
 
     def __init__(
         self, decision: Node, given: list[Node], best: np.ndarray, possible: np.ndarray
@@ -36,12 +44,14 @@ class Policy(Mapping[tuple[str, ...], str]):
 
     @classmethod
     def fixed(cls, decision: Node, option: int) -> Policy:
-        return cls(decision, [], np.arange(len(decision.states)) == option, np.array(True))
+        policy = cls(decision, [], np.arange(len(decision.states)) == option, np.array(True))
+        policy.committed = True
+        return policy
 
     @classmethod
     def of(cls, problem: Problem, choice: Choice) -> Policy:
         (*scope, decision), values = choice.utilities
-        best = values >= values.max(axis=-1, keepdims=True) - _TIE * np.abs(values).max()
+        best = tied_with_best(values)
         possible = np.ones(values.shape[:-1], dtype=bool)
         if scope and any(factor.logs.min() == -math.inf for factor in choice.chances):
             flat = [Factor((v,), np.zeros(problem.sizes[v])) for v in scope]
@@ -53,7 +63,7 @@ class Policy(Mapping[tuple[str, ...], str]):
         for variable in sorted(scope, key=lambda v: bool(problem.parents[v])):
             axis = scope.index(variable)
             if (merged := best.all(axis=axis)).any(axis=-1).all():
-                best, possible = merged, np.asarray(possible.any(axis=axis))
+                best, possible = np.asarray(merged), np.asarray(possible.any(axis=axis))
                 scope.remove(variable)
         node, *given = map(problem.network.node, problem.named([decision, *scope]))
         return cls(node, given, best, possible)
@@ -116,7 +126,8 @@ class Policy(Mapping[tuple[str, ...], str]):
             when = " and ".join(
                 f"{node} is {' or '.join(states)}" for node, states in condition.items()
             )
-            yield f"If {when}, choose “{option}”." if when else f"Choose “{option}”."
+            verb = "Committed to" if self.committed else f"If {when}, choose" if when else "Choose"
+            yield f"{verb} “{option}”."
 
     def __repr__(self) -> str:
         return f"{self.decision}: {' '.join(itertools.islice(self.sentences(), 20))}"

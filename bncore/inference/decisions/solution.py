@@ -124,13 +124,13 @@ class Solution:
             )
             weights = np.exp(logs - logs.max())
         # Totals that differ by rounding alone are one outcome.
-        digits = 12 - math.ceil(math.log10(np.abs(totals).max() or 1))
+        digits = 12 - math.ceil(math.log10(np.abs(totals[weights > 0]).max() or 1))
         values, groups = np.unique(totals[weights > 0].round(digits), return_inverse=True)
         return Outcomes(values + 0.0, tally(groups, weights[weights > 0]) / weights.sum(), samples)
 
     def __repr__(self) -> str:
         return "\n".join(
-            [f"Expected utility {self.expected_utility:.6g}", *map(repr, self.policy.values())]
+            [f"Expected utility {self.expected_utility:.10g}", *map(repr, self.policy.values())]
         )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from bncore.errors import BncoreError, ImpossibleEvidenceError, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.graph.separation import Flow, parents_of
+from bncore.inference.decisions.policy import ROUNDING
 from bncore.inference.decisions.solution import Solution, decide
 from bncore.inference.findings import Evidence
 from bncore.model.network import Network
@@ -44,15 +45,13 @@ def value_of_information(
     problem, later = now.diagram.problem, ancestral_set(Flow(parents_of(net)).children, [decision])
     barred = {*later, *now.diagram.known[decision], *net.decisions, *problem.named(problem.fixed)}
     candidates, values = [name for name in problem.names if name not in barred], {}
-    least = _NOISE * sum(float(np.abs(net.utilities(name)).max()) for name in net.utility_nodes)
     for done, name in enumerate(candidates):
         watch.check()
         watch.report(done / len(candidates), "Trying each observation")
-        gain = (
-            decide(net.add_arc(name, decision), evidence, do).expected_utility
-            - now.expected_utility
-        )
-        values[name] = gain if gain > least else 0.0
+        informed = decide(net.add_arc(name, decision), evidence, do)
+        gain = informed.expected_utility - now.expected_utility
+        used = gain > 0 and any(name in policy.given for policy in informed.policy.values())
+        values[name] = gain if used and gain > ROUNDING * abs(now.expected_utility) else 0.0
     return dict(sorted(values.items(), key=lambda item: (-float(f"{item[1]:.9g}"), item[0])))
 
 
@@ -85,12 +84,13 @@ def sweep(
 ) -> Sweep:
     """Move P(node = state | given) from 0 to 1. The rest of its row makes room in proportion."""
     _solved(net, decision, evidence, do)
-    own, table, watch = net.node(node), net.cpt(node).copy(), watch or Watch()
-    if own.role != "chance" or len(own.states) < 2 or set(given or ()) != set(own.parents):
-        raise BncoreError(
-            "Choose a chance node with two states or more, and a state for each parent: "
-            f"{quoted(own.parents) or 'none'}."
-        )
+    own, watch = net.node(node), watch or Watch()
+    if own.role != "chance" or len(own.states) < 2:
+        raise BncoreError(f'"{node}" is not a chance node with two states or more.')
+    if set(given or ()) != set(own.parents):
+        parents = quoted(own.parents) or "it has none"
+        raise BncoreError(f'`given` takes a state for each parent of "{node}": {parents}.')
+    table = net.cpt(node).copy()
     row, column = (
         table[tuple(net.node(p).state_index((given or {})[p]) for p in own.parents)],
         own.state_index(state),
@@ -117,7 +117,9 @@ def sweep(
     def leader(found: Array) -> int:
         own = np.nan_to_num(found[1:], nan=-math.inf, neginf=-math.inf)
         return (
-            -1 if np.isnan(found[0]) else int((own >= own.max() - _NOISE * abs(own.max())).argmax())
+            -1
+            if np.isnan(found[0])
+            else int((own >= own.max() - ROUNDING * abs(own.max())).argmax())
         )
 
     curves, switches = {}, []

@@ -1,0 +1,92 @@
+// The part of the Share menu that only a browser can do: the address, the picture and the report.
+
+import { liveCanvas } from "./canvas.js";
+import { button, el, lasting } from "./dom.js";
+import { Scene } from "./scene.js";
+
+const SHARPNESS = 3;
+const MOST_PIXELS = 6000;
+const MARGIN = 24;
+const CHAT_LIMIT = 2000;
+
+// The whole graph on white, whatever the theme, the zoom and the selection are.
+function photograph(canvas) {
+  const { graph, compact, boxes } = canvas.scene;
+  const loops = graph.edges.some(({ arc }) => arc.lagged) ? 4 * MARGIN : 0;
+  const [width, height] = [["x", "w"], ["y", "h"]].map(([axis, size]) => {
+    const ends = [...boxes.values()].flatMap((box) => [box[axis] - box[size] / 2, box[axis] + box[size] / 2]);
+    return Math.max(...ends) - Math.min(...ends) + 2 * MARGIN + loops;
+  });
+  // Bent arcs may swing outside the boxes.
+  const room = [...canvas.scene.bends.values()].some(Boolean) ? 1.2 : 1;
+  const scale = Math.min(SHARPNESS, MOST_PIXELS / room / Math.max(width, height)) / devicePixelRatio;
+  const stage = document.body.appendChild(el("div"));
+  Object.assign(stage.style, {
+    position: "fixed", left: "100vw", top: 0, color: "#000", fontFamily: canvas.scene.theme.font,
+    width: `${width * room * scale}px`, height: `${height * room * scale}px`,
+  });
+  const scene = new Scene(stage, {
+    largestFit: scale,
+    styleOf: (arc) => canvas.styleOf(arc),
+    lookOf(box) {
+      const look = canvas.lookOf(box);
+      return { ...look, shown: look.values, before: undefined, selected: false, hoveredState: -1, hoveredValue: undefined, legible: true };
+    },
+  });
+  scene.show(graph, compact);
+  scene.fit();
+  scene.network.redraw();
+  const drawn = stage.querySelector("canvas");
+  const picture = el("canvas", { width: drawn.width, height: drawn.height });
+  const context = Object.assign(picture.getContext("2d"), { fillStyle: "#fff" });
+  context.fillRect(0, 0, drawn.width, drawn.height);
+  context.drawImage(drawn, 0, 0);
+  stage.remove();
+  return picture;
+}
+
+function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+class Share {
+  constructor(parent) {
+    this.address = el("input", { readOnly: true, ariaLabel: "Link", onfocus: () => this.address.select() });
+    this.copy = button("Copy link", "", () => {
+      this.address.select();
+      // navigator.clipboard is missing over plain HTTP, which is how a class connects.
+      this.copy.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+    });
+    this.line = el("div.line", {}, this.address, this.copy);
+    this.about = el("small");
+    this.files = el("div.line", {},
+      button("Picture (PNG)", "The graph with its beliefs, sharp enough for slides", () =>
+        photograph(liveCanvas).toBlob((blob) => download(blob, `${this.data.name}.png`))),
+      button("Report (HTML)", "Graph, findings, beliefs and tables in one page that opens offline", () => {
+        const image = el("img", { src: photograph(liveCanvas).toDataURL(), alt: "The graph, with its beliefs" });
+        const page = this.data.report.replace(this.data.marker, image.outerHTML);
+        download(new Blob([page], { type: "text/html" }), `${this.data.name}.html`);
+      }),
+    );
+    parent.append(el("div.share", {}, this.line, this.about, this.files));
+  }
+
+  update(data) {
+    this.data = data;
+    this.line.hidden = !data.link;
+    this.files.hidden = !data.report;
+    this.address.value = `${location.origin}${location.pathname}#m=${data.link}`;
+    this.copy.textContent = "Copy link";
+    const { length } = this.address.value;
+    this.about.textContent = data.refusal ?? [
+      "The link holds the model and its findings. Whoever opens it gets their own copy.",
+      /^(localhost|127\.0\.0\.1|\[::1\])$/.test(location.hostname) &&
+        "This address is your own computer's, so others need the app running on theirs. For a class, open the app at the address that they use.",
+      length > CHAT_LIMIT && `It has ${length.toLocaleString()} characters, which some chats cut short.`,
+    ].filter(Boolean).join(" ");
+  }
+}
+
+export default lasting(Share);

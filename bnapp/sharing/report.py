@@ -1,0 +1,94 @@
+"""One HTML page with no script and no outside reference. The browser puts the picture in."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from bnapp import canvas, figures, paths
+from bnapp.sharing.tables import tables_of
+from bnapp.table_edits import format_number
+from bnapp.workspace import Workspace
+from bncore.errors import counted
+from bncore.inference.analysis.influence import percent
+from bncore.inference.beliefs import Density
+
+PICTURE = "<!--picture-->"
+_MOST_CELLS, _LEAST_ROWS, _MOST_SENTENCES = 60_000, 8, 40
+
+
+def _tag(name: str, text: str) -> str:
+    return f"<{name}>{escape(text)}</{name}>" * bool(text)
+
+
+def _table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    def line(cell: str, texts: Iterable[str]) -> str:
+        return f"<tr>{''.join(f'<{cell}>{escape(text)}</{cell}>' for text in texts)}</tr>"
+
+    return f"<table>{line('th', head)}{''.join(line('td', row) for row in rows)}</table>"
+
+
+def _findings(work: Workspace) -> Iterator[str]:
+    document = work.document
+    yield _tag("h2", "Findings")
+    yield _tag("p", "\n".join(figures.findings(document).values()) or "None.")
+    yield _tag("p", canvas.evidence_line(work))
+    if document.network.is_temporal:
+        yield _tag("p", "The findings and beliefs here are those of the first step.")
+    if solution := work.outcome.solution:
+        yield _tag("h2", "Best policy")
+        for name, policy in solution.policy.items():
+            said = list(itertools.islice(policy.sentences(), _MOST_SENTENCES + 1))
+            said[_MOST_SENTENCES:] = ["…"] * (len(said) > _MOST_SENTENCES)
+            yield _tag("h3", name) + _tag("p", "\n".join(said))
+
+
+def _beliefs(work: Workspace) -> Iterator[str]:
+    beliefs = work.outcome.beliefs
+    about, rows = "" if beliefs.exact else "≈ ", []
+    for name in beliefs.network.nodes:
+        if isinstance(own := beliefs[name], Density):
+            mean, sd = (figures.value_text(each, own.sd) for each in (own.mean, own.sd))
+            rows.append([name, f"mean {about}{mean}, sd {sd}"])
+        else:
+            rows.append([name, " · ".join(f"{s} {about}{percent(p)}" for s, p in own.items())])
+    yield _tag("h2", "Beliefs") + _table(["Node", "Belief"], rows)
+
+
+def _tables(work: Workspace) -> Iterator[str]:
+    network = work.network
+    yield _tag("h2", "Tables") + '<div class="tables">'
+    for table in tables_of(network):
+        width = len(table.labels) + len(table.columns)
+        most = max(_LEAST_ROWS, _MOST_CELLS // (len(network.nodes) * width))
+        rows = (
+            [*given, *map(format_number, row)]
+            for given, row in itertools.islice(table.rows(), most)
+        )
+        about = network.node(table.name).description if table.name in network else ""
+        yield f"<section>{_tag('h3', table.name)}{_tag('p', about)}"
+        yield _table([*table.labels, *table.columns], rows)
+        if len(table.numbers) > most:
+            yield _tag("p", f"The first {most:,} of {len(table.numbers):,} rows.")
+        yield "</section>"
+    yield "</div>"
+
+
+def report(work: Workspace) -> str:
+    network, title = work.network, work.document.title
+    size = f"{counted(len(network.nodes), 'node')}, {counted(len(network.arcs), 'arc')}."
+    parts = [
+        '<!doctype html><html lang="en"><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width">',
+        _tag("title", title),
+        f"<style>{(paths.WEB / 'report.css').read_text('utf-8')}</style>",
+        _tag("h1", title),
+        _tag("p", f"{size}\n{network.description}"),
+        *(_tag("aside", each.text) for each in canvas.notices(work) if each is not work.notice),
+        PICTURE,
+        *_findings(work),
+        *_beliefs(work),
+        *_tables(work),
+    ]
+    return "\n".join(parts)

@@ -1,0 +1,106 @@
+"""What all writers of other tools' formats share: names that they can hold, and what is lost."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from bncore.errors import BncoreError, quoted
+from bncore.model.network import Network
+from bncore.model.node import Node
+from bncore.model.tables import Array
+
+Spelling = Callable[[str], str]
+
+
+class Written(NamedTuple):
+    text: str
+    notes: list[str]
+    """Each renaming, and all else that the format could not keep."""
+
+
+def identifiers(reserved: str = "") -> Spelling:
+    """Letters, digits and underscores, starting with a letter."""
+
+    def spell(name: str) -> str:
+        plain = unicodedata.normalize(
+            "NFKD", name.translate({60: "lt", 62: "gt", 8804: "le", 8805: "ge"})
+        )
+        word = re.sub(
+            r"\W+", "_", "".join(c for c in plain if not unicodedata.combining(c)), flags=re.ASCII
+        )
+        word = word if word == name else word.strip("_")
+        return word if word[:1].isalpha() and word.lower() not in reserved.split() else f"x{word}"
+
+    return spell
+
+
+def _spelled(names: Collection[str], spell: Spelling) -> dict[str, str]:
+    """Names that need no change are kept, and the others stay clear of them."""
+    found = {name: name for name in names if spell(name) == name}
+    taken = set(found)
+    for name in (name for name in names if name not in found):
+        new, number = spell(name), 1
+        while new in taken:
+            new = f"{spell(name)}_{(number := number + 1)}"
+        taken.add(found.setdefault(name, new))
+    return found
+
+
+def kinds_of(node: Node) -> Iterable[str]:
+    yield node.role if node.role != "chance" else "continuous" if node.continuous else "discrete"
+    if (node.later or node).inputs and node.states:
+        yield "softmax"
+    if node.lagged or node.static:
+        yield "lagged or static"
+
+
+class Export:
+    def __init__(
+        self, net: Network, format: str, kinds: Collection[str], node: Spelling, state: Spelling
+    ) -> None:
+        self.nodes = list(map(net.node, net.nodes))
+        for each in self.nodes:
+            if barred := [kind for kind in kinds_of(each) if kind not in kinds]:
+                raise BncoreError(
+                    f'{format} cannot hold "{each.name}", which is a {barred[0]} node. '
+                    "Save it as .bn.json."
+                )
+        self.names = _spelled(net.nodes, node)
+        self.states = {
+            n.name: [*map(_spelled(n.states, state).__getitem__, n.states)] for n in self.nodes
+        }
+        self.notes = [
+            f'The node "{old}" is written as {new}.'
+            for old, new in self.names.items()
+            if old != new
+        ]
+        for each in self.nodes:
+            pairs = zip(each.states, self.states[each.name], strict=True)
+            self.notes += [
+                f'The state "{old}" of "{each.name}" is written as {new}.'
+                for old, new in pairs
+                if old != new
+            ]
+        losses = {
+            "the cut points of": [n.name for n in self.nodes if n.coding],
+            "the noisy form, though it keeps the full table, of": [
+                n.name for n in self.nodes if n.noisy
+            ],
+            "which arcs are unconfirmed, at": [n.name for n in self.nodes if n.unconfirmed],
+            "the scenarios": list(net.scenarios),
+        }
+        self.notes += [
+            f"The file leaves out {what} {quoted(names)}."
+            for what, names in losses.items()
+            if names
+        ]
+
+    def parents(self, names: Iterable[str]) -> list[str]:
+        return [self.names[name] for name in names]
+
+
+def listed(numbers: Array, separator: str = " ") -> str:
+    return separator.join(map(repr, numbers.ravel().tolist()))

@@ -1,0 +1,205 @@
+"""Hugin's NET language. Data run over the parents in order, the node's own state fastest."""
+
+from __future__ import annotations
+
+import math
+import re
+
+import numpy as np
+
+from bncore.errors import BncoreError, quoted
+from bncore.formats.assembly import Opened, Sketch, binned
+from bncore.formats.blocks import Block, read_blocks
+from bncore.formats.exporting import Export, Written, identifiers, listed
+from bncore.formats.linear import linear_gaussian
+from bncore.model import tables
+from bncore.model.network import Network
+from bncore.model.node import Node, Role
+from bncore.model.tables import Array
+
+_ROLES: dict[str, Role] = {"node": "chance", "decision": "decision", "utility": "utility"}
+_DECLARATION = re.compile(r"(?:(discrete|continuous) )?(node|decision|utility) (\S+)")
+_POTENTIAL = re.compile(r"potential ?\( ?([^\s|()]+) ?(?:\|([^|()]*))?\)")
+_NORMAL = re.compile(r"normal\s*\(([^(),]*),([^(),]*)\)")
+_KEYWORDS = (
+    "net node potential data states label position decision utility discrete continuous class "
+    "normal experience"
+)
+
+
+def _declare(sketch: Sketch, block: Block, kind: str | None, role: str, name: str) -> None:
+    states, coding, values = block.words("states"), None, block.numbers("state_values")
+    if block.text("subtype") == "interval":
+        states, coding = binned(name, values, states)
+    elif not all(states) or len(set(states)) < len(states):
+        usual = (
+            ["false", "true"]
+            if block.text("subtype") == "boolean"
+            else [f"{value:g}" for value in values]
+        )
+        states = (
+            usual
+            if len(usual) == len(states)
+            else [f"{state} {place}".strip() for place, state in enumerate(states)]
+        )
+    place = block.numbers("position").tolist()
+    sketch.declare(
+        name,
+        states,
+        _ROLES[role],
+        continuous=kind == "continuous",
+        title=block.text("label"),
+        description=block.text("HR_Desc"),
+        coding=coding,
+        # Hugin's y grows upwards.
+        position=(place[0], -place[1]) if len(place) == 2 else None,
+    )
+
+
+def _gaussians(sketch: Sketch, block: Block, parents: list[str]) -> Array:
+    inputs, rows = [parent for parent in parents if not sketch.states(parent)], []
+    for mean, variance in _NORMAL.findall(block.values.get("data", "")):
+        row, spread = linear_gaussian(mean, inputs), linear_gaussian(variance, [])
+        if row is None or spread is None or not spread[0] >= 0:
+            raise block.fault(
+                f"normal({mean.strip()[:60]}, {variance.strip()[:20]}) needs a linear mean and a "
+                "variance of 0 or more"
+            )
+        rows.append([*row[:-1], math.sqrt(spread[0])])
+    return np.array(rows)
+
+
+def _define(sketch: Sketch, block: Block, name: str, parents: list[str]) -> None:
+    size, role = len(sketch.states(name)), sketch.nodes[name].role
+    if role != "decision" and "data" not in block.values:
+        if "model_data" in block.values:
+            raise block.fault("it is defined only by expressions. In Hugin, save it with its table")
+        sketch.leave_blank(name, parents)
+    elif role == "chance" and not size:
+        sketch.define(name, parents, _gaussians(sketch, block, parents))
+    elif role == "chance":
+        rows = sketch.rows(name, parents, block.numbers("data"))
+        sums = rows.sum(axis=1)
+        # Hugin takes any weights, and scales them as it compiles.
+        if (
+            np.isfinite(sums).all()
+            and rows.min() >= 0
+            and sums.min() > 0
+            and np.abs(sums - 1).max() > tables.FILE_TOLERANCE
+        ):
+            rows = tables.normalised(rows)
+            sketch.notes.append(
+                f'The rows of "{name}" were weights, and are scaled to sum to 1, as Hugin does.'
+            )
+        sketch.define(name, parents, rows)
+    else:
+        sketch.define(name, parents, block.numbers("data"))
+
+
+def parse(text: str) -> Opened:
+    top = read_blocks(text, r"%[^\n]*", "Hugin NET")
+    whole = next(
+        (block for block in top.blocks if block.header.split(" ")[0] in ("net", "class")), top
+    )
+    name = whole.text("name") or whole.text("label") or whole.header.partition(" ")[2]
+    sketch, blocks = (
+        Sketch(name, whole.text("HR_Desc")),
+        [b for b in top.blocks if b is not whole] + whole.blocks * (whole is not top),
+    )
+    if whole is top and not blocks:
+        raise BncoreError("This file has no net and no node, so it is not Hugin NET.")
+    for block in blocks:
+        if match := _DECLARATION.fullmatch(block.header):
+            _declare(sketch, block, *match.groups())
+        elif not _POTENTIAL.fullmatch(block.header):
+            raise block.fault(
+                "only chance, decision and utility nodes can be opened; not instances, classes, "
+                "function nodes or temporal clones"
+            )
+    for block in blocks:
+        if match := _POTENTIAL.fullmatch(block.header):
+            _define(sketch, block, match[1], (match[2] or "").split())
+    for name in sketch.undefined():
+        sketch.leave_blank(name, [])
+    if learned := [block.header for block in blocks if "experience" in block.values]:
+        sketch.notes.append(
+            f"The experience counts are left out, as in {quoted(learned, 1)}. No belief depends on "
+            "them."
+        )
+    return sketch.opened()
+
+
+def _string(text: str) -> str:
+    return (
+        '"'
+        + text.replace("\\", "\\\\")
+        .replace('"', '\\"')
+        .replace("\r", "")
+        .replace("\n", "\\n")
+        .replace("\0", "")
+        + '"'
+    )
+
+
+def _state(name: str) -> str:
+    """Other readers do not all take escapes."""
+    return " ".join(re.sub(r'["\\%\x00-\x1f]', " ", name).split()) or "x"
+
+
+def _nested(entries: np.ndarray) -> str:
+    return (
+        str(entries)
+        if not np.ndim(entries)
+        else f"({(' ' if entries.ndim == 1 else chr(10) + '    ').join(map(_nested, entries))})"
+    )
+
+
+def _data(export: Export, node: Node) -> str:
+    if node.states or node.role == "utility":
+        table = node.table if node.states else np.atleast_1d(node.table[..., 0])
+        rows = [f"({listed(row)})" for row in table.reshape(-1, table.shape[-1])]
+        return _nested(np.array(rows).reshape(table.shape[:-1]))
+    names = export.parents(node.inputs)
+    rows = []
+    for mean, *weights, sd in node.rows.tolist():
+        terms = "".join(f" + {w!r} * {n}" for w, n in zip(weights, names, strict=True))
+        rows.append(f"normal({mean!r}{terms.replace('+ -', '- ')}, {sd * sd!r})")
+    return _nested(np.array(rows).reshape(node.table.shape[:-1]))
+
+
+def dump(net: Network) -> Written:
+    export = Export(
+        net,
+        "Hugin NET",
+        ("discrete", "continuous", "decision", "utility"),
+        identifiers(_KEYWORDS),
+        _state,
+    )
+    parts = [
+        f"net\n{{\n  node_size = (100 40);\n  name = {_string(net.name)};\n"
+        f"  HR_Desc = {_string(net.description)};\n}}"
+    ]
+    places = [node.position for node in export.nodes if node.position] or [(0, 0)]
+    left, bottom = min(x for x, _ in places), max(y for _, y in places)
+    for node in export.nodes:
+        kind = node.role if node.role != "chance" else "node" if node.states else "continuous node"
+        lines = [
+            f"label = {_string(node.title or node.name)};",
+            f"HR_Desc = {_string(node.description)};",
+        ]
+        if node.position:
+            lines.append(
+                f"position = ({node.position[0] - left:.0f} {bottom - node.position[1]:.0f});"
+            )
+        if node.states:
+            lines.append(f"states = ({' '.join(map(_string, export.states[node.name]))});")
+        parts.append(
+            f"{kind} {export.names[node.name]}\n{{\n"
+            + "".join(f"  {line}\n" for line in lines)
+            + "}"
+        )
+    for node in export.nodes:
+        given = f" | {' '.join(export.parents(node.switches + node.inputs))}" * bool(node.parents)
+        data = f"  data = {_data(export, node)};\n" * (node.role != "decision")
+        parts.append(f"potential ({export.names[node.name]}{given})\n{{\n{data}}}")
+    return Written("\n\n".join(parts) + "\n", export.notes)

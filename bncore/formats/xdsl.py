@@ -1,0 +1,253 @@
+"""GeNIe's XDSL. In a table the node's own state changes fastest, then the last parent."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from bncore.errors import BncoreError, quoted
+from bncore.formats.assembly import Opened, Sketch
+from bncore.formats.exporting import Export, Written, identifiers, listed
+from bncore.formats.linear import linear_gaussian
+from bncore.formats.markup import add, numbers_of, read_xml, text_of, write_xml
+from bncore.graph.dag import topological_order
+from bncore.model import noisy, tables
+from bncore.model.network import Network
+from bncore.model.node import Node, Position, Role, previous
+from bncore.model.tables import Array
+
+_ROLES: dict[str, Role] = {"decision": "decision", "utility": "utility"}
+_SUMS = ("mau", "maux")
+
+
+def _general(name: str, equation: str) -> BncoreError:
+    return BncoreError(
+        f'"{name}" is defined only by a general equation, {equation[:80]}. Only tables, '
+        "and linear equations with Normal noise, can be opened."
+    )
+
+
+def _causes(sketch: Sketch, element: Element, name: str, parents: list[str]) -> noisy.Causes:
+    """Each parent's rows come in the order of its `strengths`."""
+    sizes, width = [len(sketch.states(parent)) for parent in parents], len(sketch.states(name))
+    tables.check_shape(name, [*sizes, width])
+    rows, strengths = (
+        numbers_of(element, "parameters", name),
+        numbers_of(element, "strengths", name),
+    )
+    orders = (
+        np.split(strengths, np.cumsum(sizes))[:-1]
+        if len(strengths)
+        else list(map(np.arange, sizes))
+    )
+    if (
+        len(rows) != (sum(sizes) + 1) * width
+        or not rows.size
+        or [sorted(o) for o in orders] != [[*range(s)] for s in sizes]
+    ):
+        raise BncoreError(
+            f'The noisy-MAX parameters or strengths of "{name}" do not fit its parents\' states.'
+        )
+    rows = tables.checked_table(
+        name,
+        sketch.states(name),
+        {"cause": [*map(str, range(sum(sizes) + 1))]},
+        rows.reshape(-1, width),
+        tables.FILE_TOLERANCE,
+    )
+    *parts, leak = np.split(rows, np.cumsum(sizes, dtype=int))
+    return noisy.as_causes(
+        [*(part[order.argsort()] for part, order in zip(parts, orders, strict=True)), leak]
+    )
+
+
+def _numbers(sketch: Sketch, element: Element, name: str, parents: list[str]) -> Array:
+    if element.tag in ("cpt", "utility", "decision"):
+        return numbers_of(
+            element, "utilities" if element.tag == "utility" else "probabilities", name
+        )
+    if element.tag == "deterministic":
+        return sketch.certainties(name, text_of(element, "resultingstates").split())
+    if element.tag == "noisymax":
+        return noisy.table_of(_causes(sketch, element, name, parents))
+    if element.tag != "equation":
+        raise BncoreError(
+            f'"{name}" is a node of the kind <{element.tag}>, which cannot be opened. '
+            "In GeNIe, change it to a general chance node."
+        )
+    equation = text_of(element, "definition")
+    row = linear_gaussian(equation.partition("=")[2], parents)
+    if row is None or any(map(sketch.states, parents)):
+        raise _general(name, equation)
+    return row
+
+
+def _weights(sums: dict[str, Element], utilities: list[str]) -> dict[str, float]:
+    """What each utility counts for in the end."""
+    parents = {name: text_of(element, "parents").split() for name, element in sums.items()}
+    used = {parent for own in parents.values() for parent in own}
+    if strangers := sorted(used - {*sums, *utilities}):
+        raise BncoreError(
+            f"The weights of the utilities depend on {quoted(strangers)}, which cannot be "
+            "expressed."
+        )
+    weights = {name: float(name not in used) for name in (*sums, *utilities)}
+    for name in (name for name in reversed(topological_order(parents)) if name in sums):
+        own: Array | None = numbers_of(sums[name], "weights", name)
+        if expression := text_of(sums[name], "expression"):
+            row = linear_gaussian(expression, parents[name])
+            own = None if row is None or row[[0, -1]].any() else row[1:-1]
+        if own is None:
+            raise _general(name, expression)
+        if len(own) != len(parents[name]):
+            raise BncoreError(f'"{name}" needs one weight for each of its parents.')
+        for parent, weight in zip(parents[name], own.tolist(), strict=True):
+            weights[parent] += weights[name] * weight
+    return weights
+
+
+def _centre(look: Element | None) -> Position | None:
+    corners = [] if look is None else numbers_of(look, "position", look.get("id", "")).tolist()
+    return (
+        ((corners[0] + corners[2]) / 2, (corners[1] + corners[3]) / 2)
+        if len(corners) == 4
+        else None
+    )
+
+
+def _comment(element: Element | None, tag: str = "comment") -> str:
+    return text_of(element, tag).replace("\\n", "\n")
+
+
+def parse(text: str) -> Opened:
+    root = read_xml(text)
+    if root.tag != "smile" or (listed_nodes := root.find("nodes")) is None:
+        raise BncoreError("This is XML, but not XDSL: it has no <smile> element with <nodes>.")
+    genie = root.find("extensions/genie")
+    looks = {look.get("id"): look for look in root.iterfind("extensions//node")}
+    remarks = [
+        _comment(genie),
+        *(_comment(box, "caption") for box in root.iterfind("extensions//textbox")),
+    ]
+    sketch = Sketch(
+        ("" if genie is None else genie.get("name")) or root.get("id", ""),
+        "\n".join(filter(None, remarks)),
+    )
+    sums = {each.get("id", ""): each for each in listed_nodes if each.tag in _SUMS}
+    elements = [(each.get("id", ""), each) for each in listed_nodes if each.tag not in _SUMS]
+    temporal = any(each.get("dynamic") for _, each in elements)
+    # A submodel has a canvas of its own, so those positions cannot share one.
+    flattened = root.find("extensions//submodel") is not None
+    for name, element in elements:
+        if element.get("dynamic", "plate") != "plate":
+            raise BncoreError(
+                f'"{name}" is an initial or terminal condition of a dynamic network, '
+                "which cannot be expressed."
+            )
+        look, states = looks.get(name), [state.get("id", "") for state in element.findall("state")]
+        sketch.declare(
+            name,
+            states,
+            _ROLES.get(element.tag, "chance"),
+            continuous=element.tag == "equation",
+            title=text_of(look, "name"),
+            description=_comment(look),
+            position=None if flattened else _centre(look),
+            static=temporal and not element.get("dynamic"),
+        )
+    weights = _weights(sums, [name for name, element in elements if element.tag == "utility"])
+    # aGrUM writes the same tags, but with the first parent changing fastest.
+    direction = -1 if genie is not None and genie.get("app", "").startswith("aGrUM") else 1
+    for name, element in elements:
+        parents = text_of(element, "parents").split()[::direction]
+        if element.tag != "equation" and not all(map(sketch.states, parents)):
+            raise BncoreError(
+                f'"{name}" has a table over the intervals of an equation node, '
+                "which cannot be expressed."
+            )
+        numbers = _numbers(sketch, element, name, parents) * weights.get(name, 1)
+        sketch.define(
+            name,
+            parents,
+            numbers,
+            _causes(sketch, element, name, parents) if element.tag == "noisymax" else None,
+        )
+    for element in root.iterfind("dynamic/*"):
+        name, lagged = element.get("id", ""), text_of(element, "parents").split()
+        if element.get("order") != "1":
+            raise BncoreError(
+                f'"{name}" has a lag of {element.get("order")} steps. '
+                "Only lags of one step can be expressed."
+            )
+        sketch.states(name)
+        node = sketch.nodes[name]
+        parents = [*node.parents, *lagged]
+        table = sketch.rows(name, parents, _numbers(sketch, element, name, parents))
+        later = Node(name, node.states, (*node.parents, *map(previous, lagged)), table)
+        sketch.nodes[name] = replace(node, lagged=tuple(lagged), later=later)
+    if sums:
+        sketch.notes.append(
+            f"The weights of {quoted(sums)} are folded into the utilities, which add up."
+        )
+    if flattened:
+        sketch.notes.append(
+            "The submodels are flattened into one network, which is laid out afresh."
+        )
+    for case in root.iterfind("cases/case"):
+        sketch.keep(
+            case.get("name", ""),
+            {each.get("node", ""): each.get("state", "") for each in case.findall("evidence")},
+        )
+    return sketch.opened()
+
+
+def dump(net: Network) -> Written:
+    spell = identifiers()
+    export = Export(
+        net, "XDSL", ("discrete", "decision", "utility", "lagged or static"), spell, spell
+    )
+    root = Element("smile", version="1.0", id=spell(net.name or "Network"), numsamples="10000")
+    nodes, order = add(root, "nodes"), list(map(net.node, net.topological_order()))
+    for node in order:
+        element = add(
+            nodes, "cpt" if node.role == "chance" else node.role, id=export.names[node.name]
+        )
+        if net.is_temporal and not node.static:
+            element.set("dynamic", "plate")
+        for state in export.states[node.name]:
+            add(element, "state", id=state)
+        if node.parents:
+            add(element, "parents", " ".join(export.parents(node.parents)))
+        if node.role != "decision":
+            add(
+                element,
+                *(
+                    ("probabilities", listed(node.table))
+                    if node.states
+                    else ("utilities", listed(node.table[..., 0]))
+                ),
+            )
+    if net.is_temporal:
+        dynamic = add(root, "dynamic", numslices="10")
+        for node in (node for node in order if node.later):
+            element = add(dynamic, "cpt", id=export.names[node.name], order="1")
+            add(element, "parents", " ".join(export.parents(node.lagged)))
+            add(element, "probabilities", listed(net.later(node.name).table))
+    genie = add(add(root, "extensions"), "genie", version="1.0", name=net.name or "Network")
+    if net.description:
+        add(genie, "comment", net.description)
+    left, top = np.min([node.position or (0, 0) for node in order] or [(0, 0)], axis=0) - (80, 50)
+    for node in order:
+        look = add(genie, "node", id=export.names[node.name])
+        add(look, "name", node.title or node.name)
+        add(look, "interior", color="e5f6f7")
+        add(look, "outline", color="000080")
+        add(look, "font", color="000000", name="Arial", size="8")
+        x, y = (math.floor(each) for each in np.subtract(node.position or (0, 0), (left, top)))
+        add(look, "position", f"{x - 50} {y - 20} {x + 50} {y + 20}")
+        if node.description:
+            add(look, "comment", node.description)
+    return Written(write_xml(root), export.notes)

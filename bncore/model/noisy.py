@@ -1,0 +1,98 @@
+"""Noisy-MAX tables (Díez 1993), of which noisy-OR is the case of two states.
+
+The node's states run from the most severe to absent. Each parent's state, and a leak, brings about
+a state of its own accord, and the most severe of those is what happens.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bncore.errors import BncoreError
+from bncore.model.tables import Array
+
+Causes = tuple[tuple[tuple[float, ...], ...], ...]
+"""For each parent, a distribution per state; and then the leak's one."""
+
+
+def as_causes(parts: Iterable[ArrayLike]) -> Causes:
+    return tuple(
+        tuple(map(tuple, np.atleast_2d(np.asarray(part, np.float64)).tolist())) for part in parts
+    )
+
+
+def inert(rows: int, states: int) -> Array:
+    """Causes that bring nothing about."""
+    return np.tile(np.eye(states)[-1], (rows, 1))
+
+
+def _no_worse_than(rows: ArrayLike) -> Array:
+    return np.asarray(np.flip(np.flip(rows, -1).cumsum(axis=-1), -1))
+
+
+def _chances(no_worse: Array) -> Array:
+    return np.maximum(-np.diff(no_worse, append=0), 0)
+
+
+def table_of(causes: Causes) -> Array:
+    no_worse = _no_worse_than(causes[-1][0])
+    for part in reversed(causes[:-1]):
+        own = _no_worse_than(part)
+        no_worse = own.reshape(len(own), *[1] * (no_worse.ndim - 1), -1) * no_worse
+    return _chances(no_worse)
+
+
+def read_off(table: Array) -> Causes:
+    """From the rows in which at most one parent is not in its last state."""
+    last = (-1,) * (table.ndim - 1)
+    leak = np.maximum(_no_worse_than(table[last]), 1e-300)
+    singles = (np.moveaxis(table, axis, -2)[last[1:]] for axis in range(len(last)))
+    parts = (
+        np.minimum.accumulate(np.minimum(_no_worse_than(rows) / leak, 1), -1) for rows in singles
+    )
+    return as_causes([*(_chances(part).round(14) for part in parts), table[last]])
+
+
+def without_cause(causes: Causes, place: int, shares: Sequence[float] | Array) -> Causes:
+    """What the parent did on average becomes part of the leak."""
+    leak = _chances(
+        _no_worse_than(np.asarray(shares) @ causes[place]) * _no_worse_than(causes[-1][0])
+    )
+    return as_causes([*causes[:place], *causes[place + 1 : -1], leak])
+
+
+def fits(causes: Causes, table: Array) -> bool:
+    shapes = [(size, table.shape[-1]) for size in (*table.shape[:-1], 1)]
+    sound = [(len(part), *{len(row) for row in part}) for part in causes] == shapes
+    return sound and bool(np.allclose(table_of(causes), table, 0, 1e-9))
+
+
+def checked(
+    name: str, shape: Sequence[int], causes: Sequence[ArrayLike], leak: ArrayLike
+) -> Causes:
+    """From chances that leave out the last state of the node, and perhaps that of each parent."""
+    *sizes, width = shape
+    try:
+        given = [np.reshape(np.asarray(part, np.float64), (-1, width - 1)) for part in causes]
+        parts = [
+            np.pad(p, [(0, int(len(p) == size - 1)), (0, 0)])
+            for p, size in zip(given, sizes, strict=True)
+        ]
+        parts.append(np.zeros((1, width - 1)) + np.asarray(leak, np.float64))
+    except (TypeError, ValueError):
+        parts = []
+    if list(map(np.shape, parts)) != [(size, width - 1) for size in (*sizes, 1)]:
+        raise BncoreError(
+            f'"{name}" needs {width - 1} number(s) for each state but the last of each '
+            "parent, and for the leak."
+        )
+    if not all(part.min() >= 0 and part.sum(axis=1).max() <= 1 + 1e-9 for part in parts):
+        raise BncoreError(
+            f'The chances of each cause of "{name}" must be 0 or more, and sum to at most 1.'
+        )
+    return as_causes(
+        np.column_stack([part, (1 - part.sum(axis=1)).round(15).clip(0)]) for part in parts
+    )
