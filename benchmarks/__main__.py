@@ -10,6 +10,7 @@ NAMES = (
     "gaussian",
     "smoothing",
     "decisions",
+    "reading",
     "accuracy",
     "em",
     "million",
