@@ -130,15 +130,8 @@ def parse(text: str) -> Opened:
 
 
 def _string(text: str) -> str:
-    return (
-        '"'
-        + text.replace("\\", "\\\\")
-        .replace('"', '\\"')
-        .replace("\r", "")
-        .replace("\n", "\\n")
-        .replace("\0", "")
-        + '"'
-    )
+    """Not every reader takes an escaped quote."""
+    return '"' + text.translate({92: "\\\\", 34: "'", 13: "", 10: "\\n"}) + '"'
 
 
 def _state(name: str) -> str:

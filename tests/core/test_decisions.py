@@ -148,3 +148,11 @@ def test_a_diagram_that_is_too_wide_is_refused_at_once():
 def test_mistakes_are_named(act, message):
     with pytest.raises(BncoreError, match=message):
         act(oil())
+
+
+def test_a_huge_penalty_or_offset_blurs_nothing():
+    net = Network().add_decision("D", ["a", "b", "never"]).add_utility("U", ["D"], [1, 1.5, -1e15])
+    assert decide(net).policy["D"][()] == "b"
+    rich = oil().add_utility("Wealth", [], [1e12])
+    usual = bncore.value_of_information(oil(), "Test")
+    assert bncore.value_of_information(rich, "Test") == pytest.approx(usual, abs=1e-3)
