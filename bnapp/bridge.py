@@ -11,6 +11,7 @@ from typing import Any
 import streamlit as st
 
 from bnapp import components, opening, operations, saves, session
+from bnapp.lessons import gestures  # noqa: F401  # It registers an operation.
 from bncore import BncoreError
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from bnapp import components, graphs, layout, session
+from bnapp import components, graphs, layout, presenting, session
 from bnapp.document import owner, without
 from bnapp.figures import from_log, utility
 from bnapp.workspace import Notice, Workspace
@@ -40,6 +40,7 @@ def live(work: Workspace) -> None:
     data = {
         "ready": session.link().restored,
         "view": document.id,
+        "scale": presenting.scale(),
         "compact": len(network.nodes) > layout.COMPACT_FROM,
         "graph": components.parcel("graph", network, lambda: graphs.with_bars(network)),
         "beliefs": [

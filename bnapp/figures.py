@@ -50,6 +50,10 @@ def listed(names: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
 
 
+def arrows(arcs: Iterable[tuple[str, str]]) -> str:
+    return listed(" → ".join(arc) for arc in arcs)
+
+
 def findings(document: Document) -> dict[str, str]:
     """By node."""
     network, nodes = document.network, [*document.evidence, *document.do]

@@ -15,6 +15,7 @@ _NAMES = (
     "data",
     "learn",
     "predict",
+    "lessons",
 )
 _FILES = {"time": "over_time"}  # A time.py would hide the standard module from tools.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ def causes(network: Network, name: str) -> list[Cause]:
     node, found = network.node(name), []
     assert node.noisy
     for part, (parent, rows) in enumerate(zip(node.parents, node.noisy, strict=False)):
-        idle = max((state for state, row in enumerate(rows) if not any(row[:-1])), default=None)
+        inert = [state for state, row in enumerate(rows) if not any(row[:-1])]
+        idle = inert[-1] if inert and len(inert) in (1, len(rows)) else None
         found += [
             Cause(f"{parent} = {label}", part, state, rows[state][:-1])
             for state, label in enumerate(network.states(parent))
@@ -34,10 +36,27 @@ def causes(network: Network, name: str) -> list[Cause]:
 
 
 def type_cells(network: Network, name: str, cells: Iterable[tuple[int, int, str]]) -> Network:
-    rows = causes(network, name)
+    """Where a row would sum to more than 1, its other cells make room."""
+    rows, typed = causes(network, name), defaultdict[int, list[int]](list)
     parts = [np.array(part)[:, :-1] for part in network.node(name).noisy or ()]
     for row, column, text in cells:
         if not (0 <= row < len(rows) and 0 <= column < len(rows[row].chances)):
             raise BncoreError(f'The table of "{name}" has changed shape. Type that cell again.')
         parts[rows[row].part][rows[row].state, column] = parse_value(text)
+        typed[row].append(column)
+    for row, columns in typed.items():
+        chances = parts[rows[row].part][rows[row].state]
+        others, room = np.delete(np.arange(len(chances)), columns), 1 - chances[columns].sum()
+        if chances[others].sum() > room >= 0:
+            chances[others] = (chances[others] * room / chances[others].sum()).round(12)
     return network.set_noisy(name, parts[:-1], parts[-1])
+
+
+def add_state(network: Network, name: str, state: str) -> Network:
+    """As the mildest but one, which no cause brings about yet."""
+    *present, absent = network.states(name)
+    *parts, leak = (
+        np.array(part) * [*[1] * len(present), 0] for part in network.node(name).noisy or ()
+    )
+    grown = network.add_state(name, state).reorder_states(name, [*present, state, absent])
+    return grown.set_noisy(name, parts, leak)

@@ -46,6 +46,8 @@ def open_network(work: Workspace, content: bytes, name: str) -> None:
     if ".json" not in name.lower():
         network = _under_titles(network)
     work.open(Document(network, hint=f"{click_hint(network)}, and again to retract."))
+    if network.scenarios and ".json" not in name.lower():
+        notes = [*notes, "The file's findings are on the Explain page, under Scenarios."]
     if notes:
         more = f" The command “bncore convert” lists {len(notes) - _MOST_NOTES} more such notes."
         said = " ".join(notes[:_MOST_NOTES]) + more * (len(notes) > _MOST_NOTES)

@@ -284,7 +284,8 @@ def raise_parent(work: Workspace, node: str, parent: str) -> None:
 def add_state(work: Workspace, node: str) -> None:
     states = work.network.states(node)
     names = (f"state {number}" for number in range(len(states) + 1, 2 * len(states) + 2))
-    work.edit(work.network.add_state(node, next(name for name in names if name not in states)))
+    add = noisy_edits.add_state if work.network.node(node).noisy else bncore.Network.add_state
+    work.edit(add(work.network, node, next(name for name in names if name not in states)))
 
 
 @operation
@@ -345,8 +346,10 @@ def paste(work: Workspace, node: str, row: int, column: int, text: str) -> None:
 @operation
 def set_noisy(work: Workspace, node: str, noisy: bool) -> None:
     before = work.network
-    work.edit(before.set_noisy(node) if noisy else before.set_plain(node))
-    work.document = replace(work.document, drafts=without(work.document.drafts, node))
+    after = before.set_noisy(node) if noisy else before.set_plain(node)
+    work.commit(
+        replace(work.document.with_network(after), drafts=without(work.document.drafts, node))
+    )
     if not np.allclose(before.cpt(node), work.network.cpt(node), 0, 1e-9):
         work.notice = Notice(
             f'The table of "{node}" was not of this kind, so some of its rows have changed. '

@@ -8,4 +8,5 @@ SITE = _PACKAGE / "_site" if (_PACKAGE / "_site").is_dir() else _PACKAGE.parent
 SHELL = _PACKAGE / "shell.py"
 PAGES = SITE / "pages"
 WEB = SITE / "assets" / "web"
+LESSONS = SITE / "assets" / "lessons"
 EXAMPLES = SITE / "assets" / "examples"

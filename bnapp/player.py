@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bnapp import components, jobs
+from bnapp import components, jobs, presenting
 from bnapp.films.film import Film
 
 ABOVE, ROW = 228, 50
@@ -14,6 +14,7 @@ ABOVE, ROW = 228, 50
 def show(key: str, film: Film, above: int = ABOVE) -> None:
     """`above` is how many pixels of the window's height the rest of the page needs."""
     data = {"film": components.parcel(f"film-{key}", film, film.packed), "above": above}
+    data["scale"] = presenting.scale()
     components.mount("player", f"player-{key}", data)
 
 

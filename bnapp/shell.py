@@ -2,13 +2,15 @@
 
 import streamlit as st
 
-from bnapp import bridge, navigation, paths
+from bnapp import bridge, navigation, paths, presenting
 
 # An emoji or Material icon would be fetched from outside; an SVG is inlined.
 st.set_page_config(page_icon=str(paths.WEB / "icon.svg"), layout="wide")
 st.html(paths.WEB / "page.css")
 page = st.navigation(navigation.pages(), position="top")
 link = st.container(key="bridge")
+with st.container(key="mode"):
+    presenting.switch()
 # Not `finally`: what a run sends just before a rerun is dropped, and the browser's request to
 # have it again would cancel a change of page.
 try:

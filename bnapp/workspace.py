@@ -106,6 +106,10 @@ class Workspace:
                 "cleared. Undo brings them back.",
                 "warning",
             )
+        was_noisy = (n for n in self.network.nodes if self.network.node(n).noisy and n in network)
+        if plain := [name for name in was_noisy if not network.node(name).noisy]:
+            text = f"The table of {quoted(plain)} is no longer a noisy-OR or noisy-MAX."
+            self.notice = Notice(f"{text} Undo goes back.", "warning")
         self.commit(edited)
 
     def open(self, document: Document) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bnapp import bridge, canvas, session, tabs
+from bnapp import bridge, canvas, presenting, session, tabs
 from bnapp.views import network_files, network_forms, network_panels, node_editor
 
 TABS = {
@@ -21,11 +21,12 @@ def bench(document: tuple[str, str]) -> None:
     if document != (work.document.id, work.document.title):
         st.session_state["close-open-menu"] = True
         st.rerun()  # The bar above names the file to save.
-    left, right = st.columns([68, 32], gap="small")
+    left, *right = st.columns(1 if presenting.on() else [68, 32], gap="small")
     with left:
         canvas.live(work)
-    with right, st.container(key="side"):
-        tabs.show("side", TABS, work)
+    if right:
+        with right[0], st.container(key="side"):
+            tabs.show("side", TABS, work)
     bridge.mount("fragment")
 
 

@@ -8,6 +8,7 @@ import { Gestures } from "./gestures.js";
 import { Scene, contains } from "./scene.js";
 import { Toolbar } from "./toolbar.js";
 
+const LARGEST_FIT = 1.5;
 const GLIDE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 450;
 
 // Zoom and the compact switch, per document. They outlast a visit to another page.
@@ -16,7 +17,6 @@ const views = new Map();
 export let liveCanvas = null;
 
 class Canvas {
-  largestFit = 1.5;
   selected = null;
   selectedEdge = null;
   bars = new Map();
@@ -45,6 +45,8 @@ class Canvas {
     const { pending, scene } = this;
     const opened = data.view !== this.data?.view;
     this.data = data;
+    this.largestFit = LARGEST_FIT * data.scale;
+    this.presenting = this.root.classList.toggle("presenting", data.scale > 1);
     this.findings = new Map(data.findings.map((finding) => [finding.node, finding]));
     this.densities = new Map(data.densities);
     this.worths = new Map(data.worths);
@@ -251,6 +253,7 @@ class Canvas {
   }
 
   addNode(point) {
+    if (this.presenting) return;
     let count = 1;
     while (this.scene.boxes.has(`Node ${count}`) || this.pending.names.has(`Node ${count}`)) count += 1;
     const name = `Node ${count}`;
@@ -261,6 +264,7 @@ class Canvas {
   }
 
   rename(node, { x, y }) {
+    if (this.presenting) return;
     const input = el("input.rename", { value: node, ariaLabel: "Node name" });
     Object.assign(input.style, { left: `${x}px`, top: `${y}px` });
     input.onkeydown = (event) => {
@@ -285,11 +289,13 @@ class Canvas {
   }
 
   addArc(parent, child, lagged) {
+    if (this.presenting) return;
     send(lagged || parent === child || this.toolbar.lagging ? "add_lagged_arc" : "add_arc", { parent, child });
     this.select(child);
   }
 
   removeSelected() {
+    if (this.presenting) return;
     if (this.selectedEdge) {
       const { parent, child, lagged } = this.selectedEdge.arc;
       send(lagged ? "remove_lagged_arc" : "remove_arc", { parent, child });

@@ -8,6 +8,7 @@ import { Controls, legendOf, panelOf } from "./player-parts.js";
 import { describeArc } from "./tooltip.js";
 
 const STILL = matchMedia("(prefers-reduced-motion: reduce)").matches;
+const LARGEST_FIT = 1.45;
 const TRAVEL_MS = 900;
 const GLIDE_MS = 400;
 const HOLD_MS = 700;
@@ -24,7 +25,6 @@ const clamp = (share) => Math.min(1, Math.max(0, share));
 const ease = (share) => share * share * (3 - 2 * share);
 
 class Player extends Picture {
-  largestFit = 1.35;
   index = 0;
   playing = false;
   started = -Infinity;
@@ -50,6 +50,7 @@ class Player extends Picture {
   update(data) {
     acknowledge(data);
     this.root.style.setProperty("--above", `${data.above}px`);
+    if (this.largestFit !== (this.largestFit = LARGEST_FIT * data.scale) && this.film) this.scene.fit();
     const film = unpack(data.film);
     if (!film || film === this.film) return;
     const compact = this.film?.compact === film.compact ? this.scene.compact : film.compact;
@@ -158,12 +159,13 @@ class Player extends Picture {
   click(point) {
     const box = this.scene.boxAt(point);
     if (!box || !this.clickable) return;
-    if (this.film.click === "state") {
+    if (["state", "lesson"].includes(this.film.click)) {
       const state = box.states?.[this.scene.stateAt(box, point)];
       if (state === undefined) return;
       const finding = this.findings.get(box.name);
       const forced = finding?.kind === "do" && finding.weights[box.states.indexOf(state)];
-      send(forced ? "intervene" : "observe", { node: box.name, state });
+      if (this.film.click === "lesson") send("lesson", { gesture: "click", node: box.name, state });
+      else send(forced ? "intervene" : "observe", { node: box.name, state });
     } else {
       send("pick", { role: this.film.click, node: box.name });
     }

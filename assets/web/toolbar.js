@@ -46,6 +46,7 @@ export class Toolbar {
     this.confirm = button("Confirm direction", "You know that it points this way", onArc("confirm_arc"));
     const reverse = this.reverse = button("Reverse", "Turn it round by Bayes' rule, keeping all beliefs", onArc("reverse_arc"));
     this.arcBar = el("div.line.corner.arc", { hidden: true }, this.arcName, this.confirm, reverse);
+    for (const each of [this.remove, this.lag, this.arcBar]) each.classList.add("editing");
     this.notices = el("div.notices", { ariaLive: "polite" });
     this.hint = el("span.hint");
     this.evidence = el("b.evidence");

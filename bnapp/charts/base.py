@@ -10,6 +10,8 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from bnapp import presenting
+
 BLUE, AMBER, GREY, RED = "#3b82f6", "#f59e0b", "#94a3b8", "#ef4444"
 SERIES = (BLUE, AMBER, "#10b981", "#ec4899", "#8b5cf6", "#64748b", RED, "#06b6d4")
 LEGEND: dict[str, Any] = {
@@ -30,9 +32,10 @@ def show(figure: go.Figure, key: str, height: int, x: str = "", y: str = "", **l
     figure.update_layout(height=height, margin={"l": 4, "r": 8, "t": 24, "b": 4}, showlegend=False)
     figure.update_layout(dragmode=False, **layout)
     figure.update_layout(xaxis_title=plain(x), yaxis_title=plain(y))
-    figure.update_layout(font_size=13, legend_font_size=13)
-    figure.update_xaxes(automargin=True, tickfont_size=13)
-    figure.update_yaxes(automargin=True, tickfont_size=13)
+    size = round(13 * presenting.scale())
+    figure.update_layout(font_size=size, legend_font_size=size)
+    figure.update_xaxes(automargin=True, tickfont_size=size, title_font_size=size + 1)
+    figure.update_yaxes(automargin=True, tickfont_size=size, title_font_size=size + 1)
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 
 

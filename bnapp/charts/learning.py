@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from bnapp.charts.base import AMBER, BLUE, GREY, RED, labels, rows_axis, show
+from bnapp.charts.base import AMBER, BLUE, GREY, LEGEND, RED, labels, rows_axis, show
 from bncore.learning.evaluation import Evaluation
 from bncore.learning.independence import PermutationTest
 from bncore.model.tables import Array
@@ -31,6 +31,26 @@ def likelihood_by_iteration(traces: Sequence[Sequence[float]], key: str) -> None
         line = {"color": BLUE, "width": 3} if trace is best else {"color": GREY, "width": 1}
         figure.add_scatter(y=list(trace), mode="lines", line=line, name=f"Start {number}")
     show(figure, key, 220, "Iteration", "Log-likelihood", yaxis_tickformat=",.1f")
+
+
+def coin(heads: float, tails: float, imaginary: int, estimate: float | None, height: int) -> None:
+    """Each curve is scaled to a peak of 1."""
+    from scipy.special import xlogy
+
+    chances, figure = np.linspace(0, 1, 401), go.Figure()
+    curves = [("likelihood", 0, BLUE, "solid")]
+    curves += [("with the imaginary tosses", imaginary, AMBER, "dash")] * bool(imaginary)
+    for name, extra, colour, dash in curves:
+        logs = xlogy(heads + extra, chances) + xlogy(tails + extra, 1 - chances)
+        line = {"color": colour, "width": 3, "dash": dash}
+        figure.add_scatter(x=chances, y=np.exp(logs - logs.max()), name=name, line=line)
+    if estimate is None:
+        figure.data = []
+        figure.add_annotation(x=0.5, y=0.5, text="?", font_size=60, showarrow=False)
+    else:
+        figure.add_vline(estimate, line={"color": GREY, "dash": "dot"})
+    ranges = {"xaxis_range": [0, 1], "yaxis_range": [0, 1.05]}
+    show(figure, "coin", height, "Chance of heads", "Relative likelihood", **ranges, **LEGEND)
 
 
 def state_counts(
@@ -95,7 +115,7 @@ def intervals(
     )
 
 
-def null_distribution(test: PermutationTest, key: str) -> None:
+def null_distribution(test: PermutationTest, key: str, height: int = 230) -> None:
     counts, edges = np.histogram(test.null, 40)
     figure = go.Figure(
         go.Bar(x=edges[:-1], y=counts, width=np.diff(edges), offset=0, marker_color=GREY, name="")
@@ -103,8 +123,10 @@ def null_distribution(test: PermutationTest, key: str) -> None:
     figure.add_vrect(*test.band, fillcolor=BLUE, opacity=0.18, line_width=0)
     figure.add_vline(test.observed, line={"color": RED, "width": 3})
     figure.add_scatter(x=[test.observed], y=[0], marker={"color": RED, "size": 10}, name="observed")
-    figure.add_annotation(x=test.observed, y=1.1, yref="paper", text="observed", showarrow=False)
-    show(figure, key, 230, y="Shuffles")
+    figure.add_annotation(
+        x=test.observed, y=1, yref="paper", yanchor="bottom", text="observed", showarrow=False
+    )
+    show(figure, key, height, y="Shuffles")
 
 
 def bars(names: Sequence[str], values: Sequence[float], title: str, key: str) -> None:

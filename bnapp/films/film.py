@@ -85,7 +85,7 @@ class Film:
     legend: Sequence[tuple[str, str]] = ()
     hint: str = ""
     click: str = ""
-    """"state" to observe what is clicked; any other word is the role to pick the node for."""
+    """"state" or "lesson" to observe what is clicked; else the role to pick the node for."""
     restarts: bool = False
     """Whether the film that follows a click plays by itself."""
 

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from bnapp import canvas, figures, paths
-from bnapp.sharing.tables import tables_of
+from bnapp.sharing.tables import beliefs_frame, tables_of
 from bnapp.table_edits import format_number
 from bnapp.workspace import Workspace
-from bncore.errors import counted
+from bncore.errors import BncoreError, counted
 from bncore.inference.analysis.influence import percent
 from bncore.inference.beliefs import Density
 
 PICTURE = "<!--picture-->"
-_MOST_CELLS, _LEAST_ROWS, _MOST_SENTENCES = 60_000, 8, 40
+_MOST_CELLS, _LEAST_ROWS, _MOST_SENTENCES, _MOST_STEPS = 60_000, 8, 40, 1000
 
 
 def _tag(name: str, text: str) -> str:
@@ -31,11 +31,9 @@ def _table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
 
 def _findings(work: Workspace) -> Iterator[str]:
     document = work.document
-    yield _tag("h2", "Findings")
+    yield _tag("h2", "Findings" + " on the Network page" * document.network.is_temporal)
     yield _tag("p", "\n".join(figures.findings(document).values()) or "None.")
     yield _tag("p", canvas.evidence_line(work))
-    if document.network.is_temporal:
-        yield _tag("p", "The findings and beliefs here are those of the first step.")
     if solution := work.outcome.solution:
         yield _tag("h2", "Best policy")
         for name, policy in solution.policy.items():
@@ -53,7 +51,27 @@ def _beliefs(work: Workspace) -> Iterator[str]:
             rows.append([name, f"mean {about}{mean}, sd {sd}"])
         else:
             rows.append([name, " · ".join(f"{s} {about}{percent(p)}" for s, p in own.items())])
-    yield _tag("h2", "Beliefs") + _table(["Node", "Belief"], rows)
+    yield _tag(
+        "h2", "Beliefs" + " at the first step, from those" * work.network.is_temporal
+    ) + _table(["Node", "Belief"], rows)
+
+
+def _over_time(work: Workspace) -> Iterator[str]:
+    if not work.network.is_temporal:
+        return
+    yield _tag("h2", "Over time")
+    said = (
+        [str(number), ", ".join(f"{node} = {found}" for node, found in step.evidence.items())]
+        for number, step in enumerate(work.document.timeline, 1)
+    )
+    yield _table(["Step", "Findings on the Time page"], said)
+    try:
+        frame = beliefs_frame(work)
+    except BncoreError as error:
+        yield _tag("aside", str(error))
+        return
+    yield _tag("h3", "Beliefs, given all those findings")
+    yield frame.to_html(index=False, na_rep="", float_format=format_number, max_rows=_MOST_STEPS)
 
 
 def _tables(work: Workspace) -> Iterator[str]:
@@ -87,8 +105,10 @@ def report(work: Workspace) -> str:
         _tag("p", f"{size}\n{network.description}"),
         *(_tag("aside", each.text) for each in canvas.notices(work) if each is not work.notice),
         PICTURE,
+        _tag("p", "The data leave a dashed arc's direction open." * bool(network.unconfirmed_arcs)),
         *_findings(work),
         *_beliefs(work),
+        *_over_time(work),
         *_tables(work),
     ]
     return "\n".join(parts)

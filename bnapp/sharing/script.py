@@ -37,6 +37,6 @@ def script(document: Document, beliefs: Beliefs, file: str) -> str:
         lines += [
             "",
             f"timeline = {[step.evidence for step in document.timeline]!r}",
-            "print(bncore.smooth(net, timeline).to_frame().to_string(index=False))",
+            "print(bncore.smooth(net, timeline).to_frame().to_string())",
         ]
     return "\n".join(lines) + "\n"

@@ -6,9 +6,12 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from bnapp import table_edits
+import bncore
+from bnapp import noisy_edits, table_edits
+from bnapp.workspace import Workspace
 from bncore import Network
 from bncore.model.node import later_name
 from bncore.model.tables import Array
@@ -28,6 +31,11 @@ def tables_of(network: Network) -> Iterator[Table]:
     for node in map(network.node, network.nodes):
         if node.role == "decision":
             continue
+        if node.noisy:
+            causes = noisy_edits.causes(network, node.name)
+            labels, chances = {"cause": tuple(c.label for c in causes)}, [c.chances for c in causes]
+            title = f"{node.name}, as a noisy-{'OR' if len(node.states) == 2 else 'MAX'}"
+            yield Table(title, labels, list(node.states[:-1]), np.array(chances))
         for name in [node.name, *[later_name(node.name)] * bool(node.later)]:
             columns = list(table_edits.column_labels(table_edits.family(network, name)))
             numbers = table_edits.rows_of(network, name)[:, : len(columns)]
@@ -42,3 +50,17 @@ def long_frame(network: Network) -> pd.DataFrame:
             given = ", ".join(map(" = ".join, zip(table.labels, states, strict=True)))
             lines += [(table.name, given, *cell) for cell in zip(table.columns, row, strict=True)]
     return pd.DataFrame(lines, columns=["node", "given", "entry", "value"])
+
+
+def beliefs_frame(work: Workspace) -> pd.DataFrame:
+    """Over time, those of every step, given all the findings of the Time page."""
+    if work.network.is_temporal:
+        findings = [step.evidence for step in work.document.timeline]
+        return bncore.smooth(work.network, findings).to_frame().reset_index()
+    frame = work.outcome.beliefs.to_frame()
+    if solution := work.outcome.solution:
+        options = {(n, o): u for n in solution.policy for o, u in solution.options(n).items()}
+        frame["expected utility"] = [*map(options.get, zip(frame.node, frame.state, strict=True))]
+        totals = [*solution.parts().items(), ("(total)", solution.expected_utility)]
+        frame = pd.concat([frame, pd.DataFrame(totals, columns=["node", "expected utility"])])
+    return frame if work.outcome.beliefs.exact else frame.assign(note=work.outcome.why_approximate)

@@ -2,26 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterable
-
 import streamlit as st
 
 from bnapp import figures, graphs, jobs, layout, operations, player
+from bnapp.films.equivalents import members
 from bnapp.films.film import Film, Frame, Panel
 from bnapp.views import question
 from bnapp.workspace import Workspace
 from bncore import BncoreError, Network
-from bncore.errors import counted
-from bncore.graph.equivalence import equivalent_dags, reversible_arcs
 from bncore.watch import Arc
-
-_MOST_MEMBERS = 100
-_MOST_ARCS_IN_ALL = 20_000
-
-
-def _arrows(arcs: Iterable[Arc]) -> str:
-    return figures.listed(" → ".join(arc) for arc in arcs)
 
 
 def _need_arcs(network: Network) -> None:
@@ -42,7 +31,7 @@ def _reversal(network: Network, arc: Arc) -> Film:
     known = {*network.arcs, arc[::-1]}
     added = [each for each in turned.arcs if each not in known]
     caption = f"By Bayes' rule, {parent} → {child} becomes {child} → {parent}. " + (
-        f"Each of the two takes on the other's parents, which adds {_arrows(added)}."
+        f"Each of the two takes on the other's parents, which adds {figures.arrows(added)}."
         if added
         else "The two have the same other parents, so no arc is added."
     )
@@ -97,41 +86,6 @@ def _reverse(work: Workspace, arc: Arc) -> None:
     st.session_state["reversed"] = work.network
 
 
-def _members(network: Network) -> Film:
-    most = max(2, min(_MOST_MEMBERS, _MOST_ARCS_IN_ALL // len(network.arcs)))
-    members = list(itertools.islice(equivalent_dags(network.arcs), most + 1))
-    size = (
-        f"over {most} graphs; the first {most} are here"
-        if len(members) > most
-        else counted(len(members), "graph")
-    )
-    members, own, free = members[:most], set(network.arcs), set(reversible_arcs(network.arcs))
-    opening = Frame(
-        "Graphs with the same links and the same head-to-head meetings imply the same "
-        f"independences, so no test of independence can tell them apart. This class has {size}.\n\n"
-        + (
-            "The arrows are the same in all of them. Step through the members to see how the "
-            "plain links can point."
-            if free
-            else "Every arc's direction is forced."
-        ),
-        "Class",
-        arcs={
-            arc: {"undirected": arc in free, "tone": "changed" if arc in free else None}
-            for arc in own
-        },
-    )
-    frames = [opening]
-    for number, member in enumerate(members if free else (), 1):
-        turned = [arc for arc in member if arc not in own]
-        caption = f"It has {_arrows(turned)}." if turned else "It is your own graph."
-        styles = {arc[::-1]: {"tone": "changed", "backwards": True} for arc in turned}
-        action = ("Make it the network", "make_equivalent", {"turned": turned}) if turned else None
-        frames.append(Frame(f"Member {number}. {caption}", "Members", arcs=styles, action=action))
-    graph = graphs.labelled(layout.label_places(network), {arc: {} for arc in network.arcs})
-    return Film([graph], frames, legend=[("changed", "can point either way")])
-
-
 def equivalent_graphs(work: Workspace) -> None:
     network = work.network
     _need_arcs(network)
@@ -140,4 +94,4 @@ def equivalent_graphs(work: Workspace) -> None:
             "Arcs at decisions and utilities say what is known and what matters, so they cannot "
             "turn. Equivalent graphs are listed for networks of chance nodes alone."
         )
-    player.make_and_show("members", network, lambda: _members(network), player.ABOVE - player.ROW)
+    player.make_and_show("members", network, lambda: members(network), player.ABOVE - player.ROW)

@@ -6,8 +6,9 @@ import math
 from typing import Any
 
 import numpy as np
+import streamlit as st
 
-from bnapp import components, noisy_edits, table_edits
+from bnapp import components, navigation, noisy_edits, table_edits
 from bnapp.document import owner
 from bnapp.operations import kind_of
 from bnapp.workspace import Workspace
@@ -28,6 +29,13 @@ def show(work: Workspace) -> None:
         "node": _node(work, work.selected) if work.selected else None,
     }
     components.mount("editor", "editor", data)
+    if not work.selected:
+        st.page_link(
+            navigation.page("lessons"),
+            label="New to this? Take the lesson on explaining away",
+            icon=":material/school:",
+            query_params={"lesson": "explaining-away"},
+        )
 
 
 def _node(work: Workspace, name: str) -> dict[str, Any]:

@@ -66,7 +66,8 @@ def finished(dataset: Dataset) -> Run | None:
 
 
 def adopt(work: Workspace, dataset: Dataset, network: Network, how: str) -> None:
-    about = f"Learned from {dataset.name}, {dataset.prepared.cases.total:,.0f} rows. {how}."
+    source = dataset.name.replace("Simulated", "cases simulated") if dataset.truth else dataset.name
+    about = f"Learned from {source}, {dataset.prepared.cases.total:,.0f} rows. {how}."
     hint = f"{click_hint(network)}." + " A dashed arc could point either way." * bool(
         network.unconfirmed_arcs
     )

@@ -11,7 +11,7 @@ import streamlit as st
 from bnapp import components, text
 from bnapp.sharing import link, report
 from bnapp.sharing.script import script
-from bnapp.sharing.tables import long_frame
+from bnapp.sharing.tables import beliefs_frame, long_frame
 from bnapp.text import file_name
 from bnapp.workspace import Workspace
 from bncore import BncoreError
@@ -32,12 +32,6 @@ def _program(work: Workspace) -> bytes:
         archive.writestr("query.py", script(work.document, work.outcome.beliefs, saved))
         archive.writestr(saved, native.dump(work.network))
     return packed.getvalue()
-
-
-def _beliefs(work: Workspace) -> bytes:
-    beliefs = work.outcome.beliefs
-    frame = beliefs.to_frame()
-    return to_csv(frame if beliefs.exact else frame.assign(note=work.outcome.why_approximate))
 
 
 def _for_other_tools(work: Workspace) -> None:
@@ -75,7 +69,11 @@ def menu(work: Workspace) -> None:
         text.say(f"{work.outcome.problem} Until then there are no beliefs to share.", "warning")
     with st.container(horizontal=True, gap="xsmall"):
         if sound:
-            _download("Beliefs (CSV)", lambda: _beliefs(work), file_name(title, "-beliefs.csv"))
+            with text.refusals():
+                beliefs = beliefs_frame(work)
+                _download(
+                    "Beliefs (CSV)", lambda: to_csv(beliefs), file_name(title, "-beliefs.csv")
+                )
         tables = file_name(title, "-tables.csv")
         _download("Tables (CSV)", lambda: to_csv(long_frame(work.network)), tables)
         _download("Python script", lambda: _program(work), file_name(title, ".zip"))

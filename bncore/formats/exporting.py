@@ -13,6 +13,7 @@ from bncore.model.node import Node
 from bncore.model.tables import Array
 
 Spelling = Callable[[str], str]
+_SIGNS = {"-": "minus", "+": "plus", "%": "pct", "<": "lt", ">": "gt", "≤": "le", "≥": "ge"}
 
 
 class Written(NamedTuple):
@@ -26,7 +27,7 @@ def identifiers(reserved: str = "") -> Spelling:
 
     def spell(name: str) -> str:
         plain = unicodedata.normalize(
-            "NFKD", name.translate({60: "lt", 62: "gt", 8804: "le", 8805: "ge"})
+            "NFKD", re.sub(r"^-|[<>≤≥+%]", lambda sign: _SIGNS[sign[0]], name)
         )
         word = re.sub(
             r"\W+", "_", "".join(c for c in plain if not unicodedata.combining(c)), flags=re.ASCII

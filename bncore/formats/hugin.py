@@ -136,7 +136,7 @@ def _string(text: str) -> str:
 
 def _state(name: str) -> str:
     """Other readers do not all take escapes."""
-    return " ".join(re.sub(r'["\\%\x00-\x1f]', " ", name).split()) or "x"
+    return " ".join(re.sub(r'["\\%\x00-\x1f]', " ", name.replace("%", " pct")).split()) or "x"
 
 
 def _nested(entries: np.ndarray) -> str:

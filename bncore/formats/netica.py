@@ -44,6 +44,8 @@ def _declare(sketch: Sketch, block: Block, name: str) -> None:
     equation = f"Its table was made from: {block.text('equation')}" * bool(
         block.text("equation") and states
     )
+    titles = block.words("statetitles") if block.words("states") else []
+    captions = "; ".join(f"{s}: {title}" for s, title in zip(states, titles, strict=False) if title)
     sketch.declare(
         name,
         states,
@@ -51,7 +53,7 @@ def _declare(sketch: Sketch, block: Block, name: str) -> None:
         continuous=continuous and not states,
         title=block.text("title"),
         coding=coding,
-        description="\n".join(filter(None, [block.text("comment"), equation])),
+        description="\n".join(filter(None, [block.text("comment"), equation, captions])),
         position=centre and (centre[0], centre[1]),
     )
 

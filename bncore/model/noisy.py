@@ -46,14 +46,17 @@ def table_of(causes: Causes) -> Array:
 
 
 def read_off(table: Array) -> Causes:
-    """From the rows in which at most one parent is not in its last state."""
-    last = (-1,) * (table.ndim - 1)
-    leak = np.maximum(_no_worse_than(table[last]), 1e-300)
-    singles = (np.moveaxis(table, axis, -2)[last[1:]] for axis in range(len(last)))
+    """From the last of the mildest rows, and those that differ from it in one parent."""
+    absent = table[..., -1].ravel().round(12)
+    idle = np.unravel_index(len(absent) - 1 - absent[::-1].argmax(), table.shape[:-1])
+    leak = np.maximum(_no_worse_than(table[idle]), 1e-300)
+    singles = (
+        np.moveaxis(table, axis, -2)[(*idle[:axis], *idle[axis + 1 :])] for axis in range(len(idle))
+    )
     parts = (
         np.minimum.accumulate(np.minimum(_no_worse_than(rows) / leak, 1), -1) for rows in singles
     )
-    return as_causes([*(_chances(part).round(14) for part in parts), table[last]])
+    return as_causes([*(_chances(part).round(14) for part in parts), table[idle]])
 
 
 def without_cause(causes: Causes, place: int, shares: Sequence[float] | Array) -> Causes:

@@ -58,3 +58,17 @@ def test_typing_a_noisy_table():
     assert work.network.cpt("Wet")[..., 1].ravel() == pytest.approx([0.09, 0.45, 0.18, 0.9])
     with pytest.raises(BncoreError, match="at most 1"):
         operations.type_cell(work, "Wet", 0, 0, "2")
+
+
+def test_a_noisy_or_grows_into_a_noisy_max_and_survives_the_switch():
+    work = Workspace(Document(sprinkler().set_noisy("Wet", [0.5, 0.8], 0.1)))
+    operations.raise_state(work, "Rain", "no")
+    operations.add_state(work, "Wet")
+    for column, text in [(1, "0.5"), (0, "0.7"), (1, "0.2")]:
+        operations.type_cell(work, "Wet", 0, column, text)
+    causes = work.network.node("Wet").noisy
+    assert causes[0][0] == pytest.approx((0.7, 0.2, 0.1))
+    table = work.network.cpt("Wet")
+    for noisy in (False, True):
+        operations.set_noisy(work, "Wet", noisy)
+    assert work.network.cpt("Wet") == pytest.approx(table) and not work.notice

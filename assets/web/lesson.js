@@ -1,0 +1,90 @@
+// The text of one step: a question, a guess, the action, and then what happened and why.
+
+import { acknowledge, isPending, send } from "./bridge.js";
+import { button, el, lasting } from "./dom.js";
+import { Section } from "./fields.js";
+
+const tell = (gesture, parameters) => send("lesson", { gesture, ...parameters });
+
+class Lesson {
+  sliders = [];
+
+  constructor(parent) {
+    this.body = new Section("div.body");
+    this.foot = new Section("div.line.steps");
+    this.live = el("p.live", { ariaLive: "polite" });
+    this.problem = el("div.notice.error", { role: "alert" });
+    parent.append(el("div.lesson", {}, this.body.element, this.problem, this.foot.element));
+  }
+
+  update(data) {
+    acknowledge(data);
+    const { outcome } = data;
+    this.body.shape([data.name, data.number, data.question, data.text, outcome && outcome.why], () => {
+      this.body.element.scrollTop = 0;
+      return [el("h2", {}, data.title), ...(outcome ? this.outcome(data) : this.question(data))];
+    });
+    this.foot.shape([data.name, data.number, data.done, Boolean(outcome)], () => this.steps(data));
+    this.live.textContent = outcome?.live;
+    this.live.hidden = !outcome?.live;
+    this.problem.textContent = data.problem;
+    this.problem.hidden = !data.problem;
+    if (outcome) this.sliders.forEach((slider, place) => isPending(slider.sent, data) || slider.show(outcome.sliders[place].value));
+  }
+
+  question({ text, question, options, guess, action }) {
+    const choices = options.map((option) =>
+      button(option, "", ({ target }) => {
+        for (const each of choices) each.ariaPressed = each === target;
+        tell("guess", { option });
+      }, { ariaPressed: option === guess }),
+    );
+    return [
+      el("p", {}, text), el("p.asked", {}, question), el("div.options", { role: "group", ariaLabel: "Your guess" }, choices),
+      button(action, "", () => tell("act"), { className: "action" }),
+    ];
+  }
+
+  outcome({ question, guess, score, outcome: { answer, why, sliders } }) {
+    const verdict = guess === answer ? `✓ ${answer}, as you said.` : `Answer: ${answer}.${guess ? `\nYour guess: ${guess}.` : ""}`;
+    this.sliders = sliders.map((slider, place) => this.slider(slider, place));
+    return [
+      el("p.earlier", {}, question), el(`p.verdict.${guess === answer ? "right" : "other"}`, {}, verdict, score && el("small", {}, ` ${score}`)),
+      el("p", {}, why), ...this.sliders.map(({ element }) => element), this.live,
+    ];
+  }
+
+  // A probability runs from 0 to 100%; any other slider steps through its values.
+  slider({ label, values }, place) {
+    const input = el("input.slider", { type: "range", min: 0, max: values.length ? values.length - 1 : 100, ariaLabel: label });
+    const readout = el("b");
+    const own = { sent: 0, element: el("label", {}, el("span.line", {}, el("span.label", {}, label), readout), input) };
+    own.show = (value) => {
+      input.value = values.length ? values.indexOf(value) : 100 * value;
+      readout.textContent = values.length ? value.toLocaleString("en") : `${+(100 * value).toPrecision(3)}%`;
+    };
+    const read = () => values[input.valueAsNumber] ?? input.valueAsNumber / 100;
+    const report = () => (own.sent = tell("slide", { place, value: read() }));
+    // A setting may take a while to compute, so it waits until the slider is let go.
+    input.oninput = () => {
+      own.show(read());
+      if (!values.length) report();
+    };
+    input.onchange = () => values.length && report();
+    return own;
+  }
+
+  steps({ name, number, done, following, outcome, score }) {
+    const last = number === done.length - 1;
+    const onwards = last ? [following ? "Next lesson" : "Finish", { name: following }] : ["Next", { name, number: number + 1 }];
+    return [
+      el("div.group", {}, done.map((taken, step) =>
+        button(`${step + 1}`, `Step ${step + 1}${taken ? ", done" : ""}`, () => tell("go", { name, number: step }), { ariaPressed: step === number }))),
+      el("span.gap"),
+      outcome && button(score ? "Another" : "Again", "", () => tell("again")),
+      button(onwards[0], "", () => tell("go", onwards[1]), { className: outcome ? "action" : "" }),
+    ];
+  }
+}
+
+export default lasting(Lesson);

@@ -1,0 +1,149 @@
+"""The Lessons page: the list, and the player."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import replace
+from functools import lru_cache
+from html import escape
+
+import streamlit as st
+
+from bnapp import components, navigation, player, presenting, text
+from bnapp.films.film import OBSERVE_HINT, Film, Panel
+from bnapp.lessons import files, staging
+from bnapp.lessons.course import Course
+from bnapp.lessons.exhibits.base import Shown
+from bnapp.workspace import Workspace
+from bncore import BncoreError
+
+_ABOVE = 122
+
+
+def follow_address(course: Course) -> None:
+    """A new address leads to its step; otherwise the address follows the student."""
+    asked = st.query_params.to_dict()
+    if "lesson" in asked and asked != st.session_state.get("lesson-address"):
+        step = asked.get("step", "")[:4]
+        course.go(asked["lesson"], int(step) - 1 if step.isdecimal() else 0)
+    if course.name and course.name not in course.lessons:
+        course.problem, course.name = f'There is no lesson "{course.name}" here.', ""
+    address = {"lesson": course.name, "step": str(course.number + 1)} if course.name else {}
+    if address != asked:
+        st.query_params.from_dict(address)
+    st.session_state["lesson-address"] = address
+
+
+def _take_upload(course: Course) -> None:
+    if upload := st.session_state["lesson-file"]:
+        try:
+            lesson = files.parse(upload.getvalue(), upload.name)
+            for number in range(len(lesson.steps)):
+                staging.script(lesson, number, 0)
+        except BncoreError as error:
+            course.problem = str(error)
+            return
+        course.uploaded[lesson.name], course.problem = lesson, ""
+        course.go(lesson.name)
+
+
+def index(course: Course) -> None:
+    text.heading("Lessons", "Guess, try it, and see why. Your own network is left as it is.")
+    for fault in filter(None, [course.problem, *files.catalogue()[1]]):
+        text.say(fault, "error")
+    cards = [
+        {"name": name, "title": each.title, "summary": each.summary, "done": course.done(each)}
+        for name, each in course.lessons.items()
+    ]
+    components.mount("lesson-list", "lesson-list", {"cards": cards})
+    if not presenting.on():
+        with st.expander("Try a lesson of your own"):
+            st.file_uploader(
+                "A .toml file, as the manual's page on lessons describes",
+                key="lesson-file",
+                max_upload_size=1,
+                on_change=_take_upload,
+                args=(course,),
+            )
+
+
+def _table(panel: Panel) -> None:
+    head = "".join(f"<th>{escape(name)}</th>" for name in panel.columns)
+    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in panel.rows)
+    st.html(f'<table class="bn-table"><tr>{head}</tr><tr>{"</tr><tr>".join(rows)}</tr></table>')
+
+
+@lru_cache(maxsize=64)
+def _for_lesson(film: Film, acted: bool) -> Film:
+    """Clicks go to the lesson, and only once they cannot give the answer away."""
+    clickable = acted and film.click == "state"
+    hint = "" if film.hint == OBSERVE_HINT and not clickable else film.hint
+    return replace(film, click="lesson" * clickable, hint=hint)
+
+
+def _exhibit(shown: Shown, acted: bool) -> None:
+    both = shown.film and (shown.table or shown.chart)
+    left, right = st.columns([48, 52]) if both else (st.container(),) * 2
+    if shown.film:
+        with left:
+            player.show("lesson", _for_lesson(shown.film, acted), _ABOVE)
+    with right:
+        if shown.chart:
+            shown.chart()
+        if shown.table:
+            _table(shown.table)
+
+
+def _panel(course: Course) -> None:
+    script, attempt, lesson = course.script, course.attempt, course.lesson
+    step, names = lesson.steps[course.number], list(course.lessons)
+    moved, network = dict(attempt.play.sliders), script.after.document.network
+    sliders = [
+        {
+            "label": slider.label,
+            "values": slider.values,
+            "value": moved.get(place, staging.position(slider, step.after, network)),
+        }
+        for place, slider in enumerate(step.sliders)
+    ]
+    data = {
+        "name": lesson.name,
+        "number": course.number,
+        "done": course.done(lesson),
+        "following": [*names, ""][names.index(lesson.name) + 1],
+        "title": step.title,
+        "text": script.text,
+        "question": script.question,
+        "options": script.options,
+        "guess": attempt.guess,
+        "action": step.action,
+        "problem": course.problem,
+        "score": f"{attempt.right} of {attempt.asked} right" * step.endless,
+        "outcome": attempt.acted
+        and {
+            "answer": script.answer,
+            "why": script.why,
+            "sliders": sliders,
+            "live": staging.filled(step.live, course.shown, script.before),
+        },
+    }
+    components.mount("lesson", "lesson", data)
+
+
+def step(work: Workspace, course: Course) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="file-bar"):
+        st.button("All lessons", icon=":material/arrow_back:", on_click=course.go, args=("",))
+        text.heading(course.lesson.title)
+        opening = not presenting.on() and st.button("Open this in the workbench")
+    with text.refusals():
+        shown = course.shown
+        if opening:
+            with work.acting():
+                work.open(replace(shown.document, id=secrets.token_hex(8)))
+            st.switch_page(navigation.page("network"))
+        with st.container(key="lesson-step"):
+            left, right = st.columns([40, 60] if presenting.on() else [32, 68])
+        with left:
+            _panel(course)
+        with right:
+            _exhibit(shown, course.attempt.acted)

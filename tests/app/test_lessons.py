@@ -1,0 +1,95 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from bnapp.lessons import files, staging
+from bnapp.lessons.course import Course
+from bncore import BncoreError
+
+LESSONS, FAULTS = files.catalogue()
+MANUAL = (Path(__file__).parents[2] / "docs/lessons.md").read_text("utf-8")
+OWN = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+
+
+def at(name, step):
+    course = Course()
+    course.go(name, step - 1)
+    course.act()
+    return course
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+def test_no_number_is_typed_and_every_slider_reaches_its_ends(lesson):
+    assert len(LESSONS) == 12 and not FAULTS
+    for number, step in enumerate(lesson.steps, 1):
+        words = " ".join([step.text, step.question, step.why, step.live, *step.options])
+        assert not re.search(r"\d", re.sub(r"\{.*?\}|\([01]\)", "", words))
+        for place, slider in enumerate(step.sliders):
+            for end in (min(slider.values or [0]), max(slider.values or [1])):
+                (course := at(lesson.name, number)).slide(place, end)
+                assert course.attempt.play.sliders == ((place, end),)
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "said"),
+    [
+        ("thumbtack", 4, "from 0.6 to 0.571"),
+        ("missing-data", 1, "58.3%"),
+        ("time", 1, "from 81.8% to 88.3%"),
+        ("decisions", 2, "adds 35"),
+        ("which-graph", 5, "2 of 2 links, with 0 false"),
+    ],
+)
+def test_known_answers(name, step, said):
+    assert said in at(name, step).script.why
+
+
+def test_explaining_away_reverses_and_an_impossible_play_is_refused():
+    course = at("explaining-away", 4)
+    for place in (0, 1):
+        course.slide(place, 0.02)
+    alone, both = (
+        staging.probability(f"P(Sprinkler = on | Grass = wet{more})", course.shown.document)
+        for more in ("", ", Rain = yes")
+    )
+    assert both > alone
+    course.slide(0, 0)
+    with pytest.raises(BncoreError):
+        course.click("Sprinkler", "off")
+    assert "Sprinkler" not in course.shown.document.evidence
+
+
+def test_the_quiz_keeps_changing():
+    course, answers, graphs = at("independence", 5), set(), set()
+    course.attempt.round = 0
+    for _ in range(12):
+        answers.add(course.script.answer)
+        graphs.add(frozenset(course.shown.document.network.arcs))
+        course.again()
+    assert answers == {"Yes", "No"} and len(graphs) == 12
+
+
+def test_the_manuals_lesson():
+    script = staging.script(files.parse(OWN.encode("utf-16"), "own.toml"), 0)
+    assert (script.answer, script.why) == ("It rises", "It goes from 1.0% to only 15.4%.")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"Bad news?"', "Bad", "line 11"),
+        ("why =", "wye =", "step 1 why: Field required"),
+        ('network = "Screening"', 'network = "../x"', 'step 1: There is no network "../x"'),
+        ('Test = "positive"', 'Test = "pos"', 'step 1: .*"pos"'),
+        ("then = {", 'then = { exhibit = "pie",', 'no exhibit "pie"'),
+        ("then = {", "then = { settings = { size = 1 },", "step 1, size"),
+        ("{was P(Disease = yes)}", "{odds}", "no number called {odds}"),
+        ('watch = "P(Disease = yes)"', "", "either `watch`"),
+        (', given = { Disease = "no" }', "", "`given` must name"),
+        ("[0.01, 0.99]", "[0.1, 0.99]", "Disease"),
+    ],
+)
+def test_a_malformed_lesson_names_its_fault(old, new, message):
+    with pytest.raises(BncoreError, match=message):
+        staging.script(files.parse(OWN.replace(old, new).encode(), "own.toml"), 0)
