@@ -117,7 +117,7 @@ def _difference(names: tuple[str, ...], arcs: list[Arc], reference: list[Arc]) -
     )
     tally = Counter(found.values())
     text.small(
-        f"{tally['extra']} extra (green), {tally['missing']} missing (red, dashed), "
+        f"{tally['extra']} extra (teal), {tally['missing']} missing (red, dashed), "
         f"{tally['turned']} directed "
         "differently (amber). Directions that no data could tell apart count as the same."
     )

@@ -160,4 +160,4 @@ def show(work: Workspace, dataset: Dataset) -> None:
             )
         else:
             canvas.picture("learned", run.sketch, _step_styles(steps[: at + 1]), PICTURE_HEIGHT)
-            text.small("At this step: green is added, amber reversed, red removed.")
+            text.small("At this step: teal is added, amber reversed, red removed.")

@@ -101,7 +101,7 @@ def stability(work: Workspace, dataset: Dataset) -> None:
         canvas.picture("stability", run.sketch, styles, search.PICTURE_HEIGHT)
         if result:
             text.small(
-                "Thicker is more stable. Pale is below the threshold; green was not in the "
+                "Thicker is more stable. Pale is below the threshold; teal was not in the "
                 "learned graph; dashed has no clear direction."
             )
 
