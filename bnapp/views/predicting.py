@@ -128,13 +128,15 @@ def score_table(work: Workspace) -> None:
     if dataset and dataset is not work.dataset and not dataset.truth:
         _reading_fold(dataset)
     if not (scored and dataset):
-        st.button(
+        row = st.container(horizontal=True)
+        row.button(
             "Try an example: 500 cases simulated from "
             + ("this network" if _can_simulate(work.network) else examples.FIRST),
+            type="primary",
             on_click=_simulate,
             args=(work,),
         )
-        st.button("Or map where a rhododendron would grow", on_click=_second_region, args=(work,))
+        row.button("Or map where a rhododendron would grow", on_click=_second_region, args=(work,))
         return
     frame, predictions = dataset.table.frame, scored.predictions
     name = file_name(f"{dataset.name.split('.')[0]}-predicted", ".csv")
