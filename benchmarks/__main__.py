@@ -5,6 +5,7 @@ from importlib import import_module
 
 NAMES = (
     "evidence",
+    "first",
     "sampling",
     "climbing",
     "gaussian",
@@ -13,6 +14,8 @@ NAMES = (
     "reading",
     "accuracy",
     "em",
+    "predicting",
+    "startup",
     "million",
     "clicks",
     "cluster",

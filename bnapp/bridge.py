@@ -10,7 +10,14 @@ from typing import Any
 
 import streamlit as st
 
-from bnapp import components, opening, operations, saves, session
+from bnapp import (
+    components,
+    opening,
+    operations,
+    saves,
+    session,
+    table_operations,  # noqa: F401  # It registers operations.
+)
 from bnapp.lessons import gestures  # noqa: F401  # It registers an operation.
 from bncore import BncoreError
 

@@ -20,7 +20,7 @@ class Lesson {
   update(data) {
     acknowledge(data);
     const { outcome } = data;
-    this.body.shape([data.name, data.number, data.question, data.text, outcome && outcome.why], () => {
+    this.body.shape([data.name, data.number, data.question, data.text, data.brief, outcome && outcome.why], () => {
       this.body.element.scrollTop = 0;
       return [el("h2", {}, data.title), ...(outcome ? this.outcome(data) : this.question(data))];
     });
@@ -45,11 +45,11 @@ class Lesson {
     ];
   }
 
-  outcome({ question, guess, score, outcome: { answer, why, sliders } }) {
+  outcome({ text, brief, question, guess, score, outcome: { answer, why, sliders } }) {
     const verdict = guess === answer ? `✓ ${answer}, as you said.` : `Answer: ${answer}.${guess ? `\nYour guess: ${guess}.` : ""}`;
     this.sliders = sliders.map((slider, place) => this.slider(slider, place));
     return [
-      el("p.earlier", {}, question), el(`p.verdict.${guess === answer ? "right" : "other"}`, {}, verdict, score && el("small", {}, ` ${score}`)),
+      el("p.earlier", {}, brief ? question : `${text} ${question}`), el(`p.verdict.${guess === answer ? "right" : "other"}`, {}, verdict, score && el("small", {}, ` ${score}`)),
       el("p", {}, why), ...this.sliders.map(({ element }) => element), this.live,
     ];
   }

@@ -19,7 +19,8 @@ class Attempt:
     acted: bool = False
     play: Play = field(default_factory=Play)
     right: int = 0
-    asked: int = 0
+    guessed: int = 0
+    done: bool = False
 
 
 class Course:
@@ -58,7 +59,7 @@ class Course:
 
     def done(self, lesson: Lesson) -> list[bool]:
         attempts = (self.attempts.get((lesson, number)) for number in range(len(lesson.steps)))
-        return [bool(each and each.asked) for each in attempts]
+        return [bool(each and each.done) for each in attempts]
 
     def go(self, name: str, number: int = 0) -> None:
         self.name, self.number = name, max(number, 0)
@@ -69,7 +70,8 @@ class Course:
 
     def act(self) -> None:
         if not (attempt := self.attempt).acted:
-            attempt.acted, attempt.asked = True, attempt.asked + 1
+            attempt.acted = attempt.done = True
+            attempt.guessed += attempt.guess is not None
             attempt.right += attempt.guess == self.script.answer
 
     def again(self) -> None:

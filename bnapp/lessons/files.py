@@ -16,7 +16,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from bnapp import layout, paths
 from bnapp.lessons import exhibits
 from bncore import BncoreError, Network, files, read_network
-from bncore.errors import quoted
 from bncore.formats import native
 
 MOST_BYTES = 1_000_000
@@ -56,7 +55,8 @@ class Slider(_Strict):
 
     @model_validator(mode="after")
     def _one_purpose(self) -> Slider:
-        if bool(self.setting and self.values) == bool(self.node and self.state):
+        parts = [*map(bool, (self.setting, self.values, self.node, self.state))]
+        if parts not in ([True, True, False, False], [False, False, True, True]):
             raise ValueError("a slider needs `setting` and `values`, or `node` and `state`")
         return self
 
@@ -114,7 +114,10 @@ def faults_named(place: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        first = error.errors()[0]
+        # A misspelt key is also a missing one, and says more.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        if first["type"] == "extra_forbidden":
+            first["msg"] = "there is no such key here"
         keys = " ".join(str(key + 1 if isinstance(key, int) else key) for key in first["loc"])
         where = ", ".join(filter(None, [place, keys.replace("steps ", "step ")]))
         raise BncoreError(f"{where}: {first['msg'].removeprefix('Value error, ')}.") from None
@@ -130,7 +133,7 @@ def _network(name: str, file: _File) -> Network:
     if name and name not in examples:
         raise BncoreError(
             f'There is no network "{name}". Define it under [networks], or name an example: '
-            f"{quoted(sorted(examples))}."
+            f"{', '.join(sorted(examples))}."
         )
     return read_network(examples[name]) if name else Network()
 

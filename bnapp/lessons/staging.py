@@ -22,6 +22,7 @@ from bncore.model.scenario import Scenario
 from bncore.model.tables import normalised
 
 MOVES = {1: "It rises", 0: "It stays the same", -1: "It falls"}
+_BRACES = re.compile(r"\{(was )?([^{}]+)\}")
 _EXHIBITS = {
     name: validate_call(config=ConfigDict(arbitrary_types_allowed=True))(exhibit)
     for name, exhibit in exhibits.BY_NAME.items()
@@ -79,14 +80,19 @@ def _document(lesson: Lesson, setup: Setup) -> Document:
     return Document(network, {**setup.evidence}, {**setup.do}, timeline=steps)
 
 
+def _states(words: str) -> dict[str, str]:
+    pairs = [part.partition("=") for part in words.split(",") if part.strip()]
+    states = {node.strip(): state.strip() for node, _, state in pairs}
+    if len(states) < len(pairs):
+        raise BncoreError(f"“{words}” names a node twice.")
+    return states
+
+
 def probability(words: str, document: Document) -> float:
     """Of `P(A = a, B = b | C = c)`. With no bar, it is given the findings on the canvas."""
     if not (found := re.fullmatch(r"P\(([^|]+=[^|]+)(?:\|(.*))?\)", words)):
         raise BncoreError(f"“{words}” is not of the form P(A = a) or P(A = a | B = b).")
-    event, given = (
-        {node.strip(): state.strip() for node, _, state in (p.partition("=") for p in parts if p)}
-        for parts in ((part or "").strip().split(",") for part in found.groups())
-    )
+    event, given = (_states(part or "") for part in found.groups())
     findings = (document.evidence, document.do) if found[2] is None else (given, {})
     return Engine(document.network.without_decisions()).probability(event, *findings)
 
@@ -101,7 +107,9 @@ def filled(template: str, now: Shown, before: Shown) -> str:
             raise BncoreError(f"There is no number called {{{name}}}. This exhibit has: {known}.")
         return shown.facts[name]
 
-    return re.sub(r"\{(was )?([^{}]+)\}", value, template.strip())
+    if {"{", "}"} & set(_BRACES.sub("", template)):
+        raise BncoreError(f"A brace has no partner in “{template[:80]}”.")
+    return _BRACES.sub(value, template.strip())
 
 
 @lru_cache(maxsize=64)
@@ -140,6 +148,6 @@ def played(lesson: Lesson, number: int, round: int, play: Play) -> Shown:
         else:
             settings[slider.setting] = int(value)
     for node, state in play.clicks:
-        document = document.with_finding(node, state)
+        document = document.with_finding(node, state, force=node in step.after.do)
     with faults_named("That cannot be shown"):
         return _EXHIBITS[step.after.exhibit](Stage(document, scripted.before, round), **settings)

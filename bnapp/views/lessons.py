@@ -23,11 +23,13 @@ _ABOVE = 122
 def follow_address(course: Course) -> None:
     """A new address leads to its step; otherwise the address follows the student."""
     asked = st.query_params.to_dict()
-    if "lesson" in asked and asked != st.session_state.get("lesson-address"):
+    if asked != st.session_state.get("lesson-address"):
         step = asked.get("step", "")[:4]
-        course.go(asked["lesson"], int(step) - 1 if step.isdecimal() else 0)
+        course.go(asked.get("lesson", ""), int(step) - 1 if step.isdecimal() else 0)
     if course.name and course.name not in course.lessons:
-        course.problem, course.name = f'There is no lesson "{course.name}" here.', ""
+        course.problem = f'There is no lesson "{course.name}" here.'
+        course.problem += " An uploaded one lasts only in its tab, until that is reloaded."
+        course.name = ""
     address = {"lesson": course.name, "step": str(course.number + 1)} if course.name else {}
     if address != asked:
         st.query_params.from_dict(address)
@@ -38,6 +40,7 @@ def _take_upload(course: Course) -> None:
     if upload := st.session_state["lesson-file"]:
         try:
             lesson = files.parse(upload.getvalue(), upload.name)
+            lesson = replace(lesson, name=f"own-{lesson.name}")
             for number in range(len(lesson.steps)):
                 staging.script(lesson, number, 0)
         except BncoreError as error:
@@ -113,12 +116,13 @@ def _panel(course: Course) -> None:
         "following": [*names, ""][names.index(lesson.name) + 1],
         "title": step.title,
         "text": script.text,
+        "brief": presenting.on(),
         "question": script.question,
         "options": script.options,
         "guess": attempt.guess,
         "action": step.action,
         "problem": course.problem,
-        "score": f"{attempt.right} of {attempt.asked} right" * step.endless,
+        "score": f"{attempt.right} of {attempt.guessed} right" * step.endless,
         "outcome": attempt.acted
         and {
             "answer": script.answer,
@@ -142,7 +146,7 @@ def step(work: Workspace, course: Course) -> None:
                 work.open(replace(shown.document, id=secrets.token_hex(8)))
             st.switch_page(navigation.page("network"))
         with st.container(key="lesson-step"):
-            left, right = st.columns([40, 60] if presenting.on() else [32, 68])
+            left, right = st.columns([35, 65] if presenting.on() else [32, 68])
         with left:
             _panel(course)
         with right:

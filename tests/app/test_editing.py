@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from oracles import joint, marginal, random_network, sprinkler
 
-from bnapp import examples, layout, operations, table_edits
+from bnapp import examples, layout, operations, table_edits, table_operations
 from bnapp.canvas import notices
 from bnapp.document import Document
 from bnapp.figures import from_log
@@ -30,28 +30,28 @@ def test_what_is_not_a_number(text):
 
 
 def test_a_row_is_used_only_once_it_sums_to_one(work):
-    operations.type_cell(work, "Rain", 1, 0, "1e-5")
+    table_operations.type_cell(work, "Rain", 1, 0, "1e-5")
     assert work.network.cpt("Rain")[1].tolist() == [0.2, 0.8]
     assert "Not in use: 1 unfinished row" in notices(work)[0].text
-    operations.fill_rows(work, "Rain", "complement")
+    table_operations.fill_rows(work, "Rain", "complement")
     assert work.network.cpt("Rain")[1].tolist() == [1e-5, 0.99999]
     assert notices(work) == []
 
 
 def test_normalise_uniform_and_randomise(work):
-    operations.paste(work, "Wet", 2, 0, "3\t1\n1\t4\n")
-    operations.fill_rows(work, "Wet", "normalise")
+    table_operations.paste(work, "Wet", 2, 0, "3\t1\n1\t4\n")
+    table_operations.fill_rows(work, "Wet", "normalise")
     assert work.network.cpt("Wet")[1] == pytest.approx(np.array([[0.75, 0.25], [0.2, 0.8]]))
-    operations.view_rows(work, 0, [["Rain", "no"]])
-    operations.fill_rows(work, "Wet", "uniform")
-    operations.fill_rows(work, "Wet", "randomise", row=3)
+    table_operations.view_rows(work, 0, [["Rain", "no"]])
+    table_operations.fill_rows(work, "Wet", "uniform")
+    table_operations.fill_rows(work, "Wet", "randomise", row=3)
     first, second, third, last = work.network.cpt("Wet")[..., 0].ravel()
     assert (first, second, third) == pytest.approx((0.99, 0.5, 0.75)) and last != 0.5
 
 
 def test_a_paste_that_does_not_fit_changes_nothing(work):
     with pytest.raises(BncoreError, match="3 rows of 2 cells"):
-        operations.paste(work, "Rain", 0, 0, "1\t0\n" * 3)
+        table_operations.paste(work, "Rain", 0, 0, "1\t0\n" * 3)
     assert not work.past
 
 

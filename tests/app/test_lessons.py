@@ -60,6 +60,11 @@ def test_explaining_away_reverses_and_an_impossible_play_is_refused():
     assert "Sprinkler" not in course.shown.document.evidence
 
 
+def test_a_forced_node_stays_forced_when_clicked():
+    (course := at("bayes-rule", 3)).click("Fire", "no")
+    assert course.shown.document.do == {"Fire": "no"}
+
+
 def test_the_quiz_keeps_changing():
     course, answers, graphs = at("independence", 5), set(), set()
     course.attempt.round = 0
@@ -79,7 +84,9 @@ def test_the_manuals_lesson():
     ("old", "new", "message"),
     [
         ('"Bad news?"', "Bad", "line 11"),
-        ("why =", "wye =", "step 1 why: Field required"),
+        ("why =", "wye =", "step 1 wye: there is no such key"),
+        ("only {P(Disease = yes)}", "only {P(", "no partner"),
+        ("{was P(Disease = yes)}", "{P(Test = positive, Test = negative)}", "twice"),
         ('network = "Screening"', 'network = "../x"', 'step 1: There is no network "../x"'),
         ('Test = "positive"', 'Test = "pos"', 'step 1: .*"pos"'),
         ("then = {", 'then = { exhibit = "pie",', 'no exhibit "pie"'),

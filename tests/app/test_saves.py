@@ -3,7 +3,7 @@ import json
 import pytest
 
 import bncore
-from bnapp import examples, operations, saves
+from bnapp import examples, operations, saves, table_operations
 from bnapp.dataset import Dataset
 from bnapp.workspace import Workspace
 from bncore import BncoreError, Column
@@ -20,7 +20,7 @@ def test_everything_comes_back():
     operations.observe(work, "Wet grass", "yes")
     operations.weigh(work, "Cloudy", "no", "0.25")
     operations.intervene(work, "Sprinkler", "on")
-    operations.type_cell(work, "Rain", 1, 0, "oops")
+    table_operations.type_cell(work, "Rain", 1, 0, "oops")
     work.dataset = Dataset.sampled(work.network, 50, seed=0)
     work.dataset.treat({"Rain": Column(use="omit")}, None)
     work.dataset.settings.search = Options("tabu", required=[("Cloudy", "Sprinkler")])

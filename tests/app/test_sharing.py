@@ -5,7 +5,7 @@ import runpy
 import pytest
 from oracles import sprinkler
 
-from bnapp import examples, opening, operations
+from bnapp import examples, opening, operations, table_operations
 from bnapp.document import Document
 from bnapp.sharing import link
 from bnapp.sharing.report import report
@@ -52,12 +52,12 @@ def test_a_cut_link_and_a_bomb_leave_the_work_alone():
 
 def test_typing_a_noisy_table():
     work = Workspace(Document(sprinkler()))
-    operations.set_noisy(work, "Wet", True)
-    operations.paste(work, "Wet", 0, 0, "0.5\n80%\n")
-    operations.type_cell(work, "Wet", 2, 0, "1/10")
+    table_operations.set_noisy(work, "Wet", True)
+    table_operations.paste(work, "Wet", 0, 0, "0.5\n80%\n")
+    table_operations.type_cell(work, "Wet", 2, 0, "1/10")
     assert work.network.cpt("Wet")[..., 1].ravel() == pytest.approx([0.09, 0.45, 0.18, 0.9])
     with pytest.raises(BncoreError, match="at most 1"):
-        operations.type_cell(work, "Wet", 0, 0, "2")
+        table_operations.type_cell(work, "Wet", 0, 0, "2")
 
 
 def test_a_noisy_or_grows_into_a_noisy_max_and_survives_the_switch():
@@ -65,10 +65,10 @@ def test_a_noisy_or_grows_into_a_noisy_max_and_survives_the_switch():
     operations.raise_state(work, "Rain", "no")
     operations.add_state(work, "Wet")
     for column, text in [(1, "0.5"), (0, "0.7"), (1, "0.2")]:
-        operations.type_cell(work, "Wet", 0, column, text)
+        table_operations.type_cell(work, "Wet", 0, column, text)
     causes = work.network.node("Wet").noisy
     assert causes[0][0] == pytest.approx((0.7, 0.2, 0.1))
     table = work.network.cpt("Wet")
     for noisy in (False, True):
-        operations.set_noisy(work, "Wet", noisy)
+        table_operations.set_noisy(work, "Wet", noisy)
     assert work.network.cpt("Wet") == pytest.approx(table) and not work.notice

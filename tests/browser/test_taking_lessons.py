@@ -27,6 +27,11 @@ def test_a_lesson_leaves_ones_own_work_alone(app):
     app.page.get_by_role("slider", name="Wet from rain alone").fill("0")
     app.see("With rain too, 100%")
     Player(app, "lesson").click("Rain", 1)
+    app.press("All lessons")
+    app.page.locator(".cards button").first.click()
+    app.page.wait_for_url("**/lessons?lesson=factorisation*")
+    app.settle().page.go_back()
+    app.see("12. Decisions")
     assert "Mine" in app.go("Network").nodes and not app.view("view.data.findings")
 
     app.page.get_by_text("Take the lesson on explaining away").click()

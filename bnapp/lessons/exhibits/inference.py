@@ -25,7 +25,6 @@ from bnapp.outcome import Solver
 from bncore import BncoreError, Engine
 from bncore.inference.analysis.influence import percent
 from bncore.inference.approximation.methods import estimate
-from bncore.inference.beliefs import METHODS
 
 Sampler = Literal["rejection", "likelihood-weighting", "gibbs"]
 _MOST_JOINT_ROWS, _RUNS = 16, 5
@@ -131,13 +130,13 @@ def samplers(stage: Stage, samples: Rows = 2000) -> Shown:
             errors[method] = statistics.mean(run.distance(exact) for run in runs)
             facts[method] = figures.points(errors[method])
         except BncoreError:
-            errors[method], facts[method] = 0, "no answer: too few samples fit"
+            errors[method], facts[method] = 0, "no answer"
     facts["kept"] = f"{samples * math.exp(exact.log_evidence):,.1f}".removesuffix(".0")
     chart = partial(
         charts.ranking,
-        {METHODS[method]: 100 * error for method, error in errors.items()},
+        {method.replace("-", " "): 100 * error for method, error in errors.items()},
         [facts[method] for method in errors],
-        f"Largest error in points, mean of {_RUNS} runs",
+        "Largest error",
         "samplers",
     )
     shown = beliefs(stage)
