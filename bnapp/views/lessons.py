@@ -17,7 +17,7 @@ from bnapp.lessons.exhibits.base import Shown
 from bnapp.workspace import Workspace
 from bncore import BncoreError
 
-_ABOVE = 122
+_ABOVE, _BELOW = 122, 205
 
 
 def follow_address(course: Course) -> None:
@@ -85,11 +85,11 @@ def _for_lesson(film: Film, acted: bool) -> Film:
 
 
 def _exhibit(shown: Shown, acted: bool) -> None:
-    both = shown.film and (shown.table or shown.chart)
+    both = shown.film and (shown.table or shown.chart) and not shown.stacked
     left, right = st.columns([48, 52]) if both else (st.container(),) * 2
     if shown.film:
         with left:
-            player.show("lesson", _for_lesson(shown.film, acted), _ABOVE)
+            player.show("lesson", _for_lesson(shown.film, acted), _ABOVE + _BELOW * shown.stacked)
     with right:
         if shown.chart:
             shown.chart()

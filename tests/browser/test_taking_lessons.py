@@ -35,7 +35,7 @@ def test_a_lesson_leaves_ones_own_work_alone(app):
     assert "Mine" in app.go("Network").nodes and not app.view("view.data.findings")
 
     app.page.get_by_text("Take the lesson on explaining away").click()
-    app.see("From cause to effect")
+    app.see("Two separate causes")
     app.press("Open this in the workbench")
     app.wait_until("view.scene.boxes.has('Grass')")
     app.page.get_by_text("Present", exact=True).click()

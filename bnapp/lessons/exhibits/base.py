@@ -25,6 +25,8 @@ class Shown:
     film: Film | None = None
     table: Panel | None = None
     chart: Callable[[], None] | None = None
+    stacked: bool = False
+    """Whether the chart or table is low enough to go under the film, and not beside it."""
 
 
 class Stage(NamedTuple):

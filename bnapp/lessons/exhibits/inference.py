@@ -134,13 +134,13 @@ def samplers(stage: Stage, samples: Rows = 2000) -> Shown:
     facts["kept"] = f"{samples * math.exp(exact.log_evidence):,.1f}".removesuffix(".0")
     chart = partial(
         charts.ranking,
-        {method.replace("-", " "): 100 * error for method, error in errors.items()},
+        {method.replace("-", " ").capitalize(): 100 * error for method, error in errors.items()},
         [facts[method] for method in errors],
-        "Largest error",
+        "Largest error in points",
         "samplers",
     )
     shown = beliefs(stage)
-    return replace(shown, facts={**shown.facts, **facts}, chart=chart)
+    return replace(shown, facts={**shown.facts, **facts}, chart=chart, stacked=True)
 
 
 def timeline(
@@ -185,4 +185,4 @@ def information(stage: Stage, decision: str) -> Shown:
     table = Panel(
         "", [f"Known before {decision}", "Gain"], [*zip(values, facts.values(), strict=True)]
     )
-    return replace(shown, facts={**shown.facts, **facts}, table=table)
+    return replace(shown, facts={**shown.facts, **facts}, table=table, stacked=True)
