@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bnapp import saves
+from bnapp import examples, saves
 from bnapp.dataset import Dataset
 from bnapp.document import Document, click_hint
 from bnapp.launcher import FILE_VARIABLE
@@ -52,6 +52,11 @@ def open_network(work: Workspace, content: bytes, name: str) -> None:
         more = f" The command “bncore convert” lists {len(notes) - _MOST_NOTES} more such notes."
         said = " ".join(notes[:_MOST_NOTES]) + more * (len(notes) > _MOST_NOTES)
         work.notice = Notice(said, "warning")
+
+
+def open_example(work: Workspace, name: str) -> None:
+    with work.acting():
+        work.open(examples.document(name))
 
 
 @operation

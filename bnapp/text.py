@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 from typing import Literal
@@ -15,6 +15,13 @@ from bncore import BncoreError
 
 def file_name(title: str, suffix: str) -> str:
     return (re.sub(r"[^\w-]+", "-", title).strip("-").lower()[:80] or "network") + suffix
+
+
+def html_table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    def line(cell: str, texts: Iterable[str]) -> str:
+        return f"<tr>{''.join(f'<{cell}>{escape(text)}</{cell}>' for text in texts)}</tr>"
+
+    return f"<table>{line('th', head)}{''.join(line('td', row) for row in rows)}</table>"
 
 
 def say(text: str, level: Literal["info", "success", "warning", "error"] = "info") -> None:

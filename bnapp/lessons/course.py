@@ -35,16 +35,17 @@ class Course:
 
     @property
     def lesson(self) -> Lesson:
-        if self.name not in self.lessons:
+        if not (found := self.lessons.get(self.name)):
             raise BncoreError(f'There is no lesson "{self.name}" here.')
-        return self.lessons[self.name]
+        return found
 
     @property
     def attempt(self) -> Attempt:
+        lesson = self.lesson
         # A file may have lost steps since it was opened.
-        self.number = min(self.number, len(self.lesson.steps) - 1)
-        round = secrets.randbelow(10**9) * self.lesson.steps[self.number].endless
-        return self.attempts.setdefault((self.lesson, self.number), Attempt(round))
+        self.number = min(self.number, len(lesson.steps) - 1)
+        round = secrets.randbelow(10**9) * lesson.steps[self.number].endless
+        return self.attempts.setdefault((lesson, self.number), Attempt(round))
 
     @property
     def script(self) -> Script:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
 from pydantic import ConfigDict, validate_call
 
 from bnapp.document import Document
@@ -19,7 +18,7 @@ from bncore.errors import quoted
 from bncore.inference.analysis.influence import percent
 from bncore.inference.findings import encode_findings
 from bncore.model.scenario import Scenario
-from bncore.model.tables import normalised
+from bncore.model.tables import with_entry
 
 MOVES = {1: "It rises", 0: "It stays the same", -1: "It falls"}
 _BRACES = re.compile(r"\{(was )?([^{}]+)\}")
@@ -65,9 +64,7 @@ def position(slider: Slider, setup: Setup, network: Network) -> float:
 
 
 def _with_entry(network: Network, slider: Slider, value: float) -> Network:
-    table, (*row, column) = network.cpt(slider.node).copy(), _entry(network, slider)
-    rest = normalised(np.delete(table[tuple(row)], column)) * (1 - value)
-    table[tuple(row)] = np.insert(rest, column, value)
+    table = with_entry(network.cpt(slider.node), _entry(network, slider), value)
     return network.set_cpt(slider.node, table)
 
 

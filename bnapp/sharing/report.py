@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import escape
 
 from bnapp import canvas, figures, paths
 from bnapp.sharing.tables import beliefs_frame, tables_of
 from bnapp.table_edits import format_number
+from bnapp.text import html_table
 from bnapp.workspace import Workspace
 from bncore.errors import BncoreError, counted
 from bncore.inference.analysis.influence import percent
@@ -20,13 +21,6 @@ _MOST_CELLS, _LEAST_ROWS, _MOST_SENTENCES, _MOST_STEPS = 60_000, 8, 40, 1000
 
 def _tag(name: str, text: str) -> str:
     return f"<{name}>{escape(text)}</{name}>" * bool(text)
-
-
-def _table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    def line(cell: str, texts: Iterable[str]) -> str:
-        return f"<tr>{''.join(f'<{cell}>{escape(text)}</{cell}>' for text in texts)}</tr>"
-
-    return f"<table>{line('th', head)}{''.join(line('td', row) for row in rows)}</table>"
 
 
 def _findings(work: Workspace) -> Iterator[str]:
@@ -53,7 +47,7 @@ def _beliefs(work: Workspace) -> Iterator[str]:
             rows.append([name, " · ".join(f"{s} {about}{percent(p)}" for s, p in own.items())])
     yield _tag(
         "h2", "Beliefs" + " at the first step, from those" * work.network.is_temporal
-    ) + _table(["Node", "Belief"], rows)
+    ) + html_table(["Node", "Belief"], rows)
 
 
 def _over_time(work: Workspace) -> Iterator[str]:
@@ -64,7 +58,7 @@ def _over_time(work: Workspace) -> Iterator[str]:
         [str(number), ", ".join(f"{node} = {found}" for node, found in step.evidence.items())]
         for number, step in enumerate(work.document.timeline, 1)
     )
-    yield _table(["Step", "Findings on the Time page"], said)
+    yield html_table(["Step", "Findings on the Time page"], said)
     try:
         frame = beliefs_frame(work)
     except BncoreError as error:
@@ -86,7 +80,7 @@ def _tables(work: Workspace) -> Iterator[str]:
         )
         about = network.node(table.name).description if table.name in network else ""
         yield f"<section>{_tag('h3', table.name)}{_tag('p', about)}"
-        yield _table([*table.labels, *table.columns], rows)
+        yield html_table([*table.labels, *table.columns], rows)
         if len(table.numbers) > most:
             yield _tag("p", f"The first {most:,} of {len(table.numbers):,} rows.")
         yield "</section>"

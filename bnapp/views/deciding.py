@@ -8,7 +8,7 @@ import math
 import streamlit as st
 
 import bncore
-from bnapp import examples, figures, jobs, operations, text
+from bnapp import examples, figures, jobs, opening, operations, text
 from bnapp.charts import decisions as charts
 from bnapp.charts.inference import ranking
 from bnapp.views import question
@@ -20,11 +20,6 @@ from bncore.inference.decisions.solution import Solution
 from bncore.inference.decisions.worth import Sweep
 
 _MOST_SENTENCES, _MOST_ROWS, _MOST_CANDIDATES, _COLUMNS = 12, 20_000, 14, 3
-
-
-def _open(work: Workspace, name: str) -> None:
-    with work.acting():
-        work.open(examples.document(name))
 
 
 def _put_first(work: Workspace, earlier: str, later: str) -> None:
@@ -43,7 +38,7 @@ def bar(work: Workspace) -> Solution | None:
         else:
             st.space("stretch")
         if name := st.menu_button("Examples", list(examples.DIAGRAMS)):
-            _open(work, name)
+            opening.open_example(work, name)
             st.rerun()
     with st.container(key="bar-notices"):
         question.notices(work)
@@ -53,7 +48,12 @@ def bar(work: Workspace) -> Solution | None:
                 "Decision, and another a Utility."
             )
             name = next(iter(examples.DIAGRAMS))
-            st.button(f"Try an example: {name}", type="primary", on_click=_open, args=(work, name))
+            st.button(
+                f"Try an example: {name}",
+                type="primary",
+                on_click=opening.open_example,
+                args=(work, name),
+            )
             return None
         if outcome.problem:
             question.problem(work)

@@ -5,12 +5,11 @@ from __future__ import annotations
 import secrets
 from dataclasses import replace
 from functools import lru_cache
-from html import escape
 
 import streamlit as st
 
 from bnapp import components, navigation, player, presenting, text
-from bnapp.films.film import OBSERVE_HINT, Film, Panel
+from bnapp.films.film import OBSERVE_HINT, Film
 from bnapp.lessons import files, staging
 from bnapp.lessons.course import Course
 from bnapp.lessons.exhibits.base import Shown
@@ -70,12 +69,6 @@ def index(course: Course) -> None:
             )
 
 
-def _table(panel: Panel) -> None:
-    head = "".join(f"<th>{escape(name)}</th>" for name in panel.columns)
-    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in panel.rows)
-    st.html(f'<table class="bn-table"><tr>{head}</tr><tr>{"</tr><tr>".join(rows)}</tr></table>')
-
-
 @lru_cache(maxsize=64)
 def _for_lesson(film: Film, acted: bool) -> Film:
     """Clicks go to the lesson, and only once they cannot give the answer away."""
@@ -94,7 +87,8 @@ def _exhibit(shown: Shown, acted: bool) -> None:
         if shown.chart:
             shown.chart()
         if shown.table:
-            _table(shown.table)
+            table = text.html_table(shown.table.columns, (map(str, r) for r in shown.table.rows))
+            st.html(f'<div class="bn-table">{table}</div>')
 
 
 def _panel(course: Course) -> None:

@@ -13,11 +13,6 @@ from bncore import Network
 from bncore.formats import native
 
 
-def _open_example(work: Workspace, name: str) -> None:
-    with work.acting():
-        work.open(examples.document(name))
-
-
 def _start_afresh(work: Workspace) -> None:
     hint = "Double-click to add a node. Drag one node onto another to draw an arc."
     with work.acting():
@@ -66,7 +61,7 @@ def bar(work: Workspace) -> None:
         st.space("stretch")
         st.caption("Examples", width="content")
         for name in examples.HINTS:
-            st.button(name, on_click=_open_example, args=(work, name))
+            st.button(name, on_click=opening.open_example, args=(work, name))
         if more := st.menu_button("More", [*examples.STORIES, *examples.DIAGRAMS]):
-            _open_example(work, more)
+            opening.open_example(work, more)
             st.rerun()

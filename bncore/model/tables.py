@@ -114,3 +114,10 @@ def without_axis(table: Array, axis: int, weights: ArrayLike | None) -> Array:
     first = table.take(0, axis)
     constant = (table == np.expand_dims(first, axis)).all(axis=(axis, -1))
     return np.where(constant[..., None], first, np.average(table, axis, weights))  # type: ignore[arg-type]
+
+
+def with_entry(table: Array, index: tuple[int, ...], value: float) -> Array:
+    """A copy with one probability changed. The rest of its row makes room in proportion."""
+    changed, row, column = table.copy(), index[:-1], index[-1]
+    changed[row] = np.insert(normalised(np.delete(table[row], column)) * (1 - value), column, value)
+    return changed

@@ -16,7 +16,7 @@ from bncore.inference.decisions.policy import ROUNDING
 from bncore.inference.decisions.solution import Solution, decide
 from bncore.inference.findings import Evidence
 from bncore.model.network import Network
-from bncore.model.tables import Array, normalised
+from bncore.model.tables import Array, with_entry
 from bncore.watch import Watch
 
 _POINTS, _BISECTIONS, _NOISE = 41, 30, 1e-10
@@ -90,23 +90,15 @@ def sweep(
     if set(given or ()) != set(own.parents):
         parents = quoted(own.parents) or "it has none"
         raise BncoreError(f'`given` takes a state for each parent of "{node}": {parents}.')
-    table = net.cpt(node).copy()
-    row, column = (
-        table[tuple(net.node(p).state_index((given or {})[p]) for p in own.parents)],
-        own.state_index(state),
-    )
-    value, rest, options = (
-        float(row[column]),
-        normalised(np.delete(row, column)),
-        net.states(decision),
-    )
+    row = (net.node(parent).state_index((given or {})[parent]) for parent in own.parents)
+    table, entry = net.cpt(node), (*row, own.state_index(state))
+    value, options = float(table[entry]), net.states(decision)
 
     def utilities(point: float) -> Array:
         """The best policy's, and then each option's."""
         watch.check()
-        row[:] = np.insert(rest * (1 - point), column, point)
         try:
-            solution = decide(net.set_cpt(node, table), evidence, do)
+            solution = decide(net.set_cpt(node, with_entry(table, entry, point)), evidence, do)
         except ImpossibleEvidenceError:
             return np.full(len(options) + 1, math.nan)
         found = solution.options(decision)
