@@ -184,20 +184,22 @@ def layered(
 def _layers(count: int, arcs: list[tuple[int, int]]) -> list[dict[int, float]]:
     """For each layer, its nodes' wished-for places along it, in units of one box."""
     quick = len(arcs) > 1500
-    # The library numbers its own bend points after the nodes, so these must have no gaps.
     connected = sorted({node for arc in arcs for node in arc})
     dense = {node: number for number, node in enumerate(connected)}
+    # The library numbers its bend points upwards from the highest node's own number. So the
+    # nodes have no gaps, and a spare arc takes the number that would be used twice.
     edges = [(dense[parent], dense[child]) for parent, child in arcs]
+    edges.append((len(dense), len(dense) + 1))
     ranking: Literal["up"] | None = "up" if quick else None
-    parts = (
-        from_edges(edges, vertex_spacing=1, ranking_type=ranking, transpose=not quick)
-        if arcs
-        else []
-    )
+    parts = [
+        {connected[int(n)]: place for n, place in places if int(n) < len(connected)}
+        for places, *_ in from_edges(
+            edges, vertex_spacing=1, ranking_type=ranking, transpose=not quick
+        )
+    ]
     layers: dict[int, dict[int, float]] = {}
     offset = 0.0
-    for places, *_ in sorted(parts, key=lambda part: (-len(part[0]), min(part[0]))):
-        real = {connected[int(n)]: place for n, place in places if int(n) < len(connected)}
+    for real in sorted(filter(None, parts), key=lambda part: (-len(part), min(part))):
         levels = sorted({y for _, y in real.values()}, reverse=True)
         left = min(x for x, _ in real.values())
         for node, (x, y) in real.items():

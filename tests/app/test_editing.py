@@ -128,6 +128,15 @@ def test_layout_has_no_overlaps_and_arcs_point_one_way(seed):
     assert np.min(steps, axis=0).max() > 0
 
 
+def test_layout_is_the_same_every_time_and_never_puts_an_arc_inside_a_layer():
+    boxes = {f"n{number}": (100, 50) for number in range(25)}
+    for seed in range(150):
+        arcs = random_network(seed, 25, most_parents=2, most_states=1).arcs
+        places = layout.layered(boxes, arcs)
+        assert np.min([np.subtract(places[b], places[a]) for a, b in arcs], axis=0).max() > 0
+        assert layout.layered(boxes, arcs) == places
+
+
 @pytest.mark.parametrize("name", examples.HINTS)
 def test_examples_have_no_overlaps_even_after_a_node_grows(name):
     work = Workspace(examples.document(name))
