@@ -129,9 +129,9 @@ def test_layout_has_no_overlaps_and_arcs_point_one_way(seed):
 
 
 def test_layout_is_the_same_every_time_and_never_puts_an_arc_inside_a_layer():
-    boxes = {f"n{number}": (100, 50) for number in range(25)}
     for seed in range(150):
-        arcs = random_network(seed, 25, most_parents=2, most_states=1).arcs
+        net = random_network(seed, 40, most_parents=2, most_states=1)
+        boxes, arcs = dict.fromkeys(net.nodes, (100, 50)), net.arcs
         places = layout.layered(boxes, arcs)
         assert np.min([np.subtract(places[b], places[a]) for a, b in arcs], axis=0).max() > 0
         assert layout.layered(boxes, arcs) == places
