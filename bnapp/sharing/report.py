@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html import escape
+
+import pandas as pd
 
 from bnapp import canvas, figures, paths
 from bnapp.sharing.tables import beliefs_frame, tables_of
@@ -17,6 +19,7 @@ from bncore.inference.beliefs import Density
 
 PICTURE = "<!--picture-->"
 _MOST_CELLS, _LEAST_ROWS, _MOST_SENTENCES, _MOST_STEPS = 60_000, 8, 40, 1000
+_Frame = Callable[[Workspace], pd.DataFrame]
 
 
 def _tag(name: str, text: str) -> str:
@@ -50,7 +53,7 @@ def _beliefs(work: Workspace) -> Iterator[str]:
     ) + html_table(["Node", "Belief"], rows)
 
 
-def _over_time(work: Workspace) -> Iterator[str]:
+def _over_time(work: Workspace, beliefs: _Frame) -> Iterator[str]:
     if not work.network.is_temporal:
         return
     yield _tag("h2", "Over time")
@@ -60,12 +63,13 @@ def _over_time(work: Workspace) -> Iterator[str]:
     )
     yield html_table(["Step", "Findings on the Time page"], said)
     try:
-        frame = beliefs_frame(work)
+        frame = beliefs(work)
     except BncoreError as error:
         yield _tag("aside", str(error))
         return
     yield _tag("h3", "Beliefs, given all those findings")
-    yield frame.to_html(index=False, na_rep="", float_format=format_number, max_rows=_MOST_STEPS)
+    most = min(_MOST_STEPS, max(_LEAST_ROWS, _MOST_CELLS // frame.shape[1]))
+    yield frame.to_html(index=False, na_rep="", float_format=format_number, max_rows=most)
 
 
 def _tables(work: Workspace) -> Iterator[str]:
@@ -87,7 +91,8 @@ def _tables(work: Workspace) -> Iterator[str]:
     yield "</div>"
 
 
-def report(work: Workspace) -> str:
+def report(work: Workspace, beliefs: _Frame = beliefs_frame) -> str:
+    """A caller that needs `beliefs_frame` too can pass one that remembers its answer."""
     network, title = work.network, work.document.title
     size = f"{counted(len(network.nodes), 'node')}, {counted(len(network.arcs), 'arc')}."
     parts = [
@@ -102,7 +107,7 @@ def report(work: Workspace) -> str:
         _tag("p", "The data leave a dashed arc's direction open." * bool(network.unconfirmed_arcs)),
         *_findings(work),
         *_beliefs(work),
-        *_over_time(work),
+        *_over_time(work, beliefs),
         *_tables(work),
     ]
     return "\n".join(parts)

@@ -30,16 +30,11 @@ def _put_first(work: Workspace, earlier: str, later: str) -> None:
 def bar(work: Workspace) -> Solution | None:
     """The top of the page, and whatever stands in the way of a solution."""
     network, outcome = work.network, work.outcome
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        with st.container(width="content"):
-            text.heading(work.document.title)
+    with question.title_row(work, examples.DIAGRAMS, opening.open_example):
         if network.is_diagram:
             question.findings_picker(work)
         else:
             st.space("stretch")
-        if name := st.menu_button("Examples", list(examples.DIAGRAMS)):
-            opening.open_example(work, name)
-            st.rerun()
     with st.container(key="bar-notices"):
         question.notices(work)
         if not network.decisions:
@@ -47,13 +42,7 @@ def bar(work: Workspace) -> Solution | None:
                 "There is no decision yet. On the Network page, select a node and make it a "
                 "Decision, and another a Utility."
             )
-            name = next(iter(examples.DIAGRAMS))
-            st.button(
-                f"Try an example: {name}",
-                type="primary",
-                on_click=opening.open_example,
-                args=(work, name),
-            )
+            question.example_button(work, next(iter(examples.DIAGRAMS)), opening.open_example)
             return None
         if outcome.problem:
             question.problem(work)

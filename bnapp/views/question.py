@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from bncore.learning.continuous.recasting import in_bins
 from bncore.model.scenario import Scenario
 
 _MOST_OPTIONS = 6000
+_Opener = Callable[[Workspace, str], None]
 
 
 def open_example(work: Workspace, name: str) -> None:
@@ -26,8 +28,24 @@ def open_example(work: Workspace, name: str) -> None:
         work.pick("target", [target])
 
 
-def example_button(work: Workspace, name: str = "Burglary") -> None:
-    st.button(f"Try an example: {name}", type="primary", on_click=open_example, args=(work, name))
+def example_button(work: Workspace, name: str = "Burglary", opener: _Opener = open_example) -> None:
+    st.button(f"Try an example: {name}", type="primary", on_click=opener, args=(work, name))
+
+
+@contextmanager
+def title_row(work: Workspace, names: Iterable[str], opener: _Opener) -> Iterator[None]:
+    """The network's title, the block's own controls, and a menu of these examples."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        with st.container(width="content"):
+            text.heading(work.document.title)
+        yield
+        examples_menu(work, names, opener)
+
+
+def examples_menu(work: Workspace, names: Iterable[str], opener: _Opener) -> None:
+    if name := st.menu_button("Examples", list(names)):
+        opener(work, name)
+        st.rerun()
 
 
 def settings(network: Network, nodes: Sequence[str]) -> dict[str, tuple[str, str]]:
@@ -108,9 +126,7 @@ def notices(work: Workspace, caveats: bool = True) -> None:
 
 def bar(work: Workspace, findings: bool = True) -> bool:
     """The top of the page. Returns whether there is anything to analyse."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        with st.container(width="content"):
-            text.heading(work.document.title)
+    with title_row(work, examples.QUESTIONS, open_example):
         if (
             findings
             and work.network.nodes
@@ -126,9 +142,6 @@ def bar(work: Workspace, findings: bool = True) -> bool:
             )
         else:
             st.space("stretch")
-        if name := st.menu_button("Examples", list(examples.QUESTIONS)):
-            open_example(work, name)
-            st.rerun()
     with st.container(key="bar-notices"):
         if not work.network.nodes:
             text.say("The network has no nodes yet. Draw or open one on the Network page.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import zipfile
 from collections.abc import Callable
+from functools import cache
 
 import streamlit as st
 
@@ -55,9 +56,10 @@ def menu(work: Workspace) -> None:
         return
     # Beliefs that are not those of the findings must not leave the app.
     sound = not work.outcome.problem
+    beliefs_once = cache(beliefs_frame)
     data = {
         "name": file_name(title, ""),
-        "report": report.report(work) if sound else None,
+        "report": report.report(work, beliefs_once) if sound else None,
         "marker": report.PICTURE,
     }
     try:
@@ -70,7 +72,7 @@ def menu(work: Workspace) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         if sound:
             with text.refusals():
-                beliefs = beliefs_frame(work)
+                beliefs = beliefs_once(work)
                 _download(
                     "Beliefs (CSV)", lambda: to_csv(beliefs), file_name(title, "-beliefs.csv")
                 )

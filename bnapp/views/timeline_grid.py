@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from bnapp import components, examples, text, timeline_edits
+from bnapp import components, examples, opening, text, timeline_edits
 from bnapp.dataset import Dataset
 from bnapp.timeline_edits import MOST_STEPS
 from bnapp.views import question
@@ -18,11 +18,6 @@ from bncore.model.scenario import Scenario
 
 PAGE = 20
 _MOST_ROWS = 200
-
-
-def _open(work: Workspace, name: str) -> None:
-    with work.acting():
-        work.open(examples.document(name))
 
 
 def _load(work: Workspace, dataset: Dataset) -> None:
@@ -99,9 +94,7 @@ def bar(work: Workspace) -> int | None:
                 "Clear", on_click=timeline_edits.set_timeline, args=(work, [Scenario()] * count)
             )
             st.button("Undo", on_click=work.undo, disabled=not work.past)
-        if name := st.menu_button("Examples", list(examples.STORIES)):
-            _open(work, name)
-            st.rerun()
+        question.examples_menu(work, examples.STORIES, opening.open_example)
     with st.container(key="bar-notices"):
         question.notices(work)
         if work.network.is_temporal and not runs:
@@ -109,13 +102,9 @@ def bar(work: Workspace) -> int | None:
         elif not runs:
             text.say(
                 "This network does not run over time yet. On the Network page, press t−1 and draw "
-                "an "
-                "arc from the previous step, or drop a node's knob on the node itself."
+                "an arc from the previous step, or drop a node's knob on the node itself."
             )
-            first = next(iter(examples.STORIES))
-            st.button(
-                f"Try an example: {first}", type="primary", on_click=_open, args=(work, first)
-            )
+            question.example_button(work, next(iter(examples.STORIES)), opening.open_example)
     return ahead
 
 

@@ -16,6 +16,8 @@ from bncore.inference.decisions import solution as solutions
 def test_the_oil_wildcatter():
     best = decide(oil())
     assert best.expected_utility == pytest.approx(22.5)
+    with pytest.raises(KeyError):
+        best.policy["Oil"]
     assert best.options("Test") == pytest.approx({"yes": 22.5, "no": 20})
     assert dict(best.policy["Test"]) == {(): "yes"} and best.policy["Drill"].given == ("Result",)
     assert list(best.policy["Drill"].sentences()) == [
@@ -135,6 +137,9 @@ def test_a_diagram_that_is_too_wide_is_refused_at_once():
         (lambda net: decide(net, {"Cost": 1}), "cannot have a finding"),
         (lambda net: decide(net, {"Test": {"yes"}}), "Commit to one"),
         (lambda net: decide(net, order=["Drill", "Test"]), "cycle"),
+        (lambda net: decide(net, order=3), "as a list"),
+        (lambda net: decide(net, order="Test"), "as a list"),
+        (lambda net: decide(net).policy["Oil"], '"Oil" is not a decision'),
         (lambda net: net.add_arc("Cost", "Oil"), "both a utility node and a parent"),
         (lambda net: net.reset_node("Oil", (), "utility"), "both a utility node and a parent"),
         (lambda net: decide(net.remove_node("Cost").remove_node("Payoff")), "no utility node"),

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from bncore.errors import BncoreError, quoted
+from bncore.errors import BncoreError, UnknownNameError, quoted
 from bncore.inference.beliefs import Beliefs
 from bncore.inference.decisions.diagram import Diagram
 from bncore.inference.decisions.elimination import solve
@@ -21,6 +21,7 @@ from bncore.inference.factors import Problem, product
 from bncore.inference.findings import Evidence
 from bncore.inference.sampling import Sampler
 from bncore.model.network import Network
+from bncore.model.node import checked_names
 from bncore.model.tables import Array, tally
 
 _MOST_OUTCOMES, _SAMPLES = 2_000_000, 100_000
@@ -31,6 +32,13 @@ class Outcomes(NamedTuple):
     probabilities: Array
     samples: int
     """0 if this is exact. With very many outcomes, it is estimated from so many samples."""
+
+
+class _Policies(dict[str, Policy]):
+    def __missing__(self, name: str) -> Policy:
+        raise UnknownNameError(
+            f'"{name}" is not a decision, so it has no policy. Decisions: {quoted(self) or "none"}.'
+        )
 
 
 class Solution:
@@ -44,12 +52,15 @@ class Solution:
     def policy(self) -> dict[str, Policy]:
         """For each decision, in the order in which they are made."""
         problem, net = self.diagram.problem, self.diagram.network
-        return {
-            name: Policy.of(problem, self._choices[node])
-            if (node := problem.index[name]) in self._choices
-            else Policy.fixed(net.node(name), problem.fixed[node])
+        return _Policies(
+            (
+                name,
+                Policy.of(problem, self._choices[node])
+                if (node := problem.index[name]) in self._choices
+                else Policy.fixed(net.node(name), problem.fixed[node]),
+            )
             for name in self.diagram.known
-        }
+        )
 
     @cached_property
     def network(self) -> Network:
@@ -145,6 +156,9 @@ def decide(
     A finding on a decision commits to that option. `order` lists decisions from first to last,
     where the arcs leave that open.
     """
+    if not isinstance(order, Iterable):
+        raise BncoreError("Give the order as a list of decisions, from first to last.")
+    order = checked_names(order, "decisions in order")
     if strangers := [name for name in order if name not in net.decisions]:
         raise BncoreError(f"Only decisions can be put in order, and {quoted(strangers)} is none.")
     for earlier, later in itertools.pairwise(order):
