@@ -7,13 +7,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from bncore import Network
+from bncore import Network, limits
 from bncore.model.node import later_name
 from bncore.model.scenario import Observation, Scenario
 
 Draft = dict[int, dict[int, str]]
 """What was typed, by row and column, into rows that are not yet distributions."""
 Value = TypeVar("Value")
+
+MOST_STEPS = 2000
 
 
 def without(mapping: Mapping[str, Value], *names: str) -> dict[str, Value]:
@@ -96,6 +98,16 @@ class Document:
     def with_scenario(self, scenario: Scenario) -> Document:
         fitting = scenario.within(self.network.states_if_any)
         return replace(self, evidence=fitting.evidence, do=fitting.do)
+
+    def received(self) -> Document:
+        """One that came from outside, with only such findings as the app itself could hold."""
+        limits.check(len(self.timeline), MOST_STEPS, "The timeline", "steps", "Use fewer.")
+        fitting = self._edited(self.network, self.drafts, lambda same: same)
+        for each in (fitting.scenario, *fitting.timeline):
+            for node, found in (*each.evidence.items(), *each.do.items()):
+                if isinstance(found, float):
+                    self.network.node(node).value_of(found)
+        return replace(fitting, disposable=self.disposable)
 
     def rename_node(self, node: str, name: str) -> Document:
         keys = {node: name, later_name(node): later_name(name)}

@@ -254,9 +254,7 @@ def reverse_arc(work: Workspace, parent: str, child: str) -> None:
 def make_equivalent(work: Workspace, turned: list[list[str]]) -> None:
     """Move to the equivalent graph that has these arcs."""
     arcs = [(parent, child) for parent, child in turned]
-    work.edit(
-        work.network.equivalent([*arcs, *(a for a in work.network.arcs if a[::-1] not in arcs)])
-    )
+    work.edit(work.network.equivalent({*work.network.arcs, *arcs} - {arc[::-1] for arc in arcs}))
     listed = figures.listed(map(" → ".join, arcs))
     work.notice = Notice(
         f"The network now has {listed}. Every belief is as it was, but do() may differ."

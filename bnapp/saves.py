@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
+from bnapp import table_edits
 from bnapp.dataset import Dataset, Settings
 from bnapp.document import Document, Draft
 from bnapp.workspace import Workspace
@@ -149,6 +150,10 @@ def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
         document = replace(
             document, timeline=tuple(Scenario(dict(step)) for step in record.timeline)
         )
+    document = document.received()
+    for name, draft in drafts.items():
+        cells = ((row, *cell) for row, typed in draft.items() for cell in typed.items())
+        table_edits.type_cells(document, name, cells)  # Refuses cells that the table lacks.
     if record.table is None or "table" not in record.blobs:
         return Restored(document, None, record.table.name if record.table else None)
     truth = network_in("truth") if "truth" in record.blobs else None

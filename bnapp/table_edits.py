@@ -17,7 +17,7 @@ from bncore.model.tables import Array, normalised
 
 # Cells show six digits, so a row retyped from the screen can be off by about this much.
 _TOLERANCE = 3e-6
-_NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
+_NUMBER = re.compile(r"\+?(\d++\.?\d*|\.\d+)(e[-+]?\d+)?")
 
 
 def parse_number(text: str) -> float:
@@ -150,7 +150,7 @@ def _cells(line: str) -> list[str]:
             return line.split(separator)
     # A comma separates where it cannot be a decimal mark.
     separators = r"[,\s]+" if "." in line else r",?\s+"
-    return re.split(separators, re.sub(r"\s+%", "%", line.strip()))
+    return re.split(separators, re.sub(r"(?<!\s)\s++%", "%", line.strip()))
 
 
 def repair(document: Document, node: str, chosen: Iterable[int], action: str) -> Document:

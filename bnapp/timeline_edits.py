@@ -6,13 +6,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bnapp import table_edits
-from bnapp.document import without
+from bnapp.document import MOST_STEPS, without
 from bnapp.operations import operation
 from bnapp.workspace import Workspace
 from bncore import BncoreError
 from bncore.model.scenario import Scenario
-
-MOST_STEPS = 2000
 
 
 def set_timeline(work: Workspace, steps: Iterable[Scenario]) -> None:

@@ -5,11 +5,14 @@ from bncore.errors import LimitError
 NETWORK_FILE_BYTES = 200 * 10**6
 DATA_FILE_BYTES = 10**9
 NODES = 5_000
+SCENARIOS = 1_000
 STATES = 1_000
 TABLE_CELLS = 10_000_000
+FILE_TABLE_CELLS = 50_000_000  # A few words in a file can stand for a whole table.
 PARENTS = 60  # NumPy arrays have at most 64 axes.
 QUERY_BYTES = 2 * 10**9
 SAMPLE_CELLS = 500_000_000
+DATA_CELLS = 500_000_000  # Empty cells take memory, but no room in a file.
 STEP_CELLS = 50_000_000
 NUMBER = 1e100  # Squares and sums of such numbers cannot overflow.
 NUMBER_RULE = "Use a number between -1e100 and 1e100."

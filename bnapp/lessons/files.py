@@ -121,7 +121,7 @@ def faults_named(place: str) -> Iterator[None]:
         keys = " ".join(str(key + 1 if isinstance(key, int) else key) for key in first["loc"])
         where = ", ".join(filter(None, [place, keys.replace("steps ", "step ")]))
         raise BncoreError(f"{where}: {first['msg'].removeprefix('Value error, ')}.") from None
-    except (BncoreError, tomllib.TOMLDecodeError, RecursionError) as error:
+    except (BncoreError, RecursionError) as error:
         raise BncoreError(f"{place}: {error}") from None
 
 
@@ -138,11 +138,18 @@ def _network(name: str, file: _File) -> Network:
     return read_network(examples[name]) if name else Network()
 
 
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:  # A number of thousands of digits is no TOMLDecodeError.
+        raise BncoreError(str(error)) from None
+
+
 def parse(content: bytes, file_name: str) -> Lesson:
     files.check_size(len(content), file_name, MOST_BYTES)
     text = content.decode(files.encoding_of(content, file_name)).removeprefix("\ufeff")
     with faults_named(file_name):
-        file = _File.model_validate(tomllib.loads(text))
+        file = _File.model_validate(_toml(text))
     networks: dict[str, Network] = {}
     for number, step in enumerate(file.steps, 1):
         for name in {step.network, step.after.network} - networks.keys():

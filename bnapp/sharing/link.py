@@ -5,13 +5,12 @@ from __future__ import annotations
 import base64
 import gzip
 import json
-from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from bnapp.document import Document, click_hint
-from bncore import BncoreError, LimitError, files
+from bncore import BncoreError, LimitError, files, limits
 from bncore.formats import native
 from bncore.inference.findings import encode_findings
 from bncore.model.scenario import Observation, Scenario
@@ -25,7 +24,7 @@ class _Link(BaseModel):
     network: dict[str, Any]
     evidence: dict[str, Observation]
     do: dict[str, str | float]
-    timeline: list[dict[str, str | float]] = Field(min_length=1, max_length=100_000)
+    timeline: list[dict[str, str | float]] = Field(min_length=1)
 
 
 def encode(document: Document) -> str:
@@ -49,6 +48,7 @@ def encode(document: Document) -> str:
 
 
 def decode(text: str) -> Document:
+    limits.check(len(text), MOST_CHARACTERS, "The link", "characters", "Ask for the file.")
     try:
         content = files.unpack(base64.urlsafe_b64decode(f"{text}=="), "the link", _MOST_BYTES)
         held = _Link.model_validate_json(content)
@@ -63,6 +63,5 @@ def decode(text: str) -> Document:
     numbers = {name: number for number, name in enumerate(network.nodes)}
     encode_findings(network, numbers, held.evidence, held.do)
     hint = f"This is your own copy. {click_hint(network)}."
-    steps = tuple(Scenario(dict(step)).within(network.states_if_any) for step in held.timeline)
-    document = Document(network, hint=hint).with_scenario(Scenario(held.evidence, held.do))
-    return replace(document, timeline=steps)
+    steps = tuple(Scenario(dict(step)) for step in held.timeline)
+    return Document(network, held.evidence, held.do, hint=hint, timeline=steps).received()

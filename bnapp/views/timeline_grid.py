@@ -8,7 +8,7 @@ import streamlit as st
 
 from bnapp import components, examples, opening, text, timeline_edits
 from bnapp.dataset import Dataset
-from bnapp.timeline_edits import MOST_STEPS
+from bnapp.document import MOST_STEPS
 from bnapp.views import question
 from bnapp.workspace import Notice, Workspace
 from bncore.data.sequences import findings_by_step

@@ -71,7 +71,8 @@ def quantile_cuts(values: Array, weights: Array, bins: int, dates: bool) -> list
 
 def width_cuts(values: Array, bins: int, dates: bool) -> list[float]:
     width = values[-1] / bins - values[0] / bins
-    exact = [float(values[0] + width * step) for step in range(1, bins)] if width else []
+    # In halves, since the whole span may be too large for a float.
+    exact = [2 * float(values[0] / 2 + width / 2 * step) for step in range(1, bins) if width]
     return sorted({_roundest(cut - width / 200, cut + width / 200, dates) for cut in exact})
 
 

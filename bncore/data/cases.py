@@ -139,5 +139,7 @@ def weights_of(frame: pd.DataFrame, name: str | None) -> Array | None:
 def as_numbers(values: pd.Series) -> Array:
     """A numeric or date column as floats, dates in seconds since 1970; NaN for a blank."""
     if values.dtype.kind == "M":
-        values = (pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+        # In nanoseconds, the default, a date such as 9999-12-31 would be out of range.
+        epoch = pd.Timestamp(0, tz="UTC").as_unit("s")
+        values = (pd.to_datetime(values, utc=True) - epoch).dt.total_seconds()
     return values.to_numpy(np.float64, na_value=np.nan)

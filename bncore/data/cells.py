@@ -133,23 +133,26 @@ class TextColumn:
     def _states(self, blank: NDArray[np.bool_], reading: Reading) -> Typed:
         # An apostrophe is how a spreadsheet, and our own export, keeps text from being a formula.
         spellings = pc.replace_substring_regex(self.spellings, r"^'([-+=@])", r"\1")
-        keys = pc.replace_substring_regex(pc.utf8_normalize(spellings, "NFC"), r"[\s\x{a0}]+", " ")
+        used = ~blank & (self.counts > 0)
+        encoded = spellings.filter(used).dictionary_encode()
+        texts, text_codes = encoded.dictionary, encoded.indices.to_numpy()
+        keys = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFC"), r"[\s\x{a0}]+", " ")
         keys = keys if reading.match_case else pc.utf8_lower(keys)
-        table = pd.DataFrame(
-            {"text": spellings.to_pandas(), "key": keys.to_pandas(), "n": self.counts}
-        )
-        table = table[~blank & (self.counts > 0)]
-        totals = table.groupby(["key", "text"], as_index=False).agg(n=("n", "sum"))
-        commonest = totals.sort_values(["n", "text"], ascending=[False, True]).drop_duplicates(
-            "key"
-        )
-        states = pd.Index(in_natural_order(commonest["text"].tolist()), dtype="str")
-        state_of_key = pd.Series(states.get_indexer(pd.Index(commonest["text"])), commonest["key"])
+        words = keys.dictionary_encode().indices.to_numpy()
+        # Not pandas: its grouping costs milliseconds for each of what may be thousands of columns.
+        order = pc.sort_indices(texts).to_numpy()
+        totals = np.bincount(text_codes, self.counts[used])
+        order = order[np.argsort(-totals[order], kind="stable")]
+        commonest = order[np.unique(words[order], return_index=True)[1]]
+        names = texts.take(commonest).to_pylist()
+        states = in_natural_order(names)
+        place = {state: number for number, state in enumerate(states)}
         by_code = np.full(len(blank), -1, dtype=np.int32)
-        by_code[table.index] = state_of_key.reindex(table["key"]).to_numpy()
-        result = Typed(pd.Series(pd.Categorical.from_codes(by_code[self.codes], states)))
+        by_code[used] = np.array([place[name] for name in names])[words[text_codes]]
+        categories = pd.Index(states, dtype="str")
+        result = Typed(pd.Series(pd.Categorical.from_codes(by_code[self.codes], categories)))
         result.blanks, result.kept = self._found(blank), list(self._found(self._markers & ~blank))
-        if len(merged := totals["text"][~totals["text"].isin(states)]):
+        if merged := sorted(texts.take(np.delete(np.arange(len(texts)), commonest)).to_pylist()):
             result.notes.append(f"{quoted(merged, 4)} joined a commoner spelling of the same word")
         return result
 

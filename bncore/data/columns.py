@@ -180,7 +180,7 @@ def _reason_to_omit(
     if _ID_NAME.search(profile.name) and (distinct > 30 or (unique and distinct > 2)):
         return "its name and values mark it as an identifier"
     if profile.kind == "numbers":
-        whole = not (levels % 1).any() and levels[-1] - levels[0] < 1.5 * distinct
+        whole = not (levels % 1).any() and levels[-1] < levels[0] + 1.5 * distinct
         return (
             "it numbers the rows, like an identifier" if unique and whole and distinct >= 8 else ""
         )

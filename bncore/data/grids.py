@@ -62,8 +62,9 @@ def _titles(rows: Sequence[Sequence[str]]) -> list[str]:
     return [" ".join(cell.strip() for cell in row if cell.strip()) for row in rows if _filled(row)]
 
 
-def _check_width(width: int) -> None:
+def check_extent(rows: int, width: int) -> None:
     limits.check(width, limits.NODES, "The table", "columns", "Leave some out.")
+    limits.check(rows * width, limits.DATA_CELLS, "The table", "cells", "Leave some rows out.")
 
 
 def _rows(sample: str, separator: str, count: int) -> list[list[str]]:
@@ -102,7 +103,7 @@ def from_text(content: bytes, name: str, reading: Reading) -> Grid:
     if not body:
         raise BncoreError(f'"{name}" has no rows.')
     width = max(map(len, body))
-    _check_width(width)
+    check_extent(max(content.count(b"\n"), content.count(b"\r")), width)
 
     parts: list[list[pa.DictionaryArray]] = [[] for _ in range(width)]
     stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline=None)
@@ -164,13 +165,15 @@ def from_workbook(content: bytes, name: str, reading: Reading) -> Grid:
             raise BncoreError(
                 f'"{name}" has no sheet "{reading.sheet}": {quoted(book.sheet_names)}.'
             )
+        if not book.sheet_names:
+            raise BncoreError(f'"{name}" has no sheets.')
         # A first sheet that holds only notes is passed over.
         wanted = [reading.sheet] if reading.sheet else book.sheet_names
         sheets = (book.get_sheet_by_name(each, load_merged_cells=False) for each in wanted)
         sheet = max(sheets, key=lambda each: (each.height > 1) + (each.width > 1))
-        _check_width(sheet.width)
+        check_extent(sheet.height, sheet.width)
         rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=True)]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
         raise BncoreError(f'"{name}" cannot be read as a workbook: {error}.') from None
     skip = _title_rows(rows[:_SAMPLE_ROWS]) if reading.skip_rows is None else reading.skip_rows
     if not rows[skip:]:

@@ -29,12 +29,14 @@ class Reading:
     """For some columns, exactly which spellings mean a blank, besides an empty cell."""
 
     def __post_init__(self) -> None:
-        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise BncoreError("The separator must be one character, such as a comma.")
+        if self.separator is not None and (
+            len(self.separator) != 1 or self.separator in '"\r\n' or not self.separator.isascii()
+        ):
+            raise BncoreError("The separator must be one ASCII character, such as a comma.")
         if self.decimal not in (None, ".", ","):
             raise BncoreError('The decimal mark must be "." or ",".')
-        if (self.skip_rows or 0) < 0:
-            raise BncoreError("The number of rows to skip cannot be negative.")
+        if not 0 <= (self.skip_rows or 0) <= 10**9:
+            raise BncoreError("The number of rows to skip cannot be negative, or over a billion.")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Column:
             raise BncoreError('A column\'s use is "states", "bins", "continuous" or "omit".')
         if self.binning not in ("quantile", "width"):
             raise BncoreError('Binning is by "quantile" or by "width".')
+        if not 0 <= (self.pool_below or 0) <= 1:
+            raise BncoreError("The share below which states are pooled must be from 0 to 1.")
 
 
 Columns = Mapping[str, Column] | Literal["continuous"] | None

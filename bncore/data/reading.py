@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
+import itertools
 import re
 import warnings
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +25,7 @@ from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEADER_SAMPLE = 2000
-_SENTENCE_OR_RULE = re.compile(r"\w\W* +\W*\w|^\W{3,}$")
+_SENTENCE_OR_RULE = re.compile(r"\w[^\w ]*+ \W*+\w|^\W{3,}$")
 
 
 @dataclass
@@ -80,10 +82,22 @@ def _from_parquet(content: bytes, name: str, reading: Reading) -> Table:
         file = parquet.ParquetFile(io.BytesIO(content))
         meta = file.metadata
         size = sum(meta.row_group(group).total_byte_size for group in range(meta.num_row_groups))
-        files.check_size(max(size, meta.num_rows * meta.num_columns), name, limits.DATA_FILE_BYTES)
-        limits.check(meta.num_columns, limits.NODES, "The table", "columns", "Leave some out.")
-        frame = file.read().to_pandas()
-    except (pa.ArrowException, OSError) as error:
+        files.check_size(size, name, limits.DATA_FILE_BYTES)
+        grids.check_extent(meta.num_rows, meta.num_columns)
+        table = file.read()
+        table.validate(full=True)
+        frame = table.to_pandas()
+    except BncoreError:
+        raise
+    # pyarrow trusts the file's notes for pandas, so damage there fails in any of these ways.
+    except (
+        pa.ArrowException,
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+    ) as error:
         raise BncoreError(f'"{name}" cannot be read as Parquet: {error}') from None
     return tidy(frame.reset_index(drop=frame.index.names == [None]), reading)
 
@@ -113,9 +127,10 @@ def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
 def _distinct_names(header: Sequence[str], notes: list[str]) -> list[str]:
     names = [" ".join(name.split()) or f"Column {n}" for n, name in enumerate(header, 1)]
     taken, seen = set(names), set()
+    numbers = defaultdict[str, Iterator[int]](lambda: itertools.count(2))
     for place, name in enumerate(names):
         if name in seen:
-            options = (f"{name} ({count})" for count in range(2, len(names) + 2))
+            options = (f"{name} ({count})" for count in numbers[name])
             names[place] = next(option for option in options if option not in taken)
             taken.add(names[place])
             notes.append(f'A second column called "{name}" was renamed "{names[place]}".')

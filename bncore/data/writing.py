@@ -7,7 +7,7 @@ import re
 import pandas as pd
 
 _FORMULA = re.compile(r"\s*[-+=@]|[\t\r]")
-_NUMBER = re.compile(r"[-+]?\d+\.?\d*")
+_NUMBER = re.compile(r"[-+]?\d++\.?\d*")
 
 
 def _inert(value: object) -> object:

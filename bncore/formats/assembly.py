@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,9 +18,9 @@ from bncore.model.coding import Coding
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node, Position, Role, checked_names
 from bncore.model.noisy import Causes
-from bncore.model.tables import Array
+from bncore.model.tables import Array, ParentStates
 
-_POSITION = re.compile(r"position\s*=\s*\(\s*(-?\d+\.?\d*)\s*,\s*(-?\d+\.?\d*)\s*\)")
+_POSITION = re.compile(r"position\s*=\s*\(\s*(-?\d++\.?\d*)\s*,\s*(-?\d++\.?\d*)\s*\)")
 
 
 class Opened(NamedTuple):
@@ -28,10 +28,22 @@ class Opened(NamedTuple):
     notes: list[str]
 
 
+def _check_cells(cells: int) -> None:
+    limits.check(cells, limits.FILE_TABLE_CELLS, "The file's tables", "cells", "Use fewer parents.")
+
+
+def check_families(families: Iterable[Sequence[str]], states: ParentStates) -> None:
+    """Each family is a node and its parents. One table that is too large gets its own message."""
+    shapes = ([len(states.get(name, ())) for name in family] for family in families)
+    sizes = (math.prod(filter(None, shape)) * (shape.count(0) + 1) for shape in shapes)
+    _check_cells(sum(min(size, limits.TABLE_CELLS) for size in sizes))
+
+
 def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Opened:
     """Rescale rows that are slightly off, and say so where it is more than rounding."""
     checked_names((node.name for node in nodes), "nodes")
     states = {node.name: node.states for node in nodes}
+    check_families(((node.name, *node.parents) for node in nodes), states)
     repaired, notes = [], []
     for node in nodes:
         for parent in checked_names(node.parents, f'parents of "{node.name}"'):
@@ -88,6 +100,8 @@ class Sketch:
         self.nodes: dict[str, Node] = {}
         self.notes: list[str] = []
         self._defined: set[str] = set()
+        self._sized: set[tuple[str, ...]] = set()
+        self._cells = 0
         self._blank: list[str] = []
         self._scenarios: dict[str, dict[str, str]] = {}
 
@@ -124,6 +138,10 @@ class Sketch:
             raise BncoreError(
                 f'"{name}" needs {math.prod(shape):,} numbers, and the file gives {numbers.size:,}.'
             )
+        if (family := (name, *parents)) not in self._sized:
+            self._sized.add(family)
+            self._cells += numbers.size
+            _check_cells(self._cells)
         return numbers.reshape(-1, width)
 
     def certainties(self, name: str, results: Sequence[str]) -> Array:

@@ -14,7 +14,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from bncore import limits
 from bncore.errors import BncoreError, quoted
-from bncore.formats.assembly import Opened, assemble, position_in
+from bncore.formats.assembly import Opened, assemble, check_families, position_in
 from bncore.formats.exporting import Export, Written, identifiers, listed
 from bncore.model import tables
 from bncore.model.network import Network
@@ -71,6 +71,10 @@ def parse(text: str) -> Opened:
             raise _fault(name, f"the variable {quoted(_names(name))} is declared twice")
         variables[name.strip('"')] = _variable(name, body)
 
+    check_families(
+        (_names(family[1:-1]) for family, *_ in blocks["probability"]),
+        {name: variable.states for name, variable in variables.items()},
+    )
     nodes: dict[str, Node] = {}
     for family, *body in blocks["probability"]:
         node = _node(family, body, variables)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
@@ -41,11 +42,12 @@ def identifiers(reserved: str = "") -> Spelling:
 def _spelled(names: Collection[str], spell: Spelling) -> dict[str, str]:
     """Names that need no change are kept, and the others stay clear of them."""
     found = {name: name for name in names if spell(name) == name}
-    taken = set(found)
+    taken, numbers = set(found), Counter[str]()
     for name in (name for name in names if name not in found):
-        new, number = spell(name), 1
+        new = stem = spell(name)
         while new in taken:
-            new = f"{spell(name)}_{(number := number + 1)}"
+            numbers[stem] += 1
+            new = f"{stem}_{numbers[stem] + 1}"
         taken.add(found.setdefault(name, new))
     return found
 

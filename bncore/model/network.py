@@ -11,6 +11,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from bncore import limits
 from bncore.errors import BncoreError, UnknownNameError
 from bncore.model.edits.nodes import NodeEdits
 from bncore.model.node import Node, checked_names
@@ -34,6 +35,8 @@ class Network(NodeEdits):
         do: Mapping[str, str | float] | None = None,
     ) -> Network:
         """Keep findings with the network. Each is a state, a likelihood by state, or a number."""
+        count = len(self._scenarios) + 1
+        limits.check(count, limits.SCENARIOS, "The network", "scenarios", "Remove some.")
         checked_names([*self._scenarios, name], "scenarios")
         scenario = Scenario(copy.deepcopy(dict(evidence or {})), dict(do or {}))
         for node, found in (*scenario.evidence.items(), *scenario.do.items()):

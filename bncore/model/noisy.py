@@ -70,6 +70,9 @@ def without_cause(causes: Causes, place: int, shares: Sequence[float] | Array) -
 def fits(causes: Causes, table: Array) -> bool:
     shapes = [(size, table.shape[-1]) for size in (*table.shape[:-1], 1)]
     sound = [(len(part), *{len(row) for row in part}) for part in causes] == shapes
+    sound = sound and all(
+        abs(p - 0.5) <= 0.5 + 1e-9 for part in causes for row in part for p in row
+    )
     return sound and bool(np.allclose(table_of(causes), table, 0, 1e-9))
 
 

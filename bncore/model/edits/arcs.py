@@ -9,6 +9,7 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from bncore.errors import BncoreError
+from bncore.graph.dag import ancestral_set, topological_order
 from bncore.model import families
 from bncore.model.base import name_taken, permutation
 from bncore.model.edits.numbers import NumberEdits
@@ -21,7 +22,7 @@ class ArcEdits(NumberEdits):
         node, count = self.node(child), len(self.node(parent).states)
         if parent in node.parents:
             raise BncoreError(f'There is already an arc from "{parent}" to "{child}".')
-        self._with(replace(node, parents=(*node.parents, parent))).topological_order()
+        self._check_acyclic(parent, child)
         return self._with(
             self._checked(families.at_all_steps(families.with_parent, node, parent, count))
         )
@@ -52,10 +53,9 @@ class ArcEdits(NumberEdits):
         cause, effect = self.node(parent), self.confirm_arc(parent, child).node(child)
         # Only this arc can close a cycle; the message should not name arcs that are yet to come.
         others = tuple(name for name in effect.parents if name != parent)
-        self._with(
-            replace(cause, parents=(*cause.parents, child)), replace(effect, parents=others)
-        ).topological_order()
-        sizes = {name: len(node.states) for name, node in self._nodes.items()}
+        if not set(others) <= set(cause.parents):
+            self._with(replace(effect, parents=others))._check_acyclic(child, parent)
+        sizes = {name: len(self.states(name)) for name in (child, *effect.parents, *cause.parents)}
         return self._with(*map(self._checked, families.reversed_pair(cause, effect, sizes)))
 
     def equivalent(self, arcs: Iterable[tuple[str, str]]) -> Self:
@@ -64,17 +64,27 @@ class ArcEdits(NumberEdits):
         Some arc that differs can always be turned without adding another (Chickering 1995).
         """
         result, wanted = self, set(arcs)
-        while (present := set(result.arcs)) != wanted:
-            covered = [
-                (parent, child)
-                for parent, child in sorted(present - wanted)
-                if (child, parent) in wanted
-                and {parent, *result.parents(parent)} == set(result.parents(child))
-            ]
-            if not covered:
-                raise BncoreError("These arcs do not make a Markov equivalent graph.")
-            result = result.reverse_arc(*covered[0])
+        rank = {name: place for place, name in enumerate(self.topological_order())}
+        # Taken from the top, each turn clears the way for the next, so few rounds are needed.
+        left = sorted(set(self.arcs) - wanted, key=lambda arc: (rank[arc[1]], -rank[arc[0]]))
+        possible = wanted - set(self.arcs) == {arc[::-1] for arc in left}
+        while possible and left:
+            waiting = []
+            for parent, child in left:
+                if {parent, *result.parents(parent)} == set(result.parents(child)):
+                    result = result.reverse_arc(parent, child)
+                else:
+                    waiting.append((parent, child))
+            possible, left = waiting != left, waiting
+        if not possible:
+            raise BncoreError("These arcs do not make a Markov equivalent graph.")
         return result
+
+    def _check_acyclic(self, parent: str, child: str) -> None:
+        """With this arc added. Sorting the whole graph is slower, but it names the cycle."""
+        parents = {name: node.parents for name, node in self._nodes.items()}
+        if child in ancestral_set(parents, [parent]):
+            topological_order(parents | {child: (*parents[child], parent)})
 
     def reorder_parents(self, name: str, parents: Sequence[str]) -> Self:
         node = self.node(name)
