@@ -11,7 +11,8 @@ from typing import Literal
 import numpy as np
 from fast_sugiyama import from_edges
 
-from bncore import Network, Node
+from bncore import CycleError, Network, Node
+from bncore.graph.dag import topological_order
 from bncore.model.node import Position
 from bncore.model.tables import Array
 
@@ -26,6 +27,7 @@ _MIN_WIDTH, _MAX_WIDTH = 124, 340
 _DENSITY_WIDTH, _DENSITY_HEIGHT, _UTILITY_HEIGHT = 164, 90, 60
 _NEIGHBOUR_GAP, _LAYER_GAP, _CLEARANCE = 20, 46, 8
 _CANVAS_ASPECT = 1.6
+_MOST_BENDS = 15_000
 
 
 def _text_width(text: str) -> float:
@@ -158,7 +160,8 @@ def layered(
         return {}
     index = {name: number for number, name in enumerate(boxes)}
     sizes = np.array(list(boxes.values()), float)
-    layers = _layers(len(index), [(index[parent], index[child]) for parent, child in arcs])
+    numbered = [(index[parent], index[child]) for parent, child in arcs]
+    layers = _tangled_layers(len(index), numbered) or _layers(len(index), numbered)
     window = np.array([_CANVAS_ASPECT, 1 / squeeze])
 
     def zoom(positions: Array) -> float:
@@ -179,6 +182,26 @@ def layered(
     room = window / zoom(positions) - sizes.max(axis=0)
     best = (positions * (room / (np.ptp(positions, axis=0) + 1)).clip(1, 1.45)).round().tolist()
     return {name: (x, y) for name, (x, y) in zip(boxes, best, strict=True)}
+
+
+def _tangled_layers(count: int, arcs: list[tuple[int, int]]) -> list[dict[int, float]] | None:
+    """Plain layers, if arcs cross so many that the library would take minutes to route them."""
+    parents: dict[int, list[int]] = {node: [] for node in range(count)}
+    for parent, child in arcs:
+        parents[child].append(parent)
+    try:
+        order = topological_order(parents)
+    except CycleError:
+        return None
+    depths: dict[int, int] = {}
+    for node in order:
+        depths[node] = max((depths[parent] + 1 for parent in parents[node]), default=0)
+    if sum(depths[child] - depths[parent] - 1 for parent, child in arcs) <= _MOST_BENDS:
+        return None
+    layers: list[dict[int, float]] = [{} for _ in range(max(depths.values()) + 1)]
+    for node, depth in depths.items():
+        layers[depth][node] = len(layers[depth])
+    return layers
 
 
 def _layers(count: int, arcs: list[tuple[int, int]]) -> list[dict[int, float]]:

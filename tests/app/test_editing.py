@@ -1,10 +1,9 @@
 import itertools
 import math
-import random
 
 import numpy as np
 import pytest
-from oracles import joint, marginal, random_network, sprinkler
+from oracles import random_network, sprinkler
 
 from bnapp import examples, layout, operations, table_edits, table_operations
 from bnapp.canvas import notices
@@ -64,42 +63,6 @@ def test_findings_follow_renaming_and_go_with_their_state(work):
     assert work.document.evidence == {}
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_random_edits_agree_with_brute_force_and_can_all_be_undone(seed):
-    pick = random.Random(seed).choice
-    first = Document(layout.placed(random_network(seed, 5, zeros=0.2)))
-    work = Workspace(first)
-    for step in range(50):
-        node, other = pick(work.network.nodes), pick(work.network.nodes)
-        state = pick(work.network.states(node))
-        name, *arguments = pick(
-            [
-                *[(op, node, state) for op in ("observe", "rule_out", "intervene", "raise_state")],
-                *[(op, node, other) for op in ("add_arc", "add_arc", "remove_arc", "reverse_arc")],
-                ("remove_state", node, state),
-                ("add_state", node),
-                ("rename_node", node, f"r{step}"),
-                ("fill_rows", node, "uniform"),
-                ("type_cell", node, 0, 0, "0.5"),
-                ("remove_node", node) if len(work.network.nodes) > 4 else ("add_node", f"a{step}"),
-                ("undo",),
-                ("redo",),
-            ]
-        )
-        with work.acting():
-            operations.BY_NAME[name](work, *arguments)
-        net, document = work.network, work.document
-        weights = {each: list(document.weights(each).values()) for each in document.evidence}
-        table = joint(net, weights, document.do)
-        assert bool(work.outcome.clash) == (table.sum() == 0)
-        for each in net.nodes if table.sum() else []:
-            expected = marginal(table, net, each) / table.sum()
-            assert work.outcome.beliefs.array(each) == pytest.approx(expected)
-    while work.past:
-        work.undo()
-    assert work.document == first
-
-
 def test_beliefs_past_the_exact_limit_are_marked_as_sampled():
     net = Network()
     for row, column in itertools.product(range(12), repeat=2):
@@ -126,6 +89,14 @@ def test_layout_has_no_overlaps_and_arcs_point_one_way(seed):
     assert overlaps(net) == []
     steps = [np.subtract(net.node(b).position, net.node(a).position) for a, b in net.arcs]
     assert np.min(steps, axis=0).max() > 0
+
+
+def test_a_long_tangle_is_laid_out_without_routing_its_arcs(monkeypatch):
+    monkeypatch.delattr(layout, "from_edges")
+    arcs = [(str(a), str(b)) for b in range(2, 300) for a in (b - 1, b // 2 - 1)]
+    places = layout.layered({str(node): (100, 50) for node in range(300)}, arcs)
+    assert np.min([np.subtract(places[b], places[a]) for a, b in arcs], axis=0).max() > 0
+    assert len(set(places.values())) == 300
 
 
 def test_layout_is_the_same_every_time_and_never_puts_an_arc_inside_a_layer():

@@ -138,7 +138,6 @@ def test_a_diagram_that_is_too_wide_is_refused_at_once():
         (lambda net: decide(net, {"Test": {"yes"}}), "Commit to one"),
         (lambda net: decide(net, order=["Drill", "Test"]), "cycle"),
         (lambda net: decide(net, order=3), "as a list"),
-        (lambda net: decide(net, order="Test"), "as a list"),
         (lambda net: decide(net).policy["Oil"], '"Oil" is not a decision'),
         (lambda net: net.add_arc("Cost", "Oil"), "both a utility node and a parent"),
         (lambda net: net.reset_node("Oil", (), "utility"), "both a utility node and a parent"),

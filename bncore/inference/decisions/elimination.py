@@ -7,7 +7,11 @@ the utilities that hold it; a decision is maximised out, which leaves its policy
 from __future__ import annotations
 
 import functools
+import heapq
+import itertools
 import math
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -46,8 +50,12 @@ def _order(stages: list[set[int]], scopes: list[Scope], sizes: tuple[int, ...]) 
 
     for stage in stages:
         costs = {node: cells(node) for node in sorted(stage)}
+        queue = sorted((cost, node) for node, cost in costs.items())
         while costs:
-            order.append(node := min(costs, key=costs.__getitem__))
+            cost, node = heapq.heappop(queue)
+            if costs.get(node) != cost:
+                continue
+            order.append(node)
             if costs.pop(node) * _BYTES_PER_CELL > limits.QUERY_BYTES:
                 raise LimitError(
                     "Solving this diagram exactly needs more than the limit of "
@@ -59,13 +67,27 @@ def _order(stages: list[set[int]], scopes: list[Scope], sizes: tuple[int, ...]) 
                 neighbours[other] -= {node, other}
                 if other in costs:
                     costs[other] = cells(other)
+                    heapq.heappush(queue, (costs[other], other))
     return order
 
 
-def _taken(factors: list[Factor], node: int) -> list[Factor]:
-    taken = [factor for factor in factors if node in factor.scope]
-    factors[:] = [factor for factor in factors if node not in factor.scope]
-    return taken
+class _Buckets:
+    """Each factor waits under the first of its nodes to be eliminated."""
+
+    def __init__(self, order: list[int], factors: list[Factor]) -> None:
+        self._rank = {node: place for place, node in enumerate(order)}
+        self._waiting = defaultdict[int | None, list[Factor]](list)
+        for factor in factors:
+            self.append(factor)
+
+    def append(self, factor: Factor) -> None:
+        self._waiting[min(factor.scope, key=self._rank.__getitem__, default=None)].append(factor)
+
+    def take(self, node: int) -> list[Factor]:
+        return self._waiting.pop(node, [])
+
+    def __iter__(self) -> Iterator[Factor]:
+        return itertools.chain.from_iterable(self._waiting.values())
 
 
 def _summed(factors: list[Factor], scope: Scope, sizes: tuple[int, ...]) -> Array:
@@ -75,23 +97,22 @@ def _summed(factors: list[Factor], scope: Scope, sizes: tuple[int, ...]) -> Arra
 
 
 def solve(diagram: Diagram) -> Solved:
-    problem, payoffs = diagram.problem, diagram.payoffs()
+    problem, utilities = diagram.problem, diagram.payoffs()
     needed = {
         problem.index[name]: problem.numbers(known) for name, known in diagram.needed().items()
     }
-    wanted = [*problem.observed, *needed, *(v for payoff in payoffs for v in payoff.scope)]
+    wanted = [*problem.observed, *needed, *(v for own in utilities for v in own.scope)]
     members = ancestral_set(problem.parents | needed, wanted) - needed.keys()
-    chances, left = problem.factors(sorted(members)), members - problem.fixed.keys()
+    tables, left = problem.factors(sorted(members)), members - problem.fixed.keys()
     stages: list[set[int]] = []
     for decision in map(problem.index.__getitem__, diagram.open):
         stages += [left.intersection(needed[decision]), {decision} - problem.fixed.keys()]
         left = left.difference(needed[decision])
 
-    choices = {}
-    for node in _order(
-        [left, *reversed(stages)], [f.scope for f in chances + payoffs], problem.sizes
-    ):
-        own, worth = _taken(chances, node), _taken(payoffs, node)
+    order = _order([left, *reversed(stages)], [f.scope for f in tables + utilities], problem.sizes)
+    chances, payoffs, choices = _Buckets(order, tables), _Buckets(order, utilities), {}
+    for node in order:
+        own, worth = chances.take(node), payoffs.take(node)
         scope, wide = (
             (*sorted({v for factor in factors for v in factor.scope} - {node}), node)
             for factors in (own, own + worth)

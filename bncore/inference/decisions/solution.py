@@ -158,7 +158,7 @@ def decide(
     """
     if not isinstance(order, Iterable):
         raise BncoreError("Give the order as a list of decisions, from first to last.")
-    order = checked_names(order, "decisions in order")
+    order = checked_names([*order], "decisions in order")
     if strangers := [name for name in order if name not in net.decisions]:
         raise BncoreError(f"Only decisions can be put in order, and {quoted(strangers)} is none.")
     for earlier, later in itertools.pairwise(order):

@@ -5,7 +5,10 @@
 
 from __future__ import annotations
 
+import heapq
 import itertools
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -83,18 +86,25 @@ def junction_tree(
 
     marriages = {names[own[-1]]: new for own in families if (new := joined(own[:-1]))}
     cliques: list[Scope] = []
-    removals = []
+    holding, removals = defaultdict[int, list[int]](list), []
     for node, rest in cheap_elimination(problem, moral_graph(families)):
-        is_new = not any(rest.union([node]).issubset(clique) for clique in cliques)
+        is_new = not any(rest.issubset(cliques[number]) for number in holding[node])
         around, number = tuple(sorted(rest)), len(cliques) if is_new else None
         removals.append(Removal(names[node], problem.named(around), joined(around), number))
-        cliques += [tuple(sorted({node, *rest}))] * is_new
+        if number is not None:
+            cliques.append(tuple(sorted({node, *rest})))
+            for variable in cliques[number]:
+                holding[variable].append(number)
     cells, advice = sum(map(problem.cells, cliques)), "Show a smaller part."
     limits.check(cells, limits.TABLE_CELLS, "The junction tree", "cells", advice)
 
-    links = _spanning_tree(cliques)
+    links = _spanning_tree(cliques, holding)
     homes = [
-        min((problem.cells(c), n) for n, c in enumerate(cliques) if set(family) <= set(c))[1]
+        min(
+            (problem.cells(cliques[n]), n)
+            for n in holding[family[-1]]
+            if set(family) <= set(cliques[n])
+        )[1]
         for family in families
     ]
     passages, beliefs = _calibrated(problem, cliques, links, homes)
@@ -109,17 +119,21 @@ def junction_tree(
     )
 
 
-def _spanning_tree(cliques: list[Scope]) -> list[tuple[int, int, Scope]]:
+def _spanning_tree(
+    cliques: list[Scope], holding: Mapping[int, list[int]]
+) -> list[tuple[int, int, Scope]]:
     """Prim's algorithm. The tree with the largest separators is a junction tree."""
     links: list[tuple[int, int, Scope]] = []
     newest = len(cliques) - 1
     offers: dict[int, tuple[int, Scope]] = dict.fromkeys(range(newest), (newest, ()))
+    queue = sorted((0, -outer) for outer in offers)
     while offers:
-        for outer, (_, separator) in offers.items():
-            shared = tuple(variable for variable in cliques[outer] if variable in cliques[newest])
-            if len(shared) > len(separator):
-                offers[outer] = newest, shared
-        newest = max(offers, key=lambda outer: (len(offers[outer][1]), outer))
+        for outer, size in Counter(n for v in cliques[newest] for n in holding[v]).items():
+            if outer in offers and size > len(offers[outer][1]):
+                offers[outer] = newest, tuple(v for v in cliques[outer] if v in cliques[newest])
+                heapq.heappush(queue, (-size, -outer))
+        while newest not in offers:
+            newest = -heapq.heappop(queue)[1]
         inner, separator = offers.pop(newest)
         links.append((inner, newest, separator))
     return links
@@ -133,7 +147,7 @@ def _calibrated(
     for node, home in enumerate(homes):
         own[home].append(problem.whole_factor(node))
     inboxes: list[dict[int, Factor]] = [{} for _ in cliques]
-    degrees = [sum(number in link[:2] for link in links) for number in range(len(cliques))]
+    degrees = Counter(number for link in links for number in link[:2])
 
     def potential(number: int, without: int = -1) -> Factor:
         heard = [message for sender, message in inboxes[number].items() if sender != without]
