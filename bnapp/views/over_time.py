@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 _CLICK = "Click a state to observe it; type into a continuous row."
 _PARTICLES, _PARTICLES_DRAWN, _UNROLLED_STEPS, _CHARTS = 5000, 150, 5, 3
+_MOST_UNROLLED_NODES = 100
 
 
 def _findings(document: Document) -> list[Evidence]:
@@ -258,6 +259,9 @@ def _unrolled(document: Document, smoothed: Timeline | None) -> Film:
 
 
 def unrolled(work: Workspace, ahead: int) -> None:
+    if len(work.network.nodes) > _MOST_UNROLLED_NODES:
+        text.say(f"Unrolling is drawn for networks of up to {_MOST_UNROLLED_NODES} nodes.")
+        return
     document, exact = work.document, _exact(work.document, ahead)
     smoothed = exact["smoothed"] if isinstance(exact, dict) else None
     player.make_and_show(

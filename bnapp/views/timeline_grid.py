@@ -26,7 +26,7 @@ def _load(work: Workspace, dataset: Dataset) -> None:
         steps = sequences.get(st.session_state.get("sequence-to-load") or "") or next(
             iter(sequences.values())
         )
-        known = set(st.session_state["nodes-to-load"])
+        known = set(st.session_state["nodes-to-load"] or work.network.nodes)
         timeline_edits.set_timeline(
             work,
             (
@@ -64,7 +64,11 @@ def _loading(work: Workspace) -> None:
         if dataset.when and len(dataset.when.names) > 1:
             st.selectbox("Sequence", dataset.when.names, key="sequence-to-load")
         st.multiselect(
-            "Nodes", work.network.nodes, work.network.nodes, key="nodes-to-load", select_all=False
+            "Nodes",
+            work.network.nodes,
+            placeholder="All of them",
+            key="nodes-to-load",
+            select_all=False,
         )
         st.button("Replace the findings", type="primary", on_click=_load, args=(work, dataset))
 

@@ -84,6 +84,7 @@ def test_the_manuals_lesson():
     ("old", "new", "message"),
     [
         ('"Bad news?"', "Bad", "line 11"),
+        pytest.param('"Bad news?"', "9" * 5000, "5000 digits", id="a huge number"),
         ("why =", "wye =", "step 1 wye: there is no such key"),
         ("only {P(Disease = yes)}", "only {P(", "no partner"),
         ("{was P(Disease = yes)}", "{P(Test = positive, Test = negative)}", "twice"),
@@ -100,3 +101,10 @@ def test_the_manuals_lesson():
 def test_a_malformed_lesson_names_its_fault(old, new, message):
     with pytest.raises(BncoreError, match=message):
         staging.script(files.parse(OWN.replace(old, new).encode(), "own.toml"), 0)
+
+
+def test_a_lesson_past_a_limit_is_refused():
+    with pytest.raises(BncoreError, match="limit of 1 MB"):
+        files.parse(b" " * 1_000_001, "own.toml")
+    with pytest.raises(BncoreError, match="at most 40"):
+        files.parse((OWN + OWN[OWN.index("[[steps]]") :] * 40).encode(), "own.toml")

@@ -5,6 +5,7 @@ import pytest
 import bncore
 from bnapp import examples, operations, saves, table_operations
 from bnapp.dataset import Dataset
+from bnapp.document import Document
 from bnapp.workspace import Workspace
 from bncore import BncoreError, Column
 from bncore.learning.structure import Options
@@ -49,6 +50,28 @@ def test_a_table_too_large_to_keep_is_named(monkeypatch):
     work = Workspace(examples.document("ABC"))
     work.dataset = Dataset("big.csv", b"a,b\n" + b"1,2\n" * 100)
     assert saves.restore(*saved(work)) == (work.document, None, "big.csv")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"drafts": [["Rain", {"7": {"0": "x"}}]]},
+        {"drafts": [["Nowhere", {"0": {"0": "x"}}]]},
+        {"timeline": [[]] * 2001},
+        {"do": [["Level", 1e308]]},
+    ],
+)
+def test_a_damaged_record_is_left_alone(damage):
+    network = examples.network("Sprinkler").add_continuous_node("Level")
+    record, blobs = saved(Workspace(Document(network)))
+    with pytest.raises(BncoreError, match="left as it is"):
+        saves.restore(record | damage, blobs)
+
+
+def test_findings_that_fit_no_node_are_dropped():
+    record, blobs = saved(work := Workspace(examples.document("Sprinkler")))
+    strays = {"do": [["Sprinkler", 2]], "evidence": [["Nowhere", "yes"]]}
+    assert saves.restore(record | strays, blobs).document == work.document
 
 
 def test_a_record_from_a_later_release_is_left_alone():

@@ -11,6 +11,13 @@ def test_a_link_gives_a_copy_beside_ones_own_work(app, visit, tmp_path):
     page = app.download("Report (HTML)", tmp_path).read_text("utf-8")
     assert "data:image/png" in page and "Dyspnoea = yes" in page and "http" not in page[:900]
 
+    app.page.keyboard.press("Escape")
+    app.tab("Beliefs")
+    app.page.get_by_test_id("stDataFrame").hover()
+    app.page.get_by_role("button", name="Search").wait_for()
+    # Streamlit's own export does not guard against formulas.
+    assert not app.page.get_by_role("button", name="Download as CSV").count()
+
     student = visit()
     student.add_node("Mine", 40, 40)
     student.page.goto(address)

@@ -1,16 +1,15 @@
 """Input just past each limit in docs/limits.md is refused by name, before memory is taken."""
 
 import gzip
-import io
 import itertools
 import json
 import tracemalloc
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from workbooks import changed_workbook
 
 import bncore
 from bncore import BncoreError, Engine, Network, Node
@@ -89,12 +88,7 @@ def unlisted_bif():
 
 
 def workbook_reaching(corner):
-    plain, changed = io.BytesIO(), io.BytesIO()
-    pd.DataFrame({"a": [1, 2], "b": [3, 4]}).to_excel(plain, index=False)
-    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(changed, "w") as new:
-        for part in old.namelist():
-            new.writestr(part, old.read(part).replace(b'r="B3"', f'r="{corner}"'.encode()))
-    return table_in(changed.getvalue())
+    return table_in(changed_workbook(b'r="B3"', f'r="{corner}"'.encode()))
 
 
 def frame(columns):

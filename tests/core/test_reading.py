@@ -5,10 +5,14 @@ import io
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow.parquet import write_table as write_parquet
+from workbooks import changed_workbook
 
 import bncore
 from bncore import BncoreError, BncoreWarning, LimitError
+from bncore.data.columns import prepare
 from bncore.data.options import Reading
 from bncore.data.reading import parse_table
 from bncore.data.writing import to_csv
@@ -134,6 +138,36 @@ def test_one_column():
 def test_unreadable_tables_say_why(text, message):
     with pytest.raises(BncoreError, match=message):
         read(text)
+
+
+def test_damage_that_the_libraries_do_not_expect_is_refused():
+    frame = pa.Table.from_pandas(pd.DataFrame({"n": [1]}))
+    for notes in ("{", "{}", "[]", b"\xff"):
+        write_parquet(frame.replace_schema_metadata({"pandas": notes}), parquet := io.BytesIO())
+        with pytest.raises(BncoreError, match="Parquet"):
+            read(parquet.getvalue())
+    with pytest.raises(BncoreError, match="no sheets"):
+        read(changed_workbook(b"<sheet ", b"<other "))
+
+
+@pytest.mark.parametrize("options", [{"separator": "é"}, {"skip_rows": 10**30}])
+def test_options_that_cannot_be_followed_are_refused(options):
+    with pytest.raises(BncoreError, match=r"must be|cannot be"):
+        read(CLEAN, **options)
+
+
+def test_extreme_dates_and_numbers_are_binned():
+    rows = (f"{year}-12-31,{(year - 5500) * 4e304}\n" for year in range(1500, 10_000, 499))
+    frame = read("day,size\n" + "".join(rows)).frame
+    halves = bncore.Column(bins=2, binning="width")
+    states = prepare(frame, {"day": halves, "size": halves}, None).cases.states
+    assert [len(each) for each in states] == [2, 2] and states[0][0].startswith("before 57")
+
+
+def test_long_runs_in_a_cell_need_no_backtracking():
+    spaces, digits = "a" + " " * 50_000 + "-", "-" + "1" * 100_000 + "x"
+    assert read(f"a,b\nx,2\ny,4\n{spaces},\n").frame["a"][2] == spaces
+    assert to_csv(pd.DataFrame({"a": [digits]}), False) == f"a\r\n'{digits}\r\n".encode()
 
 
 def test_too_many_columns_are_refused():
