@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from dataclasses import replace
 
 import streamlit as st
@@ -19,15 +20,19 @@ from bncore.watch import Arc
 
 _MOST_FINDINGS, _MOST_CANDIDATES, _MOST_NODES = 12, 14, 50
 _LEGEND = [("down", "predictive"), ("up", "diagnostic"), ("across", "intercausal")]
+_LONGEST_NOTE = 300
 
 
 def _trail_styles(influences: list[Influence]) -> dict[Arc, graphs.ArcStyle]:
     """An arc on several trails takes the colour of the strongest finding's shortest one."""
     styles: dict[Arc, graphs.ArcStyle] = {}
     for trail in (trail for influence in influences for trail in influence.trails):
+        # Each arc carries the note, so in full a long trail would be sent once per arc.
+        note = f"{textwrap.shorten(str(trail), _LONGEST_NOTE, placeholder=' …')}: {trail.kind}"
+        across = bool(trail.colliders)
         for arc, downwards in zip(trail.arcs, trail.downwards, strict=True):
-            tone = "across" if trail.colliders else "down" if downwards else "up"
-            styles.setdefault(arc, {"tone": tone, "note": f"{trail}: {trail.kind}"})
+            tone = "across" if across else "down" if downwards else "up"
+            styles.setdefault(arc, {"tone": tone, "note": note})
     return styles
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from bncore.model.tables import Array
 
 BLANK = -1
 Codes = NDArray[np.int16]
+_MOST_SECONDS = 4e12
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class Cases:
     weights: Array | None = None
     numbers: dict[str, Array] = field(default_factory=dict)
     """The values of the continuous columns, which have no states and the code 0; NaN is blank."""
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
 
     @property
     def sizes(self) -> list[int]:
@@ -59,12 +65,12 @@ class Cases:
         """[column, row]: a state's index or a value, and NaN for a blank."""
         floats = np.where(self.codes == BLANK, np.nan, self.codes)
         for name, values in self.numbers.items():
-            floats[self.names.index(name)] = values
+            floats[self.places[name]] = values
         return floats
 
     def with_floats(self, floats: Array) -> Cases:
         """The same columns with other rows, which have no blanks and no weights."""
-        numbers = {name: floats[self.names.index(name)] for name in self.numbers}
+        numbers = {name: floats[self.places[name]] for name in self.numbers}
         is_discrete = np.array([bool(states) for states in self.states])[:, None]
         codes = np.where(is_discrete, floats, 0).astype(np.int16)
         return replace(self, codes=codes, weights=None, numbers=numbers)
@@ -73,7 +79,7 @@ class Cases:
         """With the continuous columns cut at their quantiles, for a rough look."""
         codes, states = self.codes.copy(), list(self.states)
         for name, values in self.numbers.items():
-            place, known = self.names.index(name), ~np.isnan(values)
+            place, known = self.places[name], ~np.isnan(values)
             cuts = np.quantile(values[known], np.arange(1, bins) / bins)
             codes[place, known], states[place] = (
                 cuts.searchsorted(values[known]),
@@ -82,7 +88,7 @@ class Cases:
         return replace(self, codes=codes, states=tuple(states), numbers={})
 
     def take_columns(self, names: Sequence[str]) -> Cases:
-        index = {name: place for place, name in enumerate(self.names)}
+        index = self.places
         if unknown := [name for name in names if name not in index]:
             raise BncoreError(f'"{unknown[0]}" is not among the columns in use.')
         places = [index[name] for name in names]
@@ -142,4 +148,6 @@ def as_numbers(values: pd.Series) -> Array:
         # In nanoseconds, the default, a date such as 9999-12-31 would be out of range.
         epoch = pd.Timestamp(0, tz="UTC").as_unit("s")
         values = (pd.to_datetime(values, utc=True) - epoch).dt.total_seconds()
+        if values.abs().max() > _MOST_SECONDS:
+            raise BncoreError(f'"{values.name}" holds a date over 100,000 years away. Correct it.')
     return values.to_numpy(np.float64, na_value=np.nan)

@@ -173,7 +173,11 @@ def from_workbook(content: bytes, name: str, reading: Reading) -> Grid:
         sheet = max(sheets, key=lambda each: (each.height > 1) + (each.width > 1))
         check_extent(sheet.height, sheet.width)
         rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=True)]
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+    except BaseException as error:
+        # A panic in calamine, as over an absurd date, is of a class that cannot be imported.
+        faults = CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError
+        if not isinstance(error, faults) and type(error).__name__ != "PanicException":
+            raise
         raise BncoreError(f'"{name}" cannot be read as a workbook: {error}.') from None
     skip = _title_rows(rows[:_SAMPLE_ROWS]) if reading.skip_rows is None else reading.skip_rows
     if not rows[skip:]:

@@ -115,7 +115,10 @@ def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
     columns = {}
     for name, (_, values) in zip(names, frame.items(), strict=True):
         if values.dtype.kind not in "iufM" and not isinstance(values.dtype, pd.CategoricalDtype):
-            cells = pa.chunked_array([pa.array(values.astype("str"))]).combine_chunks()
+            try:
+                cells = pa.chunked_array([pa.array(values.astype("str"))]).combine_chunks()
+            except UnicodeError:
+                raise BncoreError(f'"{name}" holds binary data, not text. Leave it out.') from None
             column = TextColumn(cells.dictionary_encode())
             table.columns[name] = column.typed(table.reading, table.reading.blanks.get(name))
             values = table.columns[name].values

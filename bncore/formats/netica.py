@@ -85,7 +85,8 @@ def _probabilities(sketch: Sketch, block: Block, name: str, parents: list[str]) 
     if size > 1 and len(numbers) == count * (size - 1):
         # Early files leave each row's last number to be worked out.
         rows = numbers.reshape(count, -1)
-        numbers = np.column_stack([rows, (1 - rows.sum(axis=1)).round(12).clip(0)])
+        with np.errstate(all="ignore"):
+            numbers = np.column_stack([rows, (1 - rows.sum(axis=1)).round(12).clip(0)])
     rows = sketch.rows(name, parents, numbers)
     if marked != block.values["probs"]:
         rows[np.isnan(rows).any(axis=1)] = 1 / size

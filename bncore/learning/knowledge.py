@@ -33,11 +33,11 @@ class Constraints:
 
 
 def _number(cases: Cases, name: str, role: str) -> int:
-    if name not in cases.names:
+    if not isinstance(name, str) or name not in cases.places:
         raise BncoreError(
             f'{role} names "{name}", which is not among the columns in use: {quoted(cases.names)}.'
         )
-    return cases.names.index(name)
+    return cases.places[name]
 
 
 def parent_sets(cases: Cases, arcs: Iterable[Arc], role: str) -> list[int]:

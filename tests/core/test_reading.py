@@ -148,6 +148,11 @@ def test_damage_that_the_libraries_do_not_expect_is_refused():
             read(parquet.getvalue())
     with pytest.raises(BncoreError, match="no sheets"):
         read(changed_workbook(b"<sheet ", b"<other "))
+    book = openpyxl.Workbook()
+    book.active.cell(1, 1, -1e308).number_format = "yyyy-mm-dd"
+    book.save(file := io.BytesIO())
+    with pytest.raises(BncoreError, match="workbook"):
+        read(file.getvalue())
 
 
 @pytest.mark.parametrize("options", [{"separator": "é"}, {"skip_rows": 10**30}])
@@ -162,6 +167,15 @@ def test_extreme_dates_and_numbers_are_binned():
     halves = bncore.Column(bins=2, binning="width")
     states = prepare(frame, {"day": halves, "size": halves}, None).cases.states
     assert [len(each) for each in states] == [2, 2] and states[0][0].startswith("before 57")
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [([b"\xff", b"a"], "binary data"), (np.array([0, 2**62], "datetime64[ms]"), "years away")],
+)
+def test_columns_that_only_parquet_can_hold_are_refused(cells, message):
+    with pytest.raises(BncoreError, match=message):
+        prepare(read(pd.DataFrame({"x": cells}).to_parquet()).frame, None, None)
 
 
 def test_long_runs_in_a_cell_need_no_backtracking():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -63,17 +64,25 @@ def eliminate_variables(
             why = "is the target" if node == kept else "has a known state"
             raise BncoreError(f'"{problem.names[node]}" {why}, so it is not summed out.')
     factors = problem.factors(problem.parents)
-    waiting, steps, spent = list(range(len(factors))), [], 0
+    waiting, steps, spent = dict.fromkeys(range(len(factors))), [], 0
+    holding = defaultdict[int, list[int]](list)
+    for number, factor in enumerate(factors):
+        for variable in factor.scope:
+            holding[variable].append(number)
 
     def reduce(node: int | None) -> None:
         nonlocal spent
-        inputs = [n for n in waiting if node is None or node in factors[n].scope]
+        inputs = [n for n in (waiting if node is None else holding[node]) if n in waiting]
         scope: Scope = tuple(sorted({v for n in inputs for v in factors[n].scope}))
         name, spent = None if node is None else problem.names[node], spent + problem.cells(scope)
         subject = f'By the time that "{name or target}" is reached, the factors'
         limits.check(spent, limits.TABLE_CELLS, subject, "cells", "Choose another order.")
         multiplied = product([factors[n] for n in inputs], scope, problem.sizes)
-        waiting[:] = [*(n for n in waiting if n not in inputs), len(factors)]
+        for number in inputs:
+            del waiting[number]
+        waiting[len(factors)] = None
+        for variable in scope:
+            holding[variable].append(len(factors))
         factors.append(multiplied.summed_to(tuple(v for v in scope if v != node)))
         steps.append(Reduction(name, inputs, (len(inputs) - 1) * problem.cells(scope)))
 
