@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from unittest.mock import Mock
 
 import pytest
 from oracles import sprinkler
@@ -114,3 +115,11 @@ def test_nor_does_one_with_a_table(page, kind):
 @pytest.mark.parametrize(("page", "kind"), [("over_time", "temporal"), ("decisions", "decision")])
 def test_markup_stays_text_over_time_and_in_decisions(page, kind):
     visit_every_tab(page, Workspace(marked_up(document_of(kind))))
+
+
+def test_the_share_menu_smooths_once(monkeypatch):
+    monkeypatch.setattr(bncore, "smooth", smooth := Mock(wraps=bncore.smooth))
+    app = AppTest.from_file(paths.PAGES / "network.py", default_timeout=60)
+    app.session_state["workspace"] = Workspace(document_of("temporal"))
+    app.session_state["share-menu"] = True
+    assert not app.run().exception and smooth.call_count == 1

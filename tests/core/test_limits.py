@@ -155,3 +155,21 @@ def test_input_just_past_a_limit_is_refused(case, tmp_path, monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < _LITTLE_MEMORY
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.filterwarnings("error")
+def test_absurd_numbers_in_a_file_overflow_nowhere():
+    noisy = {"name": "A", "states": ["y", "n"], "table": [[0.5, 0.5]], "noisy": [[[1e308, 1e308]]]}
+    assert native({"nodes": [noisy]}).network.node("A").noisy is None
+    with pytest.raises(BncoreError, match="from 0 to 1"):
+        network_in(".dne", "bnet a { node A { states = (y, n); probs = (1e308); }; };")
+
+
+def test_a_long_chain_is_turned_round_and_made_a_junction_tree():
+    order, row = names(1200), [[0.9, 0.1], [0.2, 0.8]]
+    links = (Node(b, names(2), (a,), row) for a, b in itertools.pairwise(order))
+    chain = Network([*roots(1), *links])
+    turned = chain.equivalent(arc[::-1] for arc in chain.arcs)
+    assert turned.topological_order() == [*reversed(order)]
+    assert turned.cpt(order[-1]) == pytest.approx([2 / 3, 1 / 3])
+    assert len(bncore.junction_tree(turned).cliques) == 1199
