@@ -5,5 +5,5 @@ import streamlit as st
 from bnapp import paths, server
 
 app = st.App(
-    paths.SHELL, routes=server.routes(), middleware=server.middleware(), lifespan=server.announce
+    paths.SHELL, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan
 )

@@ -18,6 +18,7 @@ NAMES = (
     "startup",
     "million",
     "clicks",
+    "classroom",
     "cluster",
 )
 

@@ -1,24 +1,21 @@
-"""Long work in a background thread, with progress and Stop. It outlasts reruns and page changes."""
+"""Long work in the background, with progress and Stop. It outlasts reruns and page changes."""
 
 from __future__ import annotations
 
 import logging
-import os
 import threading
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from bnapp import text
+from bnapp import text, workers
 from bncore import BncoreError, Watch
 
 Result = TypeVar("Result")
 
-_SLOTS = threading.Semaphore(max(2, os.cpu_count() or 1))
 _QUICK_SECONDS = 0.3
 
 
@@ -26,25 +23,28 @@ _QUICK_SECONDS = 0.3
 class _Outcome(Generic[Result]):
     watch: Watch = field(default_factory=Watch)
     done: threading.Event = field(default_factory=threading.Event)
+    unwanted: threading.Event = field(default_factory=threading.Event)
     result: Result | None = None
     error: str = ""
 
+    def abandon(self) -> None:
+        self.unwanted.set()
+        self.watch.stop.set()
 
-@contextmanager
-def _turn(watch: Watch) -> Iterator[None]:
-    while not _SLOTS.acquire(timeout=0.2):
-        watch.report(0, "Waiting for other users' work")
-        watch.check()
+
+def _run(
+    work: Callable[[Watch], Result],
+    outcome: _Outcome[Result],
+    heavy: bool,
+    then: Callable[[Result], None] | None,
+) -> None:
     try:
-        yield
-    finally:
-        _SLOTS.release()
-
-
-def _run(work: Callable[[Watch], Result], outcome: _Outcome[Result], queued: bool) -> None:
-    try:
-        with _turn(outcome.watch) if queued else nullcontext():
-            outcome.result = work(outcome.watch)
+        result = (
+            workers.run(work, outcome.watch, outcome.unwanted) if heavy else work(outcome.watch)
+        )
+        if then and not outcome.unwanted.is_set():
+            then(result)
+        outcome.result = result
     except BncoreError as error:
         outcome.error = str(error)
     except MemoryError:
@@ -59,13 +59,19 @@ def _run(work: Callable[[Watch], Result], outcome: _Outcome[Result], queued: boo
 class Job(Generic[Result]):
     """`subject` is what the work was about; its result is shown only while that still holds."""
 
-    def __init__(self, subject: object, work: Callable[[Watch], Result], queued: bool) -> None:
+    def __init__(
+        self,
+        subject: object,
+        work: Callable[[Watch], Result],
+        heavy: bool,
+        then: Callable[[Result], None] | None = None,
+    ) -> None:
         self.subject = subject
         self._outcome: _Outcome[Result] = _Outcome()
         self.watch = self._outcome.watch
         # The thread holds the outcome alone, so a job that nobody holds any more is stopped.
-        weakref.finalize(self, self.watch.stop.set)
-        threading.Thread(target=_run, args=(work, self._outcome, queued), daemon=True).start()
+        self.abandon = weakref.finalize(self, self._outcome.abandon)
+        threading.Thread(target=_run, args=(work, self._outcome, heavy, then), daemon=True).start()
         self._outcome.done.wait(_QUICK_SECONDS)
 
     @property
@@ -96,15 +102,21 @@ class Job(Generic[Result]):
         return None
 
 
-def start(key: str, subject: object, work: Callable[[Watch], Any], queued: bool = True) -> None:
+def start(
+    key: str,
+    subject: object,
+    work: Callable[[Watch], Result],
+    then: Callable[[Result], None] | None = None,
+) -> None:
+    """Heavy work, for a worker process. `then` is given its result in this one."""
     drop(key)
-    st.session_state[f"job-{key}"] = Job(subject, work, queued)
+    st.session_state[f"job-{key}"] = Job(subject, work, heavy=True, then=then)
 
 
 def answer(key: str, subject: object, work: Callable[[Watch], Result]) -> Result | None:
-    """Work that a page needs as it opens. It is mostly quick, so it waits for nobody."""
+    """Work that a page needs as it opens. It is mostly quick, so it runs in a thread at once."""
     if not find(key, subject):
-        start(key, subject, work, queued=False)
+        st.session_state[f"job-{key}"] = Job(subject, work, heavy=False)
     job: Job[Result] = st.session_state[f"job-{key}"]
     result = job.show(key)
     if result is None and job.watch.stopped:
@@ -114,7 +126,7 @@ def answer(key: str, subject: object, work: Callable[[Watch], Result]) -> Result
 
 def drop(key: str) -> None:
     if job := st.session_state.pop(f"job-{key}", None):
-        job.watch.stop.set()
+        job.abandon()
 
 
 def find(key: str, subject: object) -> Job[Any] | None:

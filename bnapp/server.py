@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 import mimetypes
 from collections.abc import AsyncIterator
@@ -19,7 +20,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from bnapp import paths
+from bnapp import housekeeping, paths
 
 
 @cache
@@ -64,10 +65,12 @@ def middleware() -> list[Middleware]:
 
 
 @asynccontextmanager
-async def announce(_: st.App) -> AsyncIterator[None]:
+async def lifespan(_: st.App) -> AsyncIterator[None]:
     host, port = st.get_option("server.address"), st.get_option("server.port")
     everywhere = host in (None, "0.0.0.0", "::")
     shown = "localhost" if everywhere else f"[{host}]" if ":" in host else host
     reach = ", and on this machine's network addresses" if everywhere else ""
     print(f"The workbench is at http://{shown}:{port}{reach}. Ctrl+C stops it.", flush=True)
+    tidying = asyncio.create_task(housekeeping.keep_tidy())
     yield
+    tidying.cancel()

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from bnapp import bridge, navigation, paths, presenting
+from bnapp import bridge, housekeeping, navigation, paths, presenting
 
 # An emoji or Material icon would be fetched from outside; an SVG is inlined.
 st.set_page_config(page_icon=str(paths.WEB / "icon.svg"), layout="wide")
+housekeeping.note_tab()
 st.html(paths.WEB / "page.css")
 page = st.navigation(navigation.pages(), position="top")
 link = st.container(key="bridge")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -34,14 +35,15 @@ class _Scored:
     grid: tuple[str, str] | None
 
 
-def _score(network: Network, dataset: Dataset, target: str, watch: Watch) -> _Scored:
-    frame = dataset.table.frame
+def _score(
+    network: Network, frame: pd.DataFrame, weights: str | None, target: str, watch: Watch
+) -> _Scored:
     predictions = bncore.predict(network, frame, target, watch)
     places = columns_for(network, frame)
     grid = regression.grid_columns(frame.drop(columns=frame.columns[[*places.values()]]))
     if target not in places:
         return _Scored(predictions, None, grid)
-    answer = match(network, frame, dataset.settings.weights).cases.take_columns([target])
+    answer = match(network, frame, weights).cases.take_columns([target])
     states = network.states(target)
     figures = predictions.iloc[:, 1 : len(states) + 1] if states else predictions.iloc[:, :4]
     return _Scored(predictions, evaluation(answer, figures.to_numpy()), grid)
@@ -117,7 +119,8 @@ def score_table(work: Workspace) -> None:
     if dataset and target:
         subject = network, dataset, dataset.key, target
         if not jobs.find("predict", subject):
-            jobs.start("predict", subject, lambda watch: _score(network, dataset, target, watch))
+            rows = dataset.table.frame, dataset.settings.weights
+            jobs.start("predict", subject, partial(_score, network, *rows, target))
         text.small(f"Scoring {dataset.name} with the network on the canvas, {work.document.title}.")
         scored = jobs.show("predict", subject)
     else:

@@ -14,6 +14,7 @@ from bnapp.document import Document, click_hint
 from bnapp.views import search_options
 from bnapp.workspace import Workspace
 from bncore import Network, Watch
+from bncore.data.cases import Cases
 from bncore.errors import counted, quoted
 from bncore.learning.scores import SCORES
 from bncore.learning.structure import Learned, Options, learn_cases
@@ -31,10 +32,10 @@ class Run:
     """Where the nodes go in every picture of this result."""
 
 
-def _names(dataset: Dataset, steps: Sequence[Step]) -> list[str]:
+def _names(cases: Cases, steps: Sequence[Step]) -> list[str]:
     """The columns, and any previous values that the search has used."""
     used = (parent for step in steps for parent, _ in step.added)
-    return list(dict.fromkeys([*dataset.prepared.cases.names, *used]))
+    return list(dict.fromkeys([*cases.names, *used]))
 
 
 def _styles(network: Network) -> dict[Arc, graphs.ArcStyle]:
@@ -45,19 +46,17 @@ def _styles(network: Network) -> dict[Arc, graphs.ArcStyle]:
 
 
 def start(dataset: Dataset) -> None:
-    cases, options = dataset.prepared.cases, search_options.current(dataset)
+    cases, options, when = dataset.prepared.cases, search_options.current(dataset), dataset.when
 
     def work(watch: Watch) -> Run:
-        learned = learn_cases(cases, options, watch, dataset.when)
-        if not dataset.when:
-            dataset.keep(search_options.title(options), learned.network)
-        return Run(
-            learned,
-            options,
-            canvas.sketch(_names(dataset, learned.steps), [*_styles(learned.network)]),
-        )
+        learned = learn_cases(cases, options, watch, when)
+        sketch = canvas.sketch(_names(cases, learned.steps), [*_styles(learned.network)])
+        return Run(learned, options, sketch)
 
-    jobs.start("search", dataset.prepared, work)
+    def keep(run: Run) -> None:
+        dataset.keep(search_options.title(options), run.learned.network)
+
+    jobs.start("search", dataset.prepared, work, then=None if when else keep)
 
 
 def finished(dataset: Dataset) -> Run | None:
@@ -102,7 +101,7 @@ def _preview(dataset: Dataset, watch: Watch) -> None:
         or len(arcs) > 1.5 * size
         or any(a[0] not in sketch for a in arcs)
     ):
-        sketch = canvas.sketch(_names(dataset, steps), arcs)
+        sketch = canvas.sketch(_names(dataset.prepared.cases, steps), arcs)
         st.session_state["preview-sketch"] = watch.steps, len(arcs), sketch
     left, right = st.columns([65, 35], gap="medium")
     with left:

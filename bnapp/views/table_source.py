@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from bnapp import examples, navigation, rhododendron, session, text
+from bnapp import examples, navigation, rhododendron, session, text, workers
 from bnapp.dataset import MOST_KEPT_BYTES, SEQUENCE_STEPS, Dataset
 from bnapp.workspace import Workspace
 from bncore import BncoreError
@@ -63,6 +63,7 @@ def example_button(work: Workspace) -> None:
 
 def require(work: Workspace, purpose: str) -> Dataset | None:
     """The current table; or else ways to get one."""
+    workers.get_ready()
     if work.dataset:
         with text.refusals(), st.spinner("Reading the table…"):
             _ = work.dataset.prepared

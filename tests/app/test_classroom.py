@@ -1,0 +1,101 @@
+import asyncio
+import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+
+import psutil
+import pytest
+from classroom import click_around, saved, user
+from driver import Server
+
+import bncore
+from bnapp import examples, workers
+from bnapp.dataset import Dataset, Settings
+from bnapp.document import Document
+from bncore import BncoreError, Watch
+from bncore.learning.structure import Options
+
+ALARM = examples.network("Alarm")
+
+
+@pytest.fixture
+def server():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BNAPP_WORKERS", "1")
+        patch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "4")
+        with Server() as running:
+            yield running
+
+
+def play(scene):
+    # In a thread, since the browser tests leave an event loop running in this one.
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, asyncio.wait_for(scene, 150)).result()
+
+
+def test_forty_users_lose_no_click_and_each_sees_only_their_own_work(server):
+    async def pupil(number):
+        network = ALARM.add_node(f"Pupil {number}")
+        async with user(server, saved(Document(network.move({f"Pupil {number}": (0, 0)})))) as tab:
+            _, findings = await click_around(tab, network, number, 4, 0.05)
+            assert dict(tab.data("bridge-fragment")["record"]["evidence"]) == findings
+            beliefs = bncore.Engine(network).query(findings)
+            for node, shown in zip(network.nodes, tab.data("canvas")["beliefs"], strict=True):
+                assert shown == pytest.approx(beliefs.array(node), abs=1e-5)
+
+    async def lesson():
+        await asyncio.gather(*map(pupil, range(40)))
+
+    play(lesson())
+
+
+def test_jobs_wait_in_line_can_be_stopped_and_end_with_their_tab(server):
+    def work(rows, effort):
+        table = bncore.sample(ALARM, rows, seed=0).to_parquet()
+        settings = Settings(search=Options(effort=effort))
+        return saved(Document(ALARM), Dataset("cases", table, settings))
+
+    async def lesson():
+        endless = work(20_000, 1000)
+        async with AsyncExitStack() as room:
+            second, third, small = [
+                await room.enter_async_context(user(server, each, "learn"))
+                for each in (endless, endless, work(100, 0.01))
+            ]
+            async with user(server, endless, "learn") as first:
+                for tab in (first, second, third, small):
+                    await tab.press("Learn")
+                assert "behind 1 job" in second.progress and "behind 2 jobs" in third.progress
+                await third.press("Stop")
+                await third.follow()
+                assert "Adopt this network" not in third.buttons
+                await small.follow()
+                assert "Adopt this network" in small.buttons
+                await second.run()
+                assert "behind 1 job" in second.progress
+            await second.follow(until=lambda: "picture-preview" in second.components)
+            await second.press("Stop")
+            await second.follow()
+            assert "Adopt this network" in second.buttons
+
+    play(lesson())
+    helpers = psutil.Process(server.process.pid).children()
+    server.process.kill()
+    assert helpers
+    deadline = time.monotonic() + 30
+    while any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in helpers):
+        assert time.monotonic() < deadline, "A worker outlived its server."
+        time.sleep(0.1)
+
+
+def test_a_worker_hands_back_refusals_and_its_death_is_a_message():
+    def run(work):
+        return workers.run(work, Watch(), threading.Event())
+
+    with pytest.raises(bncore.CycleError, match="A → A"):
+        run(lambda _: bncore.Network().add_node("A").add_arc("A", "A"))
+    with pytest.raises(BncoreError, match="lack of memory"):
+        run(lambda _: os._exit(1))
+    assert run(lambda _: os.getpid()) != os.getpid()
