@@ -12,7 +12,7 @@ Heuristic = Literal["weighted-fill", "fill", "size"]
 Elimination = list[tuple[int, frozenset[int]]]
 """Each variable in the order of its removal, with the neighbours that it then had."""
 
-# A variable with more neighbours is never the cheap choice, and scoring it would take long.
+# A variable with more neighbours is never the cheap choice, and an array has few more axes.
 _CROWDED = 48
 
 
@@ -38,52 +38,89 @@ def eliminate(
 
     With a seed, costs are jittered, so that repeated calls explore different orders.
     """
-    graph = {variable: set(neighbours) for variable, neighbours in moral.items()}
-    size_of = sizes.__getitem__
-    jitter = random.Random(seed).random
-
-    def cost(variable: int) -> tuple[float, int, int]:
-        neighbours = graph[variable]
-        if len(neighbours) > _CROWDED:
-            return math.inf, len(neighbours), variable
-        cells = sizes[variable] * math.prod(map(size_of, neighbours))
-        if heuristic == "size":
-            price = cells
-        elif heuristic == "fill":
-            price = sum([len(neighbours - graph[other]) - 1 for other in neighbours])
-        else:
-            price = sum(
-                [
-                    sizes[other] * (sum(map(size_of, neighbours - graph[other])) - sizes[other])
-                    for other in neighbours
-                ]
-            )
-        return (price if seed is None else price * (1 + jitter())), cells, variable
-
-    costs = {variable: cost(variable) for variable in graph}
-    queue = list(costs.values())
-    heapq.heapify(queue)
+    graph = _Shrinking(moral, sizes, heuristic)
+    neighbours_of, cells = graph.neighbours, graph.cells
+    prices = cells if heuristic == "size" else graph.fill
+    jitter = random.Random(seed).random if seed is not None else None
+    queue: list[tuple[float, int, int]] = []
+    current: dict[int, tuple[float, int, int]] = {}
     elimination: Elimination = []
-    while graph:
-        entry = heapq.heappop(queue)
-        price, cells, variable = entry
-        if costs.get(variable) is not entry:
-            continue
-        if price == math.inf or cells > most_cells:
+    changed: Iterable[int] = moral
+    while neighbours_of:
+        for variable in changed:
+            if len(neighbours_of[variable]) <= _CROWDED:
+                price = prices[variable] * (1 + jitter()) if jitter else prices[variable]
+                current[variable] = entry = price, cells[variable], variable
+                heapq.heappush(queue, entry)
+            else:
+                current.pop(variable, None)
+        while queue and current.get(queue[0][2]) is not queue[0]:
+            heapq.heappop(queue)
+        if not queue or queue[0][1] > most_cells:
             return None
-        del costs[variable]
-        neighbours = graph.pop(variable)
-        elimination.append((variable, frozenset(neighbours)))
-        stale = set(neighbours)
-        for other in neighbours:
-            graph[other].remove(variable)
-        for other in neighbours:
-            for joined in neighbours - graph[other] - {other}:
-                graph[other].add(joined)
-                graph[joined].add(other)
-                if heuristic != "size":
-                    stale |= graph[other] & graph[joined]
-        for other in stale:
-            costs[other] = cost(other)
-            heapq.heappush(queue, costs[other])
+        del current[variable := queue[0][2]]
+        elimination.append((variable, frozenset(neighbours_of[variable])))
+        changed = graph.remove(variable)
     return elimination
+
+
+class _Shrinking:
+    """A graph that keeps each variable's clique size and fill-in up to date as it changes.
+
+    The fill-in is the sum, over pairs of neighbours that are not joined, of their weights' product.
+    """
+
+    def __init__(
+        self, moral: dict[int, set[int]], sizes: Sequence[int], heuristic: Heuristic
+    ) -> None:
+        self.sizes = sizes
+        self.weights = weights = sizes if heuristic == "weighted-fill" else [1] * len(sizes)
+        self.neighbours = {variable: set(around) for variable, around in moral.items()}
+        self.cells, self.around, self.fill = {}, {}, {}
+        for variable, around in moral.items():
+            cells, total, pairs = sizes[variable], 0, 0
+            for other in around:
+                cells *= sizes[other]
+                pairs += total * weights[other]
+                total += weights[other]
+            self.cells[variable], self.around[variable], self.fill[variable] = cells, total, pairs
+        fill = self.fill
+        for variable, around in moral.items():
+            for other in around:
+                if other < variable:
+                    joined = weights[variable] * weights[other]
+                    for common in around & moral[other]:
+                        fill[common] -= joined
+
+    def remove(self, variable: int) -> set[int]:
+        """Join its neighbours and take it out. Returns the variables whose costs changed."""
+        neighbours, weights, around, fill = self.neighbours, self.weights, self.around, self.fill
+        clique = neighbours[variable]
+        changed = set(clique)
+        if fill[variable]:
+            for one in clique:
+                for other in clique - neighbours[one]:
+                    if other != one:
+                        changed |= self._join(one, other)
+            changed.remove(variable)
+        weight, size, inside = weights[variable], self.sizes[variable], around[variable]
+        for other in neighbours.pop(variable):
+            neighbours[other].remove(variable)
+            around[other] -= weight
+            fill[other] -= weight * (around[other] + weights[other] - inside)
+            self.cells[other] //= size
+        return changed
+
+    def _join(self, one: int, other: int) -> set[int]:
+        weights, fill = self.weights, self.fill
+        common = self.neighbours[one] & self.neighbours[other]
+        joined, shared = weights[one] * weights[other], 0
+        for each in common:
+            fill[each] -= joined
+            shared += weights[each]
+        for end, far in (one, other), (other, one):
+            fill[end] += weights[far] * (self.around[end] - shared)
+            self.around[end] += weights[far]
+            self.cells[end] *= self.sizes[far]
+            self.neighbours[end].add(far)
+        return common

@@ -90,11 +90,12 @@ class Layout:
 
 
 def _indicator(shape: tuple[int, ...], axes: Sequence[int]) -> Array:
-    cells = np.arange(math.prod(shape))
-    indicator = np.zeros((len(cells), sum(shape[axis] for axis in axes)))
-    start = 0
+    width, start = sum(shape[axis] for axis in axes), 0
+    indicator = np.zeros((math.prod(shape), width))
     for axis in axes:
-        indicator[cells, start + cells // math.prod(shape[axis + 1 :]) % shape[axis]] = 1
+        by_state = indicator.reshape(math.prod(shape[:axis]), shape[axis], -1, width)
+        for state in range(shape[axis]):
+            by_state[:, state, :, start + state] = 1
         start += shape[axis]
     return indicator
 
