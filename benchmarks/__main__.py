@@ -6,6 +6,7 @@ from importlib import import_module
 NAMES = (
     "evidence",
     "first",
+    "forward",
     "sampling",
     "climbing",
     "gaussian",

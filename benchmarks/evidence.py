@@ -11,9 +11,26 @@ from benchmarks.timing import header, ms, network, row, timed
 
 NETWORKS = (
     *("alarm", "insurance", "hailfinder", "hepar2", "win95pts", "pathfinder", "andes"),
-    *("water", "mildew", "barley", "pigs", "diabetes", "munin2"),
+    *("water", "mildew", "barley", "pigs", "diabetes", "munin2", "munin3", "munin4"),
 )
+RANDOM_SIZES = (30, 100, 300, 1000)
 CHANGES = 15
+
+
+def random_network(count):
+    """Two to five states, and up to three parents among the twelve nodes before."""
+    random, net = np.random.default_rng(count), bncore.Network()
+    for number in range(count):
+        parents = random.permutation(net.nodes[-12:])[: random.integers(4)].tolist()
+        states = list("abcde")[: random.integers(2, 6)]
+        table = random.dirichlet([1] * len(states), [len(net.states(p)) for p in parents])
+        net = net.add_node(f"n{number}", states, parents, table)
+    return net
+
+
+def networks():
+    yield from ((name, network(name)) for name in NETWORKS)
+    yield from ((f"random, {count:,} nodes", random_network(count)) for count in RANDOM_SIZES)
 
 
 def findings(net, fresh_nodes):
@@ -66,8 +83,8 @@ def _median(answer, changes):
 def main():
     header("Network", "New nodes", "pyAgrum", "Ratio", "Same nodes", "pyAgrum", "Ratio")
     ratios, worst = {True: [], False: []}, 0.0
-    for name in NETWORKS:
-        net, cells = network(name), []
+    for name, net in networks():
+        cells = []
         for fresh_nodes in ratios:
             changes = list(findings(net, fresh_nodes))
             seconds, beliefs = ours(net, changes)

@@ -1,11 +1,42 @@
-"""The same network in pyAgrum, for benchmarks and as a test oracle."""
+"""The same job in pyAgrum or R's bnlearn, for benchmarks and as a test oracle."""
 
 import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pyagrum as gum
 
 THREAD_COUNTS = sorted({1, os.cpu_count() or 1})
+R_START = """
+suppressMessages(library(bnlearn))
+best_time <- function(job) {
+  times <- c()
+  while (length(times) < 3 && sum(times) < 2) {
+    start <- Sys.time()
+    result <- eval.parent(substitute(job))
+    times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+  }
+  cat(min(times), "")
+  result
+}
+"""
+
+
+def bnlearn(script, table=None, kind="factor"):
+    """The numbers that an R script about `table` prints; `best_time` prints a job's seconds."""
+    rscript = os.environ.get("RSCRIPT") or shutil.which("Rscript")
+    if not rscript:
+        sys.exit("This needs R with bnlearn. Put Rscript on the path, or name it in RSCRIPT.")
+    with tempfile.TemporaryDirectory() as folder:
+        if table is not None:
+            table.to_csv(Path(folder, "cases.csv"), index=False)
+            script = f'table <- read.csv("cases.csv", colClasses="{kind}", na.strings="")\n{script}'
+        Path(folder, "job.R").write_text(R_START + script)
+        return list(map(float, subprocess.check_output([rscript, "job.R"], cwd=folder).split()))
 
 
 def to_pyagrum(net):

@@ -10,12 +10,16 @@ from pathlib import Path
 import bncore
 
 
-def network(name):
+def network_file(name):
     folder = os.environ.get("BNCORE_CORPUS")
     if not folder:
         sys.exit("Set BNCORE_CORPUS to a folder whose networks/ holds the bnlearn repository.")
     places = f"networks/{name}.bif*", f"gaussian/{name}.json"
-    return bncore.read_network(next(itertools.chain(*map(Path(folder).glob, places))))
+    return next(itertools.chain(*map(Path(folder).resolve().glob, places)))
+
+
+def network(name):
+    return bncore.read_network(network_file(name))
 
 
 def timed(work):

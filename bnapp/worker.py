@@ -78,7 +78,8 @@ def main() -> None:
     os.dup2(2, 1)
     if hasattr(os, "nice"):
         os.nice(19)
-    import_module("bnapp.views.search")  # So that a worker started early is ready at once.
+    for module in "bnapp.views.search", "scipy.sparse":
+        import_module(module)  # So that a worker started early is ready at once.
     jobs: queue.SimpleQueue[tuple[Work, Watch]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
     with ThreadPoolExecutor(1) as thread:

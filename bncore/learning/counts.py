@@ -1,8 +1,8 @@
 """The counting kernel under every score, independence test and fit.
 
-Each state of each column is a bit set over the rows. A configuration of some columns is an AND of
-bit sets, and one population count then tallies it against every other column at once. Rows of
-equal weight share machine words, so weighted rows are counted the same way.
+A search asks for the counts of some columns' configurations against every other column at once.
+With few configurations, each is an AND of bit sets over the rows, tallied by a population count.
+With many, one pass over the distinct rows adds each to its configuration's counts.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.data.cases import BLANK, Cases
+from bncore.data.cases import BLANK, Cases, Codes
 from bncore.model.tables import Array
 
 Counts = NDArray[Any]
@@ -23,8 +23,11 @@ Counts = NDArray[Any]
 Words = NDArray[np.uint64]
 
 _BLOCK_WORDS = 2**15  # One block of intermediate words stays in the processor's cache.
-_WORDS_PER_ROW = 2.5  # Words that can be counted in the time that bincount takes for one row.
-_MOST_BIT_SET_BYTES = 400_000_000
+_CACHE_BYTES, _MOST_BYTES = 12_000_000, 400_000_000
+# Rough nanoseconds. They only choose between ways of counting that give the same result.
+_WORD_COST, _ROW_COST, _BYTE_COST, _BINCOUNT_COST, _PASS_COST = 1.6, 4.0, 0.03, 2.5, 15_000
+_SETUP_COST, _SETUP_COST_PER_CELL = 2e6, 4.0
+_FEW_CELLS = 32
 
 
 class Counter:
@@ -34,6 +37,7 @@ class Counter:
         self.codes, self.weights = cases.codes, cases.weights
         self.sizes, self.rows, self.total = cases.sizes, cases.rows, cases.total
         self.starts = np.cumsum([0, *self.sizes[:-1]])
+        self._patience = _SETUP_COST + _SETUP_COST_PER_CELL * self.codes.size
         self._has_blanks = self.codes.min(axis=1, initial=0) == BLANK
 
     def table(self, columns: Sequence[int]) -> Array:
@@ -50,128 +54,205 @@ class Counter:
 
     def joint(self, columns: Sequence[int]) -> Counts:
         """The count of each configuration of the columns; empty ones may be left out."""
-        masks = self._masks(columns, _WORDS_PER_ROW * self.rows)
-        if masks is not None:
-            return self._tally(np.bitwise_count(masks))
-        return np.bincount(self.labels(columns)[0], self.weights)
+        if self._bit_sets and math.prod(map(self.sizes.__getitem__, columns)) <= _FEW_CELLS:
+            return self._bit_sets.joint(columns)
+        return self._distinct_rows.joint(columns)
 
     def extended(self, columns: Sequence[int]) -> Counts:
         """[configuration, state]: `joint`, split by the states of every column in turn.
 
         Column c has the states from `starts[c]`.
         """
-        per_set = len(self.sizes) / max(1, sum(self.sizes) - len(self.sizes))
-        masks = self._masks(columns, _WORDS_PER_ROW * self.rows * per_set)
-        if masks is None:
-            labels, count = self.labels(columns)
-            scaled = {size: labels * size for size in set(self.sizes)}
-            parts = (
-                np.bincount(scaled[size] + codes, self.weights, count * size).reshape(count, size)
-                for size, codes in zip(self.sizes, self.codes, strict=True)
-            )
-            return np.concatenate(list(parts), axis=1)
-
-        # Each column's last state follows by subtraction, and so does the last configuration.
-        sets, is_counted, last_states, totals = self._counted_sets
-        own = self._tally(np.bitwise_count(masks))
-        counts = np.zeros((len(masks), len(is_counted)), dtype=own.dtype)
-        counts[:-1, is_counted] = self._crossed(masks[:-1], sets)
-        counts[-1, is_counted] = totals - counts[:-1].sum(axis=0)[is_counted]
-        counts[:, last_states] = own[:, None] - np.add.reduceat(counts, self.starts, axis=1)
-        if self.weights is not None:
-            counts[counts < 1e-13 * self.total] = 0  # Rounding left by the subtractions.
-        return counts
+        cells = math.prod(map(self.sizes.__getitem__, columns))
+        if bits := self._bit_sets:
+            cost = bits.cost(cells)
+            # Finding the distinct rows takes time, so first bit sets must have wasted as much.
+            if cost <= self._patience:
+                self._patience -= cost * (cells > 2)
+                return bits.extended(columns)
+            if cost <= self._distinct_rows.cost:
+                return bits.extended(columns)
+        return self._distinct_rows.extended(columns)
 
     def labels(self, columns: Sequence[int]) -> tuple[NDArray[np.intp], int]:
         """A number for each row's configuration, counting only those that occur; and how many."""
-        labels, count = np.zeros(self.rows, dtype=np.intp), 1
-        for place, column in enumerate(columns, 1):
-            labels *= self.sizes[column]
-            labels += self.codes[column]
-            count *= self.sizes[column]
-            if place == len(columns) or count > self.rows:
-                labels, count = renumbered(labels, count)
-        return labels, count
+        labels, count = renumbered(*_configurations(self.codes, self.sizes, columns))
+        return labels.astype(np.intp), count
 
-    def _masks(self, columns: Sequence[int], most_words: float) -> Words | None:
-        """A bit set per configuration that occurs, or None if they pass `most_words`."""
-        if self._bit_sets is None:
+    @cached_property
+    def _distinct_rows(self) -> _DistinctRows:
+        return _DistinctRows(self)
+
+    @cached_property
+    def _bit_sets(self) -> _BitSets | None:
+        """None where they are of no use: for many different weights, or very many states."""
+        words = -(-self.rows // 64)
+        if self.weights is not None and len(np.unique(self.weights)) > 3 * words + 4:
             return None
-        sets, masks, _ = self._bit_sets
-        for place, column in enumerate(columns):
-            states = sets[self.starts[column] :][: self.sizes[column]]
-            if masks.size * len(states) > 2 * most_words:
-                return None
-            masks = (masks[:, None] & states).reshape(-1, sets.shape[1]) if place else states
-            if len(masks) > 8:
-                masks = masks[masks.any(axis=1)]
-        return masks if masks.size <= most_words else None
+        return _BitSets(self) if 8 * words * sum(self.sizes) <= _MOST_BYTES else None
 
-    def _crossed(self, masks: Words, sets: Words) -> Counts:
-        counts = np.empty((len(masks), len(sets)), np.int64 if self.weights is None else np.float64)
+
+class _BitSets:
+    """A set of rows for each state. Rows of equal weight share machine words."""
+
+    def __init__(self, cases: Counter) -> None:
+        self.sizes, self.starts, self.total = cases.sizes, cases.starts, cases.total
+        self.weighted = cases.weights is not None
+        places: NDArray[np.intp] | slice = slice(cases.rows)
+        # Single precision holds whole numbers exactly up to 2²⁴.
+        self.word_weights: NDArray[Any] = np.ones(
+            -(-cases.rows // 64), np.float32 if cases.rows < 2**24 else np.float64
+        )
+        if cases.weights is not None:
+            values, groups, members = np.unique(
+                cases.weights, return_inverse=True, return_counts=True
+            )
+            spans = -(-members // 64)
+            self.word_weights = values.repeat(spans)
+            padding = (64 * spans - members).cumsum() - (64 * spans - members)
+            places = groups.argsort(kind="stable").argsort() + padding[groups]
+        self.sets = np.empty((sum(self.sizes), len(self.word_weights)), dtype=np.uint64)
+        padded = np.full(64 * len(self.word_weights), BLANK, dtype=np.int16)
+        for start, size, codes in zip(self.starts, self.sizes, cases.codes, strict=True):
+            padded[places] = codes
+            for state in range(size):
+                self.sets[start + state] = np.packbits(padded == state).view(np.uint64)
+        self.all_rows = np.packbits(padded != BLANK).view(np.uint64)[None]
+        self.last_states = self.starts + self.sizes - 1
+        self.counted = np.delete(np.arange(len(self.sets)), self.last_states)
+        self.counted_sets = self.sets[self.counted]
+        self.totals = self._tally(self.counted_sets)
+
+    def cost(self, cells: int) -> float:
+        return _WORD_COST * min(cells - 1, 2**40) * max(self.counted_sets.size, 1)
+
+    def joint(self, columns: Sequence[int]) -> Counts:
+        return self._tally(self._masks(columns))
+
+    def extended(self, columns: Sequence[int]) -> Counts:
+        masks = self._masks(columns)
+        if len(masks) * self.sets.size <= _BLOCK_WORDS // 2:
+            return self._tally(masks[:, None] & self.sets)
+        # The last configuration follows by subtraction, and so does each column's last state.
+        own = self._tally(masks)
+        counts = np.zeros((len(masks), len(self.sets)), dtype=own.dtype)
+        counts[:-1, self.counted] = crossed = self._crossed(masks[:-1], own.dtype)
+        counts[-1, self.counted] = self.totals - crossed.sum(axis=0)
+        counts[:, self.last_states] = own[:, None] - np.add.reduceat(counts, self.starts, axis=1)
+        if self.weighted:
+            counts[counts < 1e-13 * self.total] = 0  # Rounding left by the subtractions.
+        return counts
+
+    def _masks(self, columns: Sequence[int]) -> Words:
+        """A bit set for each configuration; empty ones may be left out."""
+        masks = self.all_rows
+        for place, column in enumerate(columns):
+            states = self.sets[self.starts[column] :][: self.sizes[column]]
+            masks = (masks[:, None] & states).reshape(-1, states.shape[1]) if place else states
+        return masks
+
+    def _crossed(self, masks: Words, kind: np.dtype[Any]) -> Counts:
+        sets = self.counted_sets
+        counts = np.empty((len(masks), len(sets)), kind)
         set_step = max(1, min(len(sets), _BLOCK_WORDS // sets.shape[1]))
         mask_step = max(1, _BLOCK_WORDS // (set_step * sets.shape[1]))
         for first_set in range(0, len(sets), set_step):
             across = slice(first_set, first_set + set_step)
             for first_mask in range(0, len(masks), mask_step):
                 down = slice(first_mask, first_mask + mask_step)
-                counts[down, across] = self._tally(
-                    np.bitwise_count(masks[down, None] & sets[across])
-                )
+                counts[down, across] = self._tally(masks[down, None] & sets[across])
         return counts
 
-    def _tally(self, ones: NDArray[np.uint8]) -> Counts:
-        """From the ones in each word to a count per bit set."""
-        assert self._bit_sets
-        word_weights = self._bit_sets[2]
+    def _tally(self, sets: Words) -> Counts:
+        ones = np.bitwise_count(sets).reshape(-1, sets.shape[-1])
         # A matrix-vector product is several times faster than a sum along the last axis.
-        counts: Counts = ones.reshape(-1, ones.shape[-1]).astype(word_weights.dtype) @ word_weights
-        counts = counts.reshape(ones.shape[:-1])
-        return counts.astype(np.int64) if self.weights is None else counts
+        counts: Counts = ones.astype(self.word_weights.dtype) @ self.word_weights
+        counts = counts.reshape(sets.shape[:-1])
+        return counts if self.weighted else counts.astype(np.int64)
+
+
+class _DistinctRows:
+    """Each different row once, with its weight."""
+
+    def __init__(self, cases: Counter) -> None:
+        self.sizes, self.starts = cases.sizes, cases.starts
+        groups, count = cases.labels(range(len(self.sizes)))
+        examples = np.empty(count, np.intp)
+        examples[groups] = np.arange(cases.rows)
+        self.codes = cases.codes.take(examples, axis=1)
+        self.kind = (
+            np.float64 if cases.weights is not None else np.min_scalar_type(max(cases.rows, 256))
+        )
+        self.weights = np.bincount(groups, cases.weights).astype(np.float64)
+        row_bytes = sum(self.sizes) * np.dtype(self.kind).itemsize
+        byte_cost = _BYTE_COST * (1 if count * row_bytes < _CACHE_BYTES else 2.5)
+        whole_rows, by_column = _ROW_COST + byte_cost * row_bytes, _BINCOUNT_COST * len(self.sizes)
+        self.by_column = count * row_bytes > _MOST_BYTES or by_column < whole_rows
+        self.cost = _PASS_COST + count * (by_column if self.by_column else whole_rows)
+        self._adders: dict[int, Any] = {}
+
+    def joint(self, columns: Sequence[int]) -> Counts:
+        return np.bincount(self._labels(columns)[0], self.weights).astype(self.kind)
+
+    def extended(self, columns: Sequence[int]) -> Counts:
+        labels, count = self._labels(columns)
+        if self.by_column:
+            scaled = {size: labels.astype(np.intp) * size for size in set(self.sizes)}
+            parts = [
+                np.bincount(scaled[size] + codes, self.weights, count * size).reshape(count, size)
+                for size, codes in zip(self.sizes, self.codes, strict=True)
+            ]
+            return np.concatenate(parts, axis=1).astype(self.kind)
+        from scipy.sparse import csc_array
+
+        # Each column of this sparse matrix sends one row, times its weight, to its configuration.
+        marks, weights, places = self._spelled_out
+        if count not in self._adders:
+            self._adders[count] = csc_array((weights, labels, places), (count, len(marks)))
+        adder = self._adders[count]
+        adder.indices = labels.astype(adder.indptr.dtype, copy=False)
+        counts: Counts = adder @ marks
+        adder.indices = places[:-1]  # So that the matrices hold no arrays of their own.
+        return counts
+
+    def _labels(self, columns: Sequence[int]) -> tuple[NDArray[Any], int]:
+        labels, count = _configurations(self.codes, self.sizes, columns)
+        return (labels, count) if count <= _FEW_CELLS else renumbered(labels, count)
 
     @cached_property
-    def _bit_sets(self) -> tuple[Words, Words, NDArray[Any]] | None:
-        """Every state's set, the set of all rows, and each word's weight; None if of no use."""
-        places: NDArray[np.intp] | slice = slice(self.rows)
-        words = -(-self.rows // 64)
-        # Single precision holds whole numbers exactly up to 2²⁴.
-        word_weights: NDArray[Any] = np.ones(words, np.float32 if self.rows < 2**24 else np.float64)
-        if self.weights is not None:
-            values, groups, members = np.unique(
-                self.weights, return_inverse=True, return_counts=True
-            )
-            spans = -(-members // 64)
-            if spans.sum() > 4 * words + 4:
-                return None
-            words, word_weights = int(spans.sum()), values.repeat(spans)
-            padding = (64 * spans - members).cumsum() - (64 * spans - members)
-            places = groups.argsort(kind="stable").argsort() + padding[groups]
-        if 8 * words * sum(self.sizes) > _MOST_BIT_SET_BYTES:
-            return None
-        sets = np.empty((sum(self.sizes), words), dtype=np.uint64)
-        padded = np.full(64 * words, BLANK, dtype=np.int16)
-        for start, size, codes in zip(self.starts, self.sizes, self.codes, strict=True):
-            padded[places] = codes
-            for state in range(size):
-                sets[start + state] = np.packbits(padded == state).view(np.uint64)
-        return sets, np.packbits(padded != BLANK).view(np.uint64)[None], word_weights
-
-    @cached_property
-    def _counted_sets(self) -> tuple[Words, NDArray[np.bool_], NDArray[np.intp], Counts]:
-        assert self._bit_sets
-        last_states = self.starts + self.sizes - 1
-        is_counted = np.ones(sum(self.sizes), dtype=bool)
-        is_counted[last_states] = False
-        sets = self._bit_sets[0][is_counted]
-        return sets, is_counted, last_states, self._tally(np.bitwise_count(sets))
+    def _spelled_out(self) -> tuple[Counts, Counts, NDArray[np.int32]]:
+        """[row, state]: 1 where the row has the state. Narrow numbers are added many at a time."""
+        places = np.arange(len(self.weights) + 1, dtype=np.int32)
+        marks = np.zeros((len(self.weights), sum(self.sizes)), self.kind)
+        for first in range(0, len(marks), 2**12):
+            part = slice(first, first + 2**12)
+            np.put_along_axis(marks[part], self.codes[:, part].T + self.starts, 1, axis=1)
+        return marks, self.weights.astype(self.kind), places
 
 
-def renumbered(labels: NDArray[np.intp], count: int) -> tuple[NDArray[np.intp], int]:
+def _configurations(
+    codes: Codes, sizes: Sequence[int], columns: Sequence[int]
+) -> tuple[NDArray[Any], int]:
+    """A number for each row's configuration, and a bound on those numbers."""
+    cells = math.prod(map(sizes.__getitem__, columns))
+    kind = np.int16 if cells < 2**15 else np.int64
+    labels, count = np.zeros(codes.shape[1], kind), 1
+    for column in columns:
+        if count * sizes[column] >= 2**63:
+            labels, count = renumbered(labels, count)
+            labels = labels.astype(kind)
+        labels *= sizes[column]
+        labels += codes[column]
+        count *= sizes[column]
+    return labels, count
+
+
+def renumbered(labels: NDArray[Any], count: int) -> tuple[NDArray[Any], int]:
     """Labels below `count`, renumbered from 0 without gaps."""
     if count > 16 * len(labels):
         distinct, dense = np.unique(labels, return_inverse=True)
         return dense, len(distinct)
-    occurs = np.zeros(count, dtype=bool)
+    labels, occurs = labels.astype(np.intp, copy=False), np.zeros(count, dtype=bool)
     occurs[labels] = True
-    numbers = occurs.cumsum() - 1
-    return numbers[labels], int(numbers[-1]) + 1
+    numbers = occurs.cumsum(dtype=np.int32) - 1
+    return numbers.take(labels), int(numbers[-1]) + 1

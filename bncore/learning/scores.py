@@ -83,6 +83,7 @@ class Scorer:
         """Scores closer than this differ by rounding alone."""
         self.arc_cost = math.log(len(self.sizes)) if score == DEFAULT_SCORE else 0.0
         self._size_array = np.array(self.sizes, dtype=np.float64)
+        self._largest = max(self.sizes, default=1)
         self._terms: dict[tuple[int, int], float] = {}
         self._extended: dict[tuple[int, int], Array] = {}
         self._penalties: dict[float, float] = {}
@@ -106,9 +107,11 @@ class Scorer:
             parents, self.prior_mass(child)
         )
         columns = members(family)
-        scores -= self.arc_cost * len(columns)
-        scores[columns] = -math.inf
-        if (room := self.most_cells / self.cells(columns)) < max(self.sizes):
+        if self.arc_cost:
+            scores -= self.arc_cost * len(columns)
+        for column in columns:
+            scores[column] = -math.inf
+        if (room := self.most_cells / self.cells(columns)) < self._largest:
             scores[self._size_array > room] = -math.inf
         return scores
 
@@ -148,8 +151,9 @@ class Scorer:
         cells = self.cells(listed)
         if cells not in self._extended_penalties:
             self._extended_penalties[cells] = self._penalty(cells * self._size_array)
-        per_state = self._fit(self.counter.extended(listed), cells * self._state_sizes, mass)
-        terms = np.add.reduceat(per_state.sum(axis=0), self.counter.starts)
+        cells_with_each = cells * self._state_sizes if self.score == "bdeu" else None
+        per_state = self._fit(self.counter.extended(listed), cells_with_each, mass)
+        terms = np.add.reduceat(np.add.reduce(per_state), self.counter.starts)
         terms -= self._extended_penalties[cells]
         if len(self._extended) * len(terms) > _MOST_CACHED_NUMBERS:
             self._extended.clear()

@@ -258,7 +258,9 @@ def _starting_graph(cases: Cases, options: Options, constraints: knowledge.Const
     given = knowledge.parent_sets(cases, options.start, "The starting graph")
     start = [own | required for own, required in zip(given, constraints.required, strict=True)]
     for child, own in enumerate(map(members, start)):
-        if len(own) > constraints.most_parents or not constraints.allowed[own, child].all():
+        if own and (
+            len(own) > constraints.most_parents or not constraints.allowed[own, child].all()
+        ):
             raise BncoreError(
                 f'The starting graph gives "{cases.names[child]}" parents that the tiers, the '
                 "forbidden or required arcs, or the limit on parents rule out."

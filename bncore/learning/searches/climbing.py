@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import bisect
 import math
 from collections import deque
+from collections.abc import Collection
 
 import numpy as np
 
 from bncore.graph.dag import topological_order
 from bncore.learning.scores import members
-from bncore.learning.searches.search import Graph, Search
+from bncore.learning.searches.search import Graph, Search, arcs_of
 
 _TABU_TENURE = 20
 
@@ -19,68 +21,85 @@ class _Climber:
         self.scorer, self.constraints = search.scorer, search.constraints
         count = len(graph)
         self.graph = list(graph)
-        self.arcs = np.zeros((count, count), dtype=bool)
+        self.forbidden = np.where(search.constraints.allowed.T, 0, -math.inf)
         self.gains = np.full((count, count), -math.inf)
-        """[parent, child]: the change in score if that arc were added or, if present, removed."""
+        """[child, parent]: the change in score if that arc were added or, if present, removed."""
         self.scores = [0.0] * count
+        self.arcs = sorted(arcs_of(graph))
+        self._ends = np.array(self.arcs, np.intp).reshape(-1, 2).T
         for child in range(count):
             if not search.watch.stopped:
                 self._rescore(child)
         self._find_paths()
 
     def _rescore(self, child: int) -> None:
-        scorer, parents = self.scorer, self.graph[child]
-        listed = members(parents)
-        gains = np.full(len(self.graph), -math.inf)
-        if len(listed) < self.constraints.most_parents:
-            options = scorer.with_each_parent(child, parents)
-            np.copyto(gains, options, where=self.constraints.allowed[:, child])
+        scorer, parents, gains = self.scorer, self.graph[child], self.gains[child]
+        if parents.bit_count() < self.constraints.most_parents:
+            np.add(scorer.with_each_parent(child, parents), self.forbidden[child], out=gains)
+        else:
+            gains[:] = -math.inf
         for parent in members(parents & ~self.constraints.required[child]):
             gains[parent] = scorer.family(child, parents ^ 1 << parent)
         self.scores[child] = scorer.family(child, parents)
-        self.gains[:, child] = gains - self.scores[child]
-        self.arcs[:, child] = False
-        self.arcs[listed, child] = True
+        gains -= self.scores[child]
 
     def _find_paths(self) -> None:
-        self.above = np.eye(len(self.graph), dtype=bool)
-        """[node, other]: whether `other` is the node or one of its ancestors."""
+        self.below = np.eye(len(self.graph), dtype=bool)
+        """[node, other]: whether `other` is the node or one of its descendants."""
         parents = dict(enumerate(map(members, self.graph)))
-        for node in topological_order(parents):
+        for node in reversed(topological_order(parents)):
             for parent in parents[node]:
-                self.above[node] |= self.above[parent]
+                self.below[parent] |= self.below[node]
+        self.lawful = np.where(self.below, -math.inf, self.gains)
+        """The gains of the moves that make no cycle."""
+        self.best_gains = self.lawful.max(axis=1)
 
-    def best_move(self, barred: deque[tuple[int, int]]) -> tuple[float, list[tuple[int, int]]]:
+    def _refresh(self, children: list[int]) -> None:
+        self.lawful[children] = rows = np.where(
+            self.below[children], -math.inf, self.gains[children]
+        )
+        self.best_gains[children] = rows.max(axis=-1)
+
+    def best_move(self, barred: Collection[tuple[int, int]]) -> tuple[float, list[tuple[int, int]]]:
         """The gain of the best move that keeps the graph acyclic, and the arcs that it toggles."""
-        gains = self.gains
+        tolerance, lawful, best_gains = self.scorer.tolerance, self.lawful, self.best_gains
         if barred:
-            gains = gains.copy()
+            lawful = lawful.copy()
             for one, other in barred:
-                gains[one, other] = gains[other, one] = -math.inf
-        single = np.where(self.above, -math.inf, gains)
-        gain = float(single.max())
-        parent, child = divmod(int((single >= gain - self.scorer.tolerance).argmax()), len(gains))
+                lawful[one, other] = lawful[other, one] = -math.inf
+            best_gains = lawful.max(axis=1)
+        gain = float(best_gains.max())
 
-        parents, children = self.arcs.nonzero()
-        turned = gains[parents, children] + gains[children, parents]
-        better = np.flatnonzero(turned > gain + self.scorer.tolerance)
-        for arc in better[
-            np.argsort(-np.round(turned[better] / self.scorer.tolerance), kind="stable")
-        ]:
-            tail, head = int(parents[arc]), int(children[arc])
+        parents, children = self._ends
+        turned = self.gains[children, parents] + self.gains[parents, children]
+        better = (turned > gain + tolerance).nonzero()[0].tolist()
+        for arc in sorted(better, key=lambda arc: -round(turned[arc] / tolerance)):
+            tail, head = self.arcs[arc]
             # Reversing is safe if the arc is the only path from its tail to its head.
-            if np.count_nonzero(self.above[:, tail] & self.arcs[:, head]) == 1:
+            is_only_path = not any(
+                self.below[tail, p] for p in members(self.graph[head] ^ 1 << tail)
+            )
+            if is_only_path and (tail, head) not in barred and (head, tail) not in barred:
                 return float(turned[arc]), [(tail, head), (head, tail)]
-        return gain, [(parent, child)]
+        tied = (best_gains >= gain - tolerance).nonzero()[0]
+        firsts = (lawful[tied] >= gain - tolerance).argmax(axis=1)
+        return gain, [min(zip(firsts.tolist(), tied.tolist(), strict=True))]
 
     def apply(self, toggles: list[tuple[int, int]]) -> None:
         parent, child = toggles[0]
-        is_addition = not self.arcs[parent, child]
+        is_addition = not self.graph[child] >> parent & 1
         for tail, head in toggles:
             self.graph[head] ^= 1 << tail
+            if self.graph[head] >> tail & 1:
+                bisect.insort(self.arcs, (tail, head))
+            else:
+                self.arcs.remove((tail, head))
             self._rescore(head)
+        self._ends = np.array(self.arcs, np.intp).reshape(-1, 2).T
         if is_addition:
-            self.above[self.above[:, child]] |= self.above[parent]
+            ancestors = self.below[:, parent].nonzero()[0]
+            self.below[ancestors] |= self.below[child]
+            self._refresh([child, *ancestors.tolist()])
         else:
             self._find_paths()
 
@@ -95,7 +114,7 @@ def climb(search: Search, start: Graph, patience: int = 0, share: float = 1) -> 
     recent: deque[tuple[int, int]] = deque(maxlen=_TABU_TENURE)
     moves = since_best = 0
     while not search.watch.stopped:
-        gain, toggles = climber.best_move(deque())
+        gain, toggles = climber.best_move(())
         if sum(climber.scores) + gain <= best_score + search.scorer.tolerance:
             if since_best >= patience:
                 break

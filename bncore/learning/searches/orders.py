@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +22,9 @@ from bncore.learning.searches.search import Graph, Search
 _SHAKES_PER_NODE = 4
 _MOST_SHAKES = 400
 _FIRST_CLIMB_SHARE = 0.2
+_MOST_SETBACKS = 1
+"""A slide ends once its score has fallen more often. Few best places lie beyond that point, and
+the large families met there are most of the counting."""
 
 
 class _Choice(NamedTuple):
@@ -114,26 +116,31 @@ class _Order:
         """Slide a node both ways, rescoring only the families that notice."""
         bit, here = 1 << node, self.nodes.index(node)
         choose, choices, before = self.choosers[node].choose, self.choices, self.before
-        best_gain, best = self.search.scorer.tolerance, here
+        tolerance, required = self.search.scorer.tolerance, self.required
+        best_gain, best = tolerance, here
         for places in (range(here - 1, -1, -1), range(here + 1, len(self.nodes))):
-            own, predecessors, gain = choices[node], before[node], 0.0
+            own, predecessors, gain, setbacks = choices[node], before[node], 0.0, 0
             for place in places:
                 other = self.nodes[place]
                 other_bit = 1 << other
                 predecessors ^= other_bit
-                if self.required[node] & other_bit or self.required[other] & bit:
+                if required[node] & other_bit or required[other] & bit:
                     break
+                change = 0.0
                 if own.sensitive & other_bit:
-                    gain -= own.score
+                    change -= own.score
                     own = choose(predecessors)
-                    gain += own.score
+                    change += own.score
                 if choices[other].sensitive & bit:
-                    gain += (
-                        self.choosers[other].choose(before[other] ^ bit).score
-                        - choices[other].score
-                    )
+                    change += self.choosers[other].choose(before[other] ^ bit).score
+                    change -= choices[other].score
+                if not change:
+                    continue
+                gain += change
                 if gain > best_gain:
-                    best_gain, best = gain + self.search.scorer.tolerance, place
+                    best_gain, best = gain + tolerance, place
+                elif change < -tolerance and (setbacks := setbacks + 1) > _MOST_SETBACKS:
+                    break
         return best
 
     def improve(self, waiting: int, shuffle: random.Random, announce: bool = False) -> None:
@@ -176,8 +183,10 @@ class _Order:
         nodes = [next(replacements) if node in chosen else node for node in self.nodes]
         return self.rearrange(self._lawful(nodes)) | as_set(shaken)
 
-    def _lawful(self, nodes: Iterable[int]) -> list[int]:
+    def _lawful(self, nodes: list[int]) -> list[int]:
         """The order with each node held back until its required parents have come."""
+        if not any(self.required):
+            return nodes
         lawful, placed, waiting = [], 0, list(nodes)
         while waiting:
             node = next(node for node in waiting if not self.required[node] & ~placed)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
+from operator import ne
 
 from bncore.learning.knowledge import Constraints
 from bncore.learning.scores import Scorer, members
@@ -54,12 +56,10 @@ class Search:
         if graph == before and not always:
             return
         added, removed = [], []
-        for child, (old, new) in enumerate(zip(before, graph, strict=True)):
-            if old != new:
-                added += [(self.names[parent], self.names[child]) for parent in members(new & ~old)]
-                removed += [
-                    (self.names[parent], self.names[child]) for parent in members(old & ~new)
-                ]
+        for child in compress(range(len(graph)), map(ne, before, graph)):
+            old, new, name = before[child], graph[child], self.names[child]
+            added += [(self.names[parent], name) for parent in members(new & ~old)]
+            removed += [(self.names[parent], name) for parent in members(old & ~new)]
         if not move:
             verb = "Reverse" if added and removed else "Add" if added else "Remove"
             move = f"{verb} {' → '.join((removed or added)[0])}"
