@@ -235,7 +235,7 @@ def _configurations(
 ) -> tuple[NDArray[Any], int]:
     """A number for each row's configuration, and a bound on those numbers."""
     cells = math.prod(map(sizes.__getitem__, columns))
-    kind = np.int16 if cells < 2**15 else np.int64
+    kind: Any = np.int16 if cells < 2**15 else np.int64
     labels, count = np.zeros(codes.shape[1], kind), 1
     for column in columns:
         if count * sizes[column] >= 2**63:
