@@ -5,7 +5,7 @@ import sys
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.timing import header, ms, row
+from benchmarks.timing import header, ms, network_file, row
 from tests.driver import App, Server, launch_chromium
 
 CLICKS = 40
@@ -38,6 +38,15 @@ def median_delay(page, spot):
     return statistics.median(page.evaluate("delays")) / 1000
 
 
+def click_delay(app, name):
+    app.open_network(network_file(name))
+    node = app.nodes[0]
+    app.view(REPORT_NEW_BELIEFS)
+    delay = median_delay(app.page, app.locate(node, app.states(node)[0]))
+    app.page.close()
+    return delay
+
+
 def main():
     # The bare component runs under the app's own Streamlit settings, which suit it too.
     bare = sys.executable, "-m", "streamlit", "run", "benchmarks/bare_component.py"
@@ -49,9 +58,8 @@ def main():
             box = page.locator("#bare").bounding_box()
             floor = median_delay(page, (box["x"] + 5, box["y"] + 5))
             page.close()
+        header("Network", "Click to repaint", "Bare component", "Ratio")
         with Server() as server:
-            app = App(context, server.url).open().example("Alarm")
-            app.view(REPORT_NEW_BELIEFS)
-            delay = median_delay(app.page, app.locate("BP", "LOW"))
-    header("Alarm", "Bare component", "Ratio")
-    row(ms(delay), ms(floor), f"**{delay / floor:.1f}×**")
+            for name in ("alarm", "pigs"):
+                delay = click_delay(App(context, server.url).open(), name)
+                row(name, ms(delay), ms(floor), f"**{delay / floor:.1f}×**")

@@ -121,6 +121,8 @@ class Solver:
             try:
                 return beliefs_for(engine, evidence, document.do)
             except bncore.BncoreError as error:
+                if not evidence:
+                    return beliefs_for(engine, {}, {})
                 suspects = error.clash if isinstance(error, ImpossibleEvidenceError) else evidence
                 evidence = without(evidence, [node for node in evidence if node in suspects][-1])
 

@@ -165,7 +165,9 @@ def _column(
     limits.check(len(states), limits.STATES, f'"{name}"', "states", "Bin it, or pool rare states.")
     lookup = np.append(targets, blank_target).astype(np.int16)
     profile.states, profile.coding = tuple(states), None if coding == Coding() else coding
-    profile.counts = np.bincount(lookup + 1, np.roll(tally, -1), len(states) + 1)[1:].tolist()
+    profile.counts = np.bincount(lookup + 1, np.append(counts, tally[0]), len(states) + 1)[
+        1:
+    ].tolist()
     unchanged = blank_target == BLANK and np.array_equal(targets, np.arange(len(targets)))
     return profile, codes if unchanged else lookup[codes]
 

@@ -32,7 +32,7 @@ class Dice:
             for level in reversed(range(self._depth)):
                 places += (uniform >= self._bounds.take(places + (2**level - 1))) << level
             return np.asarray(places & (2**self._depth - 1), dtype=np.int16)
-        options = np.zeros(len(rows), dtype=np.int16)
+        options = np.zeros(len(rows), dtype=np.int8)
         for bound in self._bounds:
-            options += uniform >= bound.take(rows)
-        return options
+            options += (uniform >= (bound.take(rows) if len(bound) > 1 else bound)).view(np.int8)
+        return options.astype(np.int16)

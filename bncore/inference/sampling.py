@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,11 +30,14 @@ Draws = NDArray[np.int16]
 
 def configurations(draws: Draws, variables: Iterable[int], sizes: tuple[int, ...]) -> Indices:
     """Each sample's row in a table over these variables."""
-    rows = np.zeros(draws.shape[1], dtype=np.intp)
-    for variable in variables:
+    listed = list(variables)
+    # Narrow numbers are several times quicker to multiply.
+    narrow = math.prod(sizes[variable] for variable in listed) < 2**15
+    rows: NDArray[Any] = np.zeros(draws.shape[1], dtype=np.int16 if narrow else np.intp)
+    for variable in listed:
         rows *= sizes[variable]
         rows += draws[variable]
-    return rows
+    return rows.astype(np.intp, copy=False)
 
 
 class Sampler:
@@ -106,15 +110,22 @@ def sample(
     return as_frame(net, codes)
 
 
+@lru_cache(maxsize=512)
+def _categories(states: tuple[str, ...]) -> pd.CategoricalDtype:
+    import pandas as pd
+
+    return pd.CategoricalDtype(pd.Index(list(states)))
+
+
 def as_frame(net: Network, codes: NDArray[Any]) -> pd.DataFrame:
     """From cases as [node, case]."""
     import pandas as pd
 
     columns = {
         name: pd.Categorical.from_codes(
-            column.astype(np.int16, copy=False), pd.Index(states), validate=False
+            column.astype(np.int16, copy=False), dtype=_categories(states), validate=False
         )
-        if (states := net.states(name))
+        if (states := net.node(name).states)
         else column
         for name, column in zip(net.nodes, codes, strict=True)
     }

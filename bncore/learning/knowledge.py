@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,12 +67,14 @@ def constraints(
     forbidden: Iterable[Arc] = (),
     tiers: Sequence[Sequence[str]] = (),
     max_parents: int | None = None,
+    parentless: Collection[str] = (),
 ) -> Constraints:
     names = cases.names
     if max_parents is not None and not (isinstance(max_parents, int) and max_parents >= 0):
         raise BncoreError("The limit on parents must be a whole number, zero or more.")
     most = min(limits.PARENTS, limits.PARENTS if max_parents is None else max_parents)
     allowed = ~np.eye(len(names), dtype=bool)
+    allowed[:, np.array([name in parentless for name in names], bool)] = False
     for child, barred in enumerate(parent_sets(cases, forbidden, "A forbidden arc")):
         allowed[members(barred), child] = False
     levels = [

@@ -193,10 +193,14 @@ def fit_cases(
         )
 
     fitted = with_tables(part, tables)
+    if part is not net:
+        fitted = net.with_nodes(
+            (fitted if name in fitted else net).node(name) for name in net.nodes
+        )
     keys = names + [later_name(name) for name in names if part.node(name).later]
     nothing = {name: np.zeros(count_shape(net.node(name))) for name in unreached}
     return Fitted(
-        net.with_nodes((fitted if name in fitted else net).node(name) for name in net.nodes),
+        fitted,
         best.trace[-1],
         dict(zip(keys, counts, strict=True)) | nothing,
         dict(zip(keys, task.update.priors, strict=True)) | nothing,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -163,12 +163,11 @@ def blank_network(cases: Cases, arcs: Iterable[Arc], unconfirmed: Iterable[Arc] 
 def learn_cases(
     cases: Cases, options: Options, watch: Watch | None = None, when: Timetable | None = None
 ) -> Learned:
-    watch, searched, static = watch or Watch(), cases, set[str]()
+    watch, searched, static, parentless = watch or Watch(), cases, set[str](), set[str]()
     if when:
         cases = when.arranged(cases)
-        searched, barred = paired(cases, when, static := static_columns(cases, when))
-        options = replace(options, forbidden=[*options.forbidden, *barred])
-    search, graph = find_graph(searched, options, watch.part(0, 0.9, share_steps=True))
+        searched, parentless = paired(cases, when, static := static_columns(cases, when))
+    search, graph = find_graph(searched, options, watch.part(0, 0.9, share_steps=True), parentless)
     numbered = arcs_of(graph)
     settled = search.constraints.settled(numbered)
     open_arcs = {*reversible_arcs(numbered, settled), *search.doubtful} - set(settled)
@@ -202,7 +201,9 @@ def _named(search: Search, arcs: Iterable[tuple[int, int]]) -> list[Arc]:
     return [(search.names[parent], search.names[child]) for parent, child in arcs]
 
 
-def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Graph]:
+def find_graph(
+    cases: Cases, options: Options, watch: Watch, parentless: Collection[str] = ()
+) -> tuple[Search, Graph]:
     """The graph over the columns sorted by name, so that the table's order cannot matter."""
     cases = cases.take_columns(sorted(cases.names))
     notes, most_parents = [], options.max_parents
@@ -215,7 +216,7 @@ def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Gr
         most_parents = _LIKELIHOOD_PARENTS
         notes.append(f"Likelihood rises with every arc, so parents were limited to {most_parents}.")
     constraints = knowledge.constraints(
-        cases, options.required, options.forbidden, options.tiers, most_parents
+        cases, options.required, options.forbidden, options.tiers, most_parents, parentless
     )
     start = _starting_graph(cases, options, constraints)
     target = None
@@ -239,7 +240,7 @@ def find_graph(cases: Cases, options: Options, watch: Watch) -> tuple[Search, Gr
     )
     if rehearsed:
         sample = cases.sample(_REHEARSAL_ROWS, options.seed)
-        _, start = find_graph(sample, options, watch.part(0, 0.5, share_steps=True))
+        _, start = find_graph(sample, options, watch.part(0, 0.5, share_steps=True), parentless)
         watch.steps.clear()  # Their scores are those of the sample.
         options, watch = replace(options, method="tabu"), watch.part(0.5, 1, share_steps=True)
         notes.append(

@@ -11,7 +11,6 @@ from bncore.data.sequences import Timetable
 from bncore.errors import BncoreError
 from bncore.model.network import Network
 from bncore.model.node import UNSET, previous
-from bncore.watch import Arc
 
 
 def static_columns(cases: Cases, timetable: Timetable) -> set[str]:
@@ -22,8 +21,8 @@ def static_columns(cases: Cases, timetable: Timetable) -> set[str]:
     return {name for name, is_fixed in zip(cases.names, fixed, strict=True) if is_fixed}
 
 
-def paired(cases: Cases, timetable: Timetable, static: set[str]) -> tuple[Cases, list[Arc]]:
-    """One row for each two observed steps in a row of one sequence; and the arcs that cannot be."""
+def paired(cases: Cases, timetable: Timetable, static: set[str]) -> tuple[Cases, set[str]]:
+    """One row for each two observed steps in a row of one sequence; and the columns with no parents."""
     seen = (cases.codes != BLANK).any(axis=0)
     later = np.flatnonzero(~timetable.starts & seen & np.roll(seen, 1))
     if not len(later):
@@ -46,13 +45,7 @@ def paired(cases: Cases, timetable: Timetable, static: set[str]) -> tuple[Cases,
         None,
         numbers,
     )
-    return pairs, [
-        (parent, child)
-        for child in names
-        if child not in changing
-        for parent in names
-        if parent != child
-    ]
+    return pairs, set(names) - set(changing)
 
 
 def folded(pairs: Network, names: tuple[str, ...], static: set[str]) -> Network:

@@ -44,9 +44,9 @@ def permutation(old: Sequence[str], new: Sequence[str], kind: str) -> list[int]:
 
 def _with_checked_table(node: Node, parents: Mapping[str, tuple[str, ...]]) -> Node:
     switches = {name: states for name, states in parents.items() if states}
-    node = replace(
-        node, parents=tuple(parents), inputs=tuple(p for p in parents if p not in switches)
-    )
+    inputs = tuple(parent for parent in parents if parent not in switches)
+    if (node.parents, node.inputs) != (tuple(parents), inputs):
+        node = replace(node, parents=tuple(parents), inputs=inputs)
     node = replace(node, table=equations.checked_table(node, switches))
     return (
         node
@@ -63,10 +63,10 @@ class NetworkBase:
         self._name = name
         self._description = description
         self._scenarios: dict[str, Scenario] = {}
-        self._nodes = {
-            node.name: replace(node, states=checked_names(node.states, f'states of "{node.name}"'))
-            for node in listed
-        }
+        self._nodes = {}
+        for node in listed:
+            states = checked_names(node.states, f'states of "{node.name}"')
+            self._nodes[node.name] = node if states is node.states else replace(node, states=states)
         self._nodes = {name: self._checked(node) for name, node in self._nodes.items()}
         self._with_distinct_lags().topological_order()
 
@@ -292,9 +292,11 @@ class NetworkBase:
         given = {name: self.node(name).states for name in names}
         node = self._in_role(node, [*names, *lagged])
         position = checked_position(node.name, node.position)
-        first = _with_checked_table(
-            replace(node, position=position, lagged=lagged, later=None), given
-        )
+        if position or node.later or lagged is not node.lagged:
+            node_at_first = replace(node, position=position, lagged=lagged, later=None)
+        else:
+            node_at_first = node
+        first = _with_checked_table(node_at_first, given)
         self._check_timing(first)
         if not lagged:
             return first
