@@ -41,6 +41,11 @@ def median_delay(page, spot):
 def click_delay(app, name):
     app.open_network(network_file(name))
     node = app.nodes[0]
+    if app.view("view.scene.compact"):
+        # A large network's states are clicked at full size, with the node's table beside it.
+        app.press("Compact")
+        app.view("view.find(argument)", node)
+        app.settle()
     app.view(REPORT_NEW_BELIEFS)
     delay = median_delay(app.page, app.locate(node, app.states(node)[0]))
     app.page.close()

@@ -22,7 +22,7 @@ def static_columns(cases: Cases, timetable: Timetable) -> set[str]:
 
 
 def paired(cases: Cases, timetable: Timetable, static: set[str]) -> tuple[Cases, set[str]]:
-    """One row for each two observed steps in a row of one sequence; and the columns with no parents."""
+    """One row for each two observed steps in a row of one sequence; and the parentless columns."""
     seen = (cases.codes != BLANK).any(axis=0)
     later = np.flatnonzero(~timetable.starts & seen & np.roll(seen, 1))
     if not len(later):
