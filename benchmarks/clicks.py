@@ -42,9 +42,9 @@ def click_delay(app, name):
     app.open_network(network_file(name))
     node = app.nodes[0]
     if app.view("view.scene.compact"):
-        # A large network's states are clicked at full size, with the node's table beside it.
+        # A large network's states are clicked at full size.
         app.press("Compact")
-        app.view("view.find(argument)", node)
+        app.view("view.scene.moveTo({position: view.scene.boxes.get(argument), scale: 1})", node)
         app.settle()
     app.view(REPORT_NEW_BELIEFS)
     delay = median_delay(app.page, app.locate(node, app.states(node)[0]))

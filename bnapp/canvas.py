@@ -32,13 +32,14 @@ def picture(key: str, places: Sketch, arcs: Mapping[Arc, graphs.ArcStyle], heigh
     components.mount("picture", f"picture-{key}", {"graph": graph, "view": view, "height": height})
 
 
-def live(work: Workspace) -> None:
-    """The editable canvas, with beliefs."""
+def live(work: Workspace, stands_alone: bool) -> None:
+    """The editable canvas. It stands alone if nothing else on the page shows beliefs."""
     document, outcome, network = work.document, work.outcome, work.network
     beliefs, densities = outcome.beliefs, work.solver.densities(document)
     errors = beliefs.approximation and beliefs.approximation.standard_errors
     data = {
         "ready": session.link().restored,
+        "standsAlone": stands_alone,
         "view": document.id,
         "scale": presenting.scale(),
         "compact": len(network.nodes) > layout.COMPACT_FROM,

@@ -16,6 +16,26 @@ work = session.workspace()
 network_files.bar(work)
 
 
+def beside_canvas() -> object:
+    """What the panel shows of the findings."""
+    document, node = work.document, work.selected
+    if presenting.on():
+        return None
+    tab = st.session_state.get("side-tab") or "Edit"
+    if tab in ("Beliefs", "Forms") or (node and not work.network.states(node)):
+        return document
+    return node and (document.evidence.get(node), document.do.get(node))
+
+
+@st.fragment
+def stage(beside: object) -> None:
+    """A click on a state reruns this alone, unless the panel would change with it."""
+    if beside != beside_canvas():
+        st.rerun()
+    canvas.live(work, stands_alone=beside is not work.document)
+    bridge.mount("canvas")
+
+
 @st.fragment
 def bench(document: tuple[str, str]) -> None:
     if document != (work.document.id, work.document.title):
@@ -23,7 +43,7 @@ def bench(document: tuple[str, str]) -> None:
         st.rerun()  # The bar above names the file to save.
     left, *right = st.columns(1 if presenting.on() else [68, 32], gap="small")
     with left:
-        canvas.live(work)
+        stage(beside_canvas())
     if right:
         with right[0], st.container(key="side"):
             tabs.show("side", TABS, work)

@@ -81,7 +81,7 @@ class User:
         self.sent += 1
         start = time.perf_counter()
         operation = [self.sent, "observe", {"node": node, "state": state}]
-        await self._batch("fragment", operations=[operation])
+        await self._batch("canvas", operations=[operation])
         assert self.data("canvas")["handled"] == {"me": self.sent}, "A click was lost."
         return time.perf_counter() - start
 

@@ -12,6 +12,7 @@ const sender = randomId();
 const channels = new Map();
 let waiting = [];
 let lastNumber = 0;
+let lastWideNumber = 0;
 let handled = 0;
 let inFlight = 0;
 let hello = null;
@@ -23,8 +24,8 @@ function transmit(retrying = false) {
   clearTimeout(timer);
   inFlight = waiting.length ? lastNumber : 0;
   if (!waiting.length && !hello) return heldClicks.splice(0).forEach((control) => control.click());
-  // A fragment reruns quickly, but a restarted server knows only the shell.
-  const quick = channels.get("fragment");
+  // The smaller the fragment, the quicker its rerun; but a restarted server knows only the shell.
+  const quick = channels.get(lastWideNumber > handled ? "fragment" : "canvas");
   const channel = quick?.isMounted() && !retrying && !hello ? quick : channels.get("shell");
   channel?.trigger({ sender, operations: waiting, ...(hello && { hello }), nonce: randomId() });
   patience = retrying ? Math.min(2 * patience, 4 * RETRY_MS) : RETRY_MS;
@@ -42,8 +43,9 @@ export function greet(savedWork) {
 }
 
 // Returns the operation's number, for `isPending`.
-export function send(name, parameters = {}) {
+export function send(name, parameters = {}, changesCanvasAlone = false) {
   waiting.push([++lastNumber, name, parameters]);
+  if (!changesCanvasAlone) lastWideNumber = lastNumber;
   if (!inFlight && !hello) transmit();
   return lastNumber;
 }

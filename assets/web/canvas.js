@@ -210,7 +210,7 @@ class Canvas {
     const finding = this.findings.get(node);
     const forced = finding?.kind === "do" && finding.weights[this.scene.boxes.get(node)?.states.indexOf(state)];
     const mode = this.scene.boxes.get(node)?.role === "decision" ? "observe" : this.toolbar.mode;
-    send(forced && mode === "observe" ? "intervene" : mode, { node, state });
+    send(forced && mode === "observe" ? "intervene" : mode, { node, state }, this.data.standsAlone && node !== this.selected);
   }
 
   clickValue(box, { x }) {

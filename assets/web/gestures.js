@@ -95,7 +95,8 @@ export class Gestures {
     this.press = null;
     if (!dragging) {
       if (state >= 0 && !box.states.length) this.canvas.clickValue(box, point);
-      else if (state >= 0) this.canvas.clickState(name, box.states[state]);
+      // Painting now would only hold the click back.
+      else if (state >= 0) return this.canvas.clickState(name, box.states[state]);
       else this.canvas.select(name ?? null, box ? null : this.scene.edgeAt(event));
     } else if (over) {
       this.canvas.addArc(name, over, event.shiftKey);

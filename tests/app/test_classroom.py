@@ -40,7 +40,7 @@ def test_forty_users_lose_no_click_and_each_sees_only_their_own_work(server):
         network = ALARM.add_node(f"Pupil {number}")
         async with user(server, saved(Document(network.move({f"Pupil {number}": (0, 0)})))) as tab:
             _, findings = await click_around(tab, network, number, 4, 0.05)
-            assert dict(tab.data("bridge-fragment")["record"]["evidence"]) == findings
+            assert dict(tab.data("bridge-canvas")["record"]["evidence"]) == findings
             beliefs = bncore.Engine(network).query(findings)
             for node, shown in zip(network.nodes, tab.data("canvas")["beliefs"], strict=True):
                 assert shown == pytest.approx(beliefs.array(node), abs=1e-5)
