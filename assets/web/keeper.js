@@ -13,10 +13,35 @@ let latest = null;
 let saved = null;
 let saving = Promise.resolve();
 
+const isFull = (error) => error?.name === "QuotaExceededError";
+
+function warn(text) {
+  Object.assign(warning, { hidden: !text, textContent: text });
+}
+
 function report(error) {
-  warning.hidden = !error;
-  const cause = error?.name === "QuotaExceededError" ? "its storage is full" : "its storage is unavailable";
-  warning.textContent = `This browser is not keeping your work: ${cause}. Use Save on the Network page.`;
+  warn(`This browser is not keeping your work: its storage is ${isFull(error) ? "full" : "unavailable"}. Use Save on the Network page.`);
+}
+
+const RETRY_TABLE_MS = 10_000;
+let keptTable = null;
+let refused = { table: null, at: 0 };
+
+// A new table that does not fit must not stop the network from being kept.
+async function save({ record, contents }) {
+  const { table, network } = record.blobs;
+  if (table !== refused.table || Date.now() > refused.at + RETRY_TABLE_MS) {
+    try {
+      await store.save(record, contents);
+      keptTable = table;
+      return warn("");
+    } catch (error) {
+      if (!table || table === keptTable || !isFull(error)) throw error;
+      refused = { table, at: Date.now() };
+    }
+  }
+  await store.save({ ...record, blobs: { network } }, contents);
+  warn("This browser keeps your network, but its storage is full, so the table is not kept. Open lists old work to delete.");
 }
 
 async function restore(session) {
@@ -41,12 +66,11 @@ function keep(data) {
     const work = latest;
     if (work === saved) return;
     try {
-      await store.save(work.record, work.contents);
+      await save(work);
       if (data.launch) sessionStorage.setItem("bnapp.launched", data.launch);
       saved = work;
-      report(null);
     } catch (error) {
-      report(error ?? new Error());
+      report(error);
     }
   });
 }

@@ -1,5 +1,6 @@
 import sys
 
+import numpy as np
 import pytest
 from driver import Server
 
@@ -19,6 +20,41 @@ def test_work_and_table_survive_a_server_restart(visit):
         server.restart()
         assert app.reload().belief("Sprinkler", "on") == pytest.approx(0.194499, 1e-5)
         app.go("Data").see("Simulated from Sprinkler")
+
+
+def test_killing_the_server_during_an_edit_or_a_search_loses_nothing(visit, tmp_path):
+    bncore.sample(examples.network("Alarm"), 30_000, seed=0).to_csv(tmp_path / "t.csv", index=False)
+    with Server() as server:
+        app = visit(url=server.url).type_table("Cloudy", "0.25", "0.75")
+        app.click("Rain").cell(1, 1).click()
+        server.__exit__()
+        app.page.keyboard.type("0.6\n0.4\n")
+        server.__enter__()
+        assert app.belief("Rain", "yes") == pytest.approx(0.25 * 0.6 + 0.75 * 0.2)
+
+        app.go("Learn").upload(tmp_path / "t.csv")
+        app.see("30,000 rows")
+        app.settle().press("Learn")
+        app.see("Stop")
+        server.restart()
+        app.see("Press Learn to find a network over 37 columns")
+        assert app.go("Network").reload().belief("Rain", "yes") == pytest.approx(0.3)
+
+
+def test_full_storage_is_announced_and_harms_nothing_saved(app, visit, tmp_path):
+    np.savetxt(tmp_path / "t.csv", np.random.default_rng(0).random((30_000, 3)), delimiter=",")
+    # The browser remembers the room that it last found, so the quota is set on an unused address.
+    url = app.url.replace("127.0.0.1", "localhost")
+    quota = {"origin": url, "quotaSize": 500_000}
+    app.page.context.new_cdp_session(app.page).send("Storage.overrideQuotaForOrigin", quota)
+    cramped = visit(beside=app, url=url).add_node("Kept", 90, 70)
+    cramped.go("Data").upload(tmp_path / "t.csv")
+    cramped.see("its storage is full")
+    cramped.page.get_by_test_id("stTopNavLink").filter(has_text="Network").click()
+    cramped.wait_until("view.scene.boxes.has('Kept')")
+    cramped.add_node("Later", 820, 70)
+    cramped.see("its storage is full, so the table is not kept")
+    assert visit(beside=app, url=url).nodes[4:] == ["Kept", "Later"]
 
 
 def test_users_do_not_see_each_others_work(visit):
