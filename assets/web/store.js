@@ -25,7 +25,13 @@ async function transact(mode, work) {
     transaction.onabort = () => reject(transaction.error);
   });
   const result = work(transaction.objectStore("works"), transaction.objectStore("blobs"));
-  return (await Promise.all([result, finished]))[0];
+  try {
+    return (await Promise.all([result, finished]))[0];
+  } catch (error) {
+    // Left alone, it would commit a record whose blobs were never written.
+    if (!transaction.error) transaction.abort();
+    throw transaction.error ?? error;
+  }
 }
 
 // For each document that this tab has loaded or saved: where it is stored, and as what.

@@ -1,6 +1,5 @@
 import sys
 
-import numpy as np
 import pytest
 from driver import Server
 
@@ -41,20 +40,27 @@ def test_killing_the_server_during_an_edit_or_a_search_loses_nothing(visit, tmp_
         assert app.go("Network").reload().belief("Rain", "yes") == pytest.approx(0.3)
 
 
-def test_full_storage_is_announced_and_harms_nothing_saved(app, visit, tmp_path):
-    np.savetxt(tmp_path / "t.csv", np.random.default_rng(0).random((30_000, 3)), delimiter=",")
-    # The browser remembers the room that it last found, so the quota is set on an unused address.
-    url = app.url.replace("127.0.0.1", "localhost")
-    quota = {"origin": url, "quotaSize": 500_000}
-    app.page.context.new_cdp_session(app.page).send("Storage.overrideQuotaForOrigin", quota)
-    cramped = visit(beside=app, url=url).add_node("Kept", 90, 70)
-    cramped.go("Data").upload(tmp_path / "t.csv")
-    cramped.see("its storage is full")
-    cramped.page.get_by_test_id("stTopNavLink").filter(has_text="Network").click()
-    cramped.wait_until("view.scene.boxes.has('Kept')")
-    cramped.add_node("Later", 820, 70)
-    cramped.see("its storage is full, so the table is not kept")
-    assert visit(beside=app, url=url).nodes[4:] == ["Kept", "Later"]
+# Chromium's own quota cannot serve here: a refused write sometimes goes on counting against it.
+CRAMP_STORAGE = """(room) => {
+  const put = (window.truePut ??= IDBObjectStore.prototype.put);
+  IDBObjectStore.prototype.put = function (value, key) {
+    if (JSON.stringify(value).length > room) throw new DOMException("", "QuotaExceededError");
+    return put.call(this, value, key);
+  };
+}"""
+
+
+def test_full_storage_is_announced_and_harms_nothing_saved(app, visit):
+    app.page.evaluate(CRAMP_STORAGE, 5000)
+    app.go("Data").press("Sample")
+    app.see("its storage is full, so the table is not kept")
+    app.go("Network").add_node("Kept", 90, 70)
+    app.page.evaluate(CRAMP_STORAGE, 0)
+    app.page.mouse.click(*app.locate("Rain", "yes"))
+    app.see("This browser is not keeping your work: its storage is full")
+    later = visit(beside=app)
+    later.see("was too large to keep. Upload it again.")
+    assert later.nodes[4:] == ["Kept"] and later.belief("Rain", "yes") == pytest.approx(0.5)
 
 
 def test_users_do_not_see_each_others_work(visit):
