@@ -60,8 +60,8 @@ def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Op
         table = tables.checked_table(
             node.name, node.states, given, node.table, tables.FILE_TOLERANCE
         )
-        sums = np.sum(node.table, axis=-1).ravel()
-        off = np.flatnonzero(np.abs(sums - 1) > tables.ROUNDING_NOISE)
+        sums = np.asarray(node.table).sum(axis=-1).ravel()
+        off = (np.abs(sums - 1) > tables.ROUNDING_NOISE).nonzero()[0]
         if off.size:
             others = f", as were {counted(off.size - 1, 'other row')}" if off.size > 1 else ""
             row = tables.row_name(node.name, given, int(off[0]))

@@ -21,20 +21,20 @@ from bncore.model.network import Network
 from bncore.model.node import Node, Position, checked_names
 from bncore.model.tables import Array
 
-# A list of names or of numbers is one token: token by token, large files would crawl.
+# A list of names, of numbers or of rows is one token: token by token, large files would crawl.
 _GRAMMAR = r"""
 start: (network | variable | probability)*
 network: "network"i [TITLE] "{" PROPERTY* "}" ";"?
 variable: "variable"i NAME "{" (type | PROPERTY)* "}" ";"?
 type: "type"i "discrete"i "[" COUNT "]" STATES ";"?
-probability: "probability"i FAMILY "{" (ROW | TABLE | DEFAULT | PROPERTY)* "}" ";"?
+probability: "probability"i FAMILY "{" (ROWS | TABLE | DEFAULT | PROPERTY)* "}" ";"?
 
 TITLE: /"[^"]*"|[^\s{}"][^{}"\n]*/
 NAME: /"[^"]*"|[^\s{}"]+/
 COUNT: /\d{1,9}/
 STATES: /\{(?:"[^"]*"|[^{}"]++)*+\}/
 FAMILY: /\((?:"[^"]*"|[^()"]++)*+\)/
-ROW: /\((?:"[^"]*"|[^()"]++)*+\)[^;(){}]*+;/
+ROWS: /(?:\((?:"[^"]*"|[^()"]++)*+\)[^;(){}]*+;\s*+)++/
 TABLE: /table\b[^;(){}]*+;/i
 DEFAULT: /default\b[^;(){}]*+;/i
 PROPERTY: /property\b(?:"[^"]*"|[^;"]++)*+;/i
@@ -42,6 +42,7 @@ PROPERTY: /property\b(?:"[^"]*"|[^;"]++)*+;/i
 """
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _NAME = re.compile(r'"([^"]*)"|([^\s,|"]+)')
+_ROW = re.compile(r'\(((?:"[^"]*"|[^()"]++)*+)\)([^;]*+);')
 _KEYWORDS = "network variable probability property type discrete table default"
 
 
@@ -112,8 +113,9 @@ def _syntax_tree(text: str) -> Tree[Token]:
         ) from None
 
 
-def _fault(token: Token, problem: str) -> BncoreError:
-    return BncoreError(f"Line {token.line}: {problem}.")
+def _fault(token: Token, problem: str, offset: int = 0) -> BncoreError:
+    line = (token.line or 1) + token.count("\n", 0, offset)
+    return BncoreError(f"Line {line}: {problem}.")
 
 
 def _names(text: str) -> list[str]:
@@ -181,15 +183,13 @@ def _table(
         for token in entries:
             count = rows.size if kind == "TABLE" else width
             # In a `table`, the node's own state varies slowest and the last parent fastest.
-            rows[:] = np.reshape(_numbers(name, token, token[len(kind) :], count), (width, -1)).T
+            rows[:] = np.reshape(_numbers(name, token, token[len(kind) : -1], count), (width, -1)).T
             filled[:] = True
 
     indices = [{state: i for i, state in enumerate(states)} for states in given.values()]
     labelled: dict[int, list[float]] = {}
-    for token in body:
-        if token.type != "ROW":
-            continue
-        head, _, tail = token[1:].rpartition(")")
+    for token, found in ((t, row) for t in body if t.type == "ROWS" for row in _ROW.finditer(t)):
+        (head, tail), offset = found.groups(), found.start()
         labels = _state_names(head, len(shape))
         row = 0
         try:
@@ -197,10 +197,10 @@ def _table(
                 row = row * len(index) + index[label]
         except (KeyError, ValueError):
             problem = f'({head}) is not a combination of states of the parents of "{name}"'
-            raise _fault(token, problem) from None
+            raise _fault(token, problem, offset) from None
         if row in labelled:
-            raise _fault(token, f'"{name}" has a second row for ({head})')
-        labelled[row] = _numbers(name, token, tail, width)
+            raise _fault(token, f'"{name}" has a second row for ({head})', offset)
+        labelled[row] = _numbers(name, token, tail, width, offset)
     if labelled:
         rows[list(labelled)] = list(labelled.values())
         filled[list(labelled)] = True
@@ -210,14 +210,18 @@ def _table(
     return rows
 
 
-def _numbers(name: str, token: Token, text: str, count: int) -> list[float]:
+def _numbers(name: str, token: Token, text: str, count: int, offset: int = 0) -> list[float]:
     try:
-        numbers = list(map(float, text[:-1].replace(",", " ").split()))
+        numbers = list(map(float, text.replace(",", " ").split()))
     except ValueError as error:
         word = str(error).rpartition(": ")[2][:40]
-        raise _fault(token, f'the table of "{name}" holds {word}, which is not a number') from None
+        raise _fault(
+            token, f'the table of "{name}" holds {word}, which is not a number', offset
+        ) from None
     if len(numbers) != count:
-        raise _fault(token, f'"{name}" needs {count:,} numbers here and has {len(numbers):,}')
+        raise _fault(
+            token, f'"{name}" needs {count:,} numbers here and has {len(numbers):,}', offset
+        )
     return numbers
 
 

@@ -82,6 +82,7 @@ def test_a_row_slightly_off_is_rescaled_with_a_warning(tmp_path):
         ("default 1 0; (a1, b0) NaN, 1;", '"C" for A = a1, B = b0 holds nan'),
         ("(a0, b0) 1, 0;", "A = a0, B = b1 is missing"),
         ("(a0, b9) 1, 0;", r"Line 8: \(a0, b9\) is not a combination"),
+        ("(a0, b0) 1, 0;\n\n(a0, b1) 1, x;", "Line 10: .* not a number"),
         ("(a0, b0) 1, 0; (a0, b0) 0, 1;", "second row"),
         ("table 1 0;", "needs 12 numbers here and has 2"),
         ("default one, 0;", "'one', which is not a number"),

@@ -144,11 +144,12 @@ class Logistic:
             slope = (
                 self.seen[1:] - chances * self.weights
             ) @ self.design.T - self.penalty @ self.coefficients[1:]
-            spread = (chances[:, None] * self.design).reshape(-1, rows)
-            weighted = spread * self.weights
-            curve = -(weighted @ spread.T).reshape(len(slope), terms, len(slope), terms)
+            # An array times its own transpose takes half the work of any other product.
+            design = self.design * np.sqrt(self.weights)
+            spread = (chances[:, None] * design).reshape(-1, rows)
+            curve = -(spread @ spread.T).reshape(len(slope), terms, len(slope), terms)
             states, each = np.arange(len(slope)), np.arange(terms)
-            curve[states, :, states] += (weighted @ self.design.T).reshape(-1, terms, terms)
+            curve[states, :, states] += (spread @ design.T).reshape(-1, terms, terms)
             curve[:, each, :, each] += self.penalty
             step = np.linalg.solve(curve.reshape(slope.size, -1), slope.ravel())
             self._step = step.reshape(slope.shape), float(step @ slope.ravel()) / 2
