@@ -61,7 +61,7 @@ class SameOriginSockets:
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(SameOriginSockets)]
+    return [Middleware(SameOriginSockets), Middleware(housekeeping.NoteClosedTabs)]
 
 
 @asynccontextmanager

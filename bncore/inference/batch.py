@@ -172,13 +172,6 @@ class Batch:
             else:
                 waiting += np.array_split(block.rows, 2)
 
-    def log_likelihoods(self, tables: Sequence[Array]) -> Array:
-        """ln P(what each row shows)."""
-        log_rows = np.empty(self.codes.shape[1])
-        for block in self._blocks:
-            log_rows[block.rows] = block.collect(tables)[0]
-        return log_rows
-
     def expected_counts(self, tables: Sequence[Array], weights: Array) -> tuple[list[Array], Array]:
         """Each family's counts with the blanks filled in by their posterior; and ln P(row)."""
         counts = [np.zeros(table.shape) for table in tables]

@@ -24,7 +24,7 @@ ALARM = examples.network("Alarm")
 def server():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BNAPP_WORKERS", "1")
-        patch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "4")
+        patch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "5")
         with Server() as running:
             yield running
 
@@ -52,6 +52,8 @@ def test_forty_users_lose_no_click_and_each_sees_only_their_own_work(server):
 
 
 def test_jobs_wait_in_line_can_be_stopped_and_end_with_their_tab(server):
+    """The first tab is closed, the second loses its connection, and the last gets its turn."""
+
     def work(rows, effort):
         table = bncore.sample(ALARM, rows, seed=0).to_parquet()
         settings = Settings(search=Options(effort=effort))
@@ -60,25 +62,27 @@ def test_jobs_wait_in_line_can_be_stopped_and_end_with_their_tab(server):
     async def lesson():
         endless = work(20_000, 1000)
         async with AsyncExitStack() as room:
-            second, third, small = [
+            *large, small = [
                 await room.enter_async_context(user(server, each, "learn"))
-                for each in (endless, endless, work(100, 0.01))
+                for each in (*[endless] * 4, work(100, 0.01))
             ]
-            async with user(server, endless, "learn") as first:
-                for tab in (first, second, third, small):
-                    await tab.press("Learn")
-                assert "behind 1 job" in second.progress and "behind 2 jobs" in third.progress
-                await third.press("Stop")
-                await third.follow()
-                assert "Adopt this network" not in third.buttons
-                await small.follow()
-                assert "Adopt this network" in small.buttons
-                await second.run()
-                assert "behind 1 job" in second.progress
-            await second.follow(until=lambda: "picture-preview" in second.components)
-            await second.press("Stop")
-            await second.follow()
-            assert "Adopt this network" in second.buttons
+            closed, lost, impatient, last = large
+            for tab in (*large, small):
+                await tab.press("Learn")
+            assert "behind 1 job" in lost.progress and "behind 3 jobs" in last.progress
+            await impatient.press("Stop")
+            await impatient.follow()
+            assert "Adopt this network" not in impatient.buttons
+            await small.follow()
+            assert "Adopt this network" in small.buttons
+
+            await closed.socket.close(1001)
+            await lost.follow(until=lambda: "behind" not in lost.progress)
+            lost.socket.transport.abort()
+            await last.follow(until=lambda: "picture-preview" in last.components)
+            await last.press("Stop")
+            await last.follow()
+            assert "Adopt this network" in last.buttons
 
     play(lesson())
     helpers = psutil.Process(server.process.pid).children()
