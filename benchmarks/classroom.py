@@ -15,6 +15,7 @@ from tests.classroom import click_around, saved, user
 from tests.driver import Server
 
 USERS, LEARNERS, ROWS, CLICKS, PAUSE = 40, 2, 100_000, 20, 3
+CROWD = 200
 
 
 def megabytes(process):
@@ -32,6 +33,13 @@ async def keep_learning(server, work, times, class_over):
             times.append(time.perf_counter() - start)
 
 
+async def seat(room, server, work, network, count):
+    tabs = [await room.enter_async_context(user(server, work)) for _ in range(count)]
+    for seed, tab in enumerate(tabs):
+        await click_around(tab, network, seed, 10, 0)
+    return tabs
+
+
 async def lesson(server):
     document, process = examples.document("Alarm"), psutil.Process(server.process.pid)
     network, work = document.network, saved(document)
@@ -42,10 +50,7 @@ async def lesson(server):
         alone, _ = await click_around(tab, network, 1, 100, 0.3)
 
     async with AsyncExitStack() as room:
-        empty = megabytes(process)
-        tabs = [await room.enter_async_context(user(server, work)) for _ in range(USERS - LEARNERS)]
-        for seed, tab in enumerate(tabs):
-            await click_around(tab, network, seed, 10, 0)
+        tabs = await seat(room, server, work, network, USERS - LEARNERS)
         seated = megabytes(process)
         times, over = [], asyncio.Event()
         learning = asyncio.gather(
@@ -65,11 +70,23 @@ async def lesson(server):
         row(name, ms(lone), ms(crowd), f"{crowd / lone:.1f}×")
     print(
         f"\n{len(together)} clicks, none lost; {len(times)} searches of {np.median(times):.1f} s."
-        f"\nThe server: {empty:.0f} MB, and {(seated - empty) / len(tabs):.1f} MB for each user; "
-        f"{(busy - seated) / LEARNERS:.0f} MB for each table, and {workers:.0f} MB in workers."
+        f"\nThe server holds {seated:.0f} MB with the class seated and {busy:.0f} MB while it "
+        f"learns; the workers hold {workers:.0f} MB."
     )
 
 
+async def memory_per_user(server):
+    """From a crowd, since the first users fit into memory that start-up has freed."""
+    document, process = examples.document("Alarm"), psutil.Process(server.process.pid)
+    async with AsyncExitStack() as room:
+        arguments = room, server, saved(document), document.network
+        await seat(*arguments, USERS)
+        before = megabytes(process)
+        await seat(*arguments, CROWD)
+        print(f"Each further user takes {(megabytes(process) - before) / CROWD:.2f} MB.")
+
+
 def main():
-    with Server() as server:
-        asyncio.run(lesson(server))
+    for scene in lesson, memory_per_user:
+        with Server() as server:
+            asyncio.run(scene(server))

@@ -26,7 +26,7 @@ class Server:
         self.command = [*map(str, command), port_flag, str(self.port)]
 
     def __enter__(self):
-        self.process = subprocess.Popen(self.command, cwd=self.cwd)
+        self.process = subprocess.Popen(self.command, cwd=self.cwd, stdout=subprocess.DEVNULL)
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for _ in range(600):
             try:
