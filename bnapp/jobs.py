@@ -7,7 +7,7 @@ import threading
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import streamlit as st
 
@@ -15,6 +15,9 @@ from bnapp import text, workers
 from bncore import BncoreError, Watch
 
 Result = TypeVar("Result")
+
+Weight = Literal["light", "heavy", "long"]
+"""Light work runs in a thread at once. The rest waits for a worker; see `workers.run`."""
 
 _QUICK_SECONDS = 0.3
 
@@ -26,6 +29,7 @@ class _Outcome(Generic[Result]):
     unwanted: threading.Event = field(default_factory=threading.Event)
     result: Result | None = None
     error: str = ""
+    lost: bool = False
 
     def abandon(self) -> None:
         self.unwanted.set()
@@ -35,17 +39,19 @@ class _Outcome(Generic[Result]):
 def _run(
     work: Callable[[Watch], Result],
     outcome: _Outcome[Result],
-    heavy: bool,
+    weight: Weight,
     then: Callable[[Result], None] | None,
 ) -> None:
     try:
-        result = (
-            workers.run(work, outcome.watch, outcome.unwanted) if heavy else work(outcome.watch)
-        )
+        if weight == "light":
+            result = work(outcome.watch)
+        else:
+            result = workers.run(work, outcome.watch, outcome.unwanted, long=weight == "long")
         if then and not outcome.unwanted.is_set():
             then(result)
         outcome.result = result
     except BncoreError as error:
+        outcome.lost = isinstance(error, workers.WorkerLostError)
         outcome.error = str(error)
     except MemoryError:
         outcome.error = "There is not enough memory for this. Try fewer rows, columns or parents."
@@ -63,7 +69,7 @@ class Job(Generic[Result]):
         self,
         subject: object,
         work: Callable[[Watch], Result],
-        heavy: bool,
+        weight: Weight,
         then: Callable[[Result], None] | None = None,
     ) -> None:
         self.subject = subject
@@ -71,12 +77,17 @@ class Job(Generic[Result]):
         self.watch = self._outcome.watch
         # The thread holds the outcome alone, so a job that nobody holds any more is stopped.
         self.abandon = weakref.finalize(self, self._outcome.abandon)
-        threading.Thread(target=_run, args=(work, self._outcome, heavy, then), daemon=True).start()
+        threading.Thread(target=_run, args=(work, self._outcome, weight, then), daemon=True).start()
         self._outcome.done.wait(_QUICK_SECONDS)
 
     @property
     def result(self) -> Result | None:
         return self._outcome.result
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether it has no result for a reason that lies outside the work."""
+        return bool(self._outcome.error) and (self.watch.stopped or self._outcome.lost)
 
     def show(self, key: str, preview: Callable[[Watch], None] | None = None) -> Result | None:
         """The result if there is one; otherwise progress, or the reason that there is none."""
@@ -106,20 +117,23 @@ def start(
     key: str,
     subject: object,
     work: Callable[[Watch], Result],
+    weight: Weight = "heavy",
     then: Callable[[Result], None] | None = None,
 ) -> None:
-    """Heavy work, for a worker process. `then` is given its result in this one."""
+    """`then` is given the result, in the server's own process."""
     drop(key)
-    st.session_state[f"job-{key}"] = Job(subject, work, heavy=True, then=then)
+    st.session_state[f"job-{key}"] = Job(subject, work, weight, then)
 
 
-def answer(key: str, subject: object, work: Callable[[Watch], Result]) -> Result | None:
-    """Work that a page needs as it opens. It is mostly quick, so it runs in a thread at once."""
+def answer(
+    key: str, subject: object, work: Callable[[Watch], Result], weight: Weight = "light"
+) -> Result | None:
+    """Work that a page needs as it opens."""
     if not find(key, subject):
-        st.session_state[f"job-{key}"] = Job(subject, work, heavy=False)
+        start(key, subject, work, weight)
     job: Job[Result] = st.session_state[f"job-{key}"]
     result = job.show(key)
-    if result is None and job.watch.stopped:
+    if job.interrupted:
         st.button("Start again", key=f"again-{key}", on_click=drop, args=(key,))
     return result
 

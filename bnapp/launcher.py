@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import socket
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -46,6 +47,7 @@ def launch(
         typer.echo(error, err=True)
         raise typer.Exit(1) from None
 
+    import click
     from streamlit.web import cli
 
     options = [f"--server.address={host}"]
@@ -56,7 +58,8 @@ def launch(
     if host not in _LOOPBACK:
         # A class reaches the machine by whatever name or address its network gives it.
         options.append("--server.allowedHosts=*")
-    cli.main(["run", str(paths.SITE / "app.py"), *options], prog_name="bnapp")
+    with suppress(KeyboardInterrupt, click.Abort):  # Ctrl+C is the usual way to end.
+        cli.main(["run", str(paths.SITE / "app.py"), *options], "bnapp", standalone_mode=False)
 
 
 def main() -> None:

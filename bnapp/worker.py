@@ -5,6 +5,7 @@ Its pipes carry pickles, but only between this app's own two processes, never a 
 
 from __future__ import annotations
 
+import multiprocessing
 import os
 import pickle
 import queue
@@ -44,6 +45,12 @@ def send(pipe: Any, message: object) -> None:
     pipe.flush()
 
 
+def _leave() -> None:
+    for helper in multiprocessing.active_children():  # A bootstrap starts some.
+        helper.terminate()
+    os._exit(0)
+
+
 def _listen(jobs: queue.SimpleQueue[tuple[Work, Watch]]) -> None:
     watch = Watch()
     try:
@@ -57,7 +64,7 @@ def _listen(jobs: queue.SimpleQueue[tuple[Work, Watch]]) -> None:
         pass  # The server has gone, and nobody is left to take a result.
     except Exception:
         traceback.print_exc()
-    os._exit(0)
+    _leave()
 
 
 def _report(job: Future[Any], watch: Watch, server: BinaryIO) -> None:
@@ -76,8 +83,10 @@ def main() -> None:
     # Whatever a library prints must stay out of the pipe.
     server = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # joblib tidies up after a job that was cut short, and need not say so in the log.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     if hasattr(os, "nice"):
-        os.nice(19)
+        os.nice(10)
     for module in "bnapp.views.search", "scipy.sparse":
         import_module(module)  # So that a worker started early is ready at once.
     jobs: queue.SimpleQueue[tuple[Work, Watch]] = queue.SimpleQueue()
@@ -88,5 +97,5 @@ def main() -> None:
             try:
                 _report(thread.submit(work, watch), watch, server)
             except BrokenPipeError:
-                os._exit(0)
+                _leave()
             del work, watch

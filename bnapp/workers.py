@@ -28,13 +28,17 @@ _IDLE_SECONDS, _SECONDS_TO_LEAVE = 120, 1
 _START = "import sys; sys.path[:] = sys.argv[1:]; from bnapp import worker; worker.main()"
 
 
+class WorkerLostError(BncoreError):
+    """Its process was ended from outside."""
+
+
 class _Worker:
     def __init__(self) -> None:
         self.process = subprocess.Popen(
             [sys.executable, "-c", _START, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
+            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
         )
         self.idle_since = time.monotonic()
 
@@ -61,9 +65,11 @@ class _Worker:
         return message
 
     def end(self) -> None:
+        # This closes its input, on which it ends its own helpers and leaves.
+        with suppress(OSError, subprocess.TimeoutExpired):
+            self.process.communicate(timeout=_SECONDS_TO_LEAVE)
         self.process.kill()
-        with suppress(OSError):
-            self.process.communicate()
+        self.process.wait()
 
 
 _changed = threading.Condition()
@@ -97,16 +103,19 @@ def _turn(line: list[object], watch: Watch) -> Iterator[None]:
             _changed.notify_all()
 
 
-def run(work: worker.Work, watch: Watch, unwanted: threading.Event) -> Any:
-    """`work` runs on a copy of all that it refers to, so it can change nothing here."""
-    with _turn(_lines[_is_small(work)], watch):
+def run(work: worker.Work, watch: Watch, unwanted: threading.Event, long: bool = False) -> Any:
+    """`work` runs on a copy of all that it refers to, so it can change nothing here.
+
+    `long` work waits with the large jobs, however little data it has.
+    """
+    with _turn(_lines[not long and _is_small(work)], watch):
         with _changed:
             chosen = _idle.pop() if _idle else _Worker()
         try:
             result, error = chosen.run(work, watch, unwanted)
         except (EOFError, OSError, pickle.UnpicklingError) as lost:
             chosen.end()
-            raise BncoreError(
+            raise WorkerLostError(
                 "The process doing this work was ended, most likely for lack of memory. Try again, "
                 "or use fewer rows, columns or parents."
             ) from lost

@@ -44,6 +44,7 @@ class Canvas {
     if (!graph || !data.ready) return;
     const { pending, scene } = this;
     const opened = data.view !== this.data?.view;
+    const resized = this.data && data.scale !== this.data.scale;
     this.data = data;
     this.largestFit = LARGEST_FIT * data.scale;
     this.presenting = this.root.classList.toggle("presenting", data.scale > 1);
@@ -65,7 +66,7 @@ class Canvas {
       this.toolbar.listNames([...scene.boxes.keys()]);
     }
     if (remembered && !remembered.fitted) scene.moveTo(remembered);
-    else if (opened || (pending.arrangement && !isPending(pending.arrangement, data))) scene.fit();
+    else if (opened || resized || (pending.arrangement && !isPending(pending.arrangement, data))) scene.fit();
     else if (this.selected !== this.revealed) this.reveal(this.selected);
     if (!isPending(pending.arrangement, data)) pending.arrangement = 0;
     this.revealed = this.selected;

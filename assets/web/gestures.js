@@ -20,7 +20,7 @@ export class Gestures {
 
   // The knob from which an arc is dragged, on the hovered or else the selected node.
   get handle() {
-    const box = this.scene.boxes.get(this.hovered ?? this.canvas.selected);
+    const box = !this.canvas.presenting && this.scene.boxes.get(this.hovered ?? this.canvas.selected);
     const radius = 9 / Math.max(0.4, Math.min(1, this.scene.scale));
     return box && { box, radius, x: box.x + box.w / 2 + radius * 0.4, y: box.y + box.h / 2 + radius * 0.2 };
   }
@@ -78,7 +78,7 @@ export class Gestures {
     const { point, box, state, onHandle } = this.targetAt(event);
     const last = this.scene.boxes.get(this.hovered);
     // The knob stays while the pointer crosses the gap to it.
-    const near = last && contains(last, point, 2 * this.handle.radius) ? last.name : null;
+    const near = last && contains(last, point, 2 * (this.handle?.radius ?? 0)) ? last.name : null;
     this.pointer = point;
     this.hover(box?.name ?? near, state);
     if (state >= 0 && !box.states.length) this.scene.redraw();

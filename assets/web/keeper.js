@@ -23,6 +23,12 @@ function report(error) {
   warn(`This browser is not keeping your work: its storage is ${isFull(error) ? "full" : "unavailable"}. Use Save on the Network page.`);
 }
 
+function mentionCopy() {
+  const text = "Another tab has changed this work, so this tab goes on as a copy. Open lists the other.";
+  const note = document.body.appendChild(el("div.bn-unsaved.calm", { role: "status" }, text));
+  setTimeout(() => note.remove(), 10_000);
+}
+
 const RETRY_TABLE_MS = 10_000;
 let keptTable = null;
 let refused = { table: null, at: 0 };
@@ -32,7 +38,7 @@ async function save({ record, contents }) {
   const { table, network } = record.blobs;
   if (table !== refused.table || Date.now() > refused.at + RETRY_TABLE_MS) {
     try {
-      await store.save(record, contents);
+      if (await store.save(record, contents)) mentionCopy();
       keptTable = table;
       return warn("");
     } catch (error) {

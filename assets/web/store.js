@@ -75,7 +75,9 @@ export function remove(key) {
   });
 }
 
+// Returns whether the work had to go on as a copy.
 export async function save(record, contents) {
+  let forked = false;
   const before = known.get(record.id);
   const previous = current;
   const unchanged = JSON.stringify(before?.record) === JSON.stringify(record);
@@ -85,7 +87,7 @@ export async function save(record, contents) {
     current = await transact("readwrite", async (works, blobs) => {
       const stored = await done(works.get(before?.key ?? record.id));
       // If another tab has written here since, this tab's work goes on as a copy.
-      const forked = stored && stored.stamp !== before?.stamp;
+      forked = stored && stored.stamp !== before?.stamp;
       const key = forked ? randomId() : (before?.key ?? record.id);
       const entry = { key, stamp: randomId(), savedAt: Date.now(), record };
       works.put(entry);
@@ -106,4 +108,5 @@ export async function save(record, contents) {
     known.set(record.id, current);
   }
   sessionStorage.setItem("bnapp.work", current.key);
+  return forked;
 }

@@ -56,9 +56,9 @@ def show(work: Workspace, dataset: Dataset) -> None:
                 _keep_drawn(work, dataset)
         graphs = _graphs(dataset)
         subject = dataset.prepared, graphs
-        if not jobs.find("compare", subject):
-            jobs.start("compare", subject, lambda watch: compare_cases(graphs, cases, watch=watch))
-        figures: pd.DataFrame | None = jobs.show("compare", subject)
+        figures = jobs.answer(
+            "compare", subject, lambda w: compare_cases(graphs, cases, watch=w), "heavy"
+        )
         if figures is not None:
             _figures(figures)
         if hidden := [each.name for each in dataset.settings.candidates if each.name not in graphs]:

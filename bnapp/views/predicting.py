@@ -118,11 +118,9 @@ def score_table(work: Workspace) -> None:
     scored: _Scored | None = None
     if dataset and target:
         subject = network, dataset, dataset.key, target
-        if not jobs.find("predict", subject):
-            rows = dataset.table.frame, dataset.settings.weights
-            jobs.start("predict", subject, partial(_score, network, *rows, target))
+        rows = dataset.table.frame, dataset.settings.weights
         text.small(f"Scoring {dataset.name} with the network on the canvas, {work.document.title}.")
-        scored = jobs.show("predict", subject)
+        scored = jobs.answer("predict", subject, partial(_score, network, *rows, target), "heavy")
     else:
         text.say(
             "The network on the canvas predicts one of its nodes for each row of a table. Blanks "

@@ -60,6 +60,7 @@ def stability(work: Workspace, dataset: Dataset) -> None:
                     "bootstrap",
                     run,
                     lambda watch: bootstrap_cases(cases, run.options, resamples, workers, watch),
+                    "long",
                 )
         result: Stability | None = jobs.show("bootstrap", run)
         styles = graphs.arc_styles(network)
@@ -131,13 +132,12 @@ def arc_test(work: Workspace, dataset: Dataset) -> None:
             placeholder="Nothing", key=f"given-{dataset.key}-{parent}-{child}",
         )  # fmt: skip
         subject = (dataset.prepared, parent, child, given)
-        if not jobs.find("arc-test", subject):
-            jobs.start(
-                "arc-test",
-                subject,
-                lambda watch: permutation_test_cases(cases, parent, child, given, watch=watch),
-            )
-        test: PermutationTest | None = jobs.show("arc-test", subject)
+        test = jobs.answer(
+            "arc-test",
+            subject,
+            lambda watch: permutation_test_cases(cases, parent, child, given, watch=watch),
+            "heavy",
+        )
         if test:
             charts.null_distribution(test, "null")
             text.small(

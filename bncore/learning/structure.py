@@ -243,10 +243,8 @@ def find_graph(
         _, start = find_graph(sample, options, watch.part(0, 0.5, share_steps=True), parentless)
         watch.steps.clear()  # Their scores are those of the sample.
         options, watch = replace(options, method="tabu"), watch.part(0.5, 1, share_steps=True)
-        notes.append(
-            f"The order search used a sample of {_REHEARSAL_ROWS:,} rows; tabu search then "
-            "refined its graph on all of them."
-        )
+        refined = "; tabu search then refined its graph on all of them" * (not watch.stopped)
+        notes.append(f"The order search used a sample of {_REHEARSAL_ROWS:,} rows{refined}.")
     if cases.has_blanks:
         start = start if rehearsed else _with_faint_links(cases, start, constraints)
         return _structural_em(cases, options, start, watch, search_on, rehearsed)

@@ -72,7 +72,7 @@ def test_users_do_not_see_each_others_work(visit):
 def test_two_tabs_do_not_overwrite_each_other(visit):
     first = visit().add_node("Both", 90, 70)
     second = visit(beside=first).add_node("Second", 820, 70)
-    first.add_node("First", 90, 480)
+    first.add_node("First", 90, 480).see("this tab goes on as a copy")
     assert first.reload().nodes[4:] == ["Both", "First"]
     assert second.reload().nodes[4:] == ["Both", "Second"]
 
