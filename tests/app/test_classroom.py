@@ -69,6 +69,7 @@ def test_jobs_wait_in_line_can_be_stopped_and_end_with_their_tab(server):
             closed, lost, impatient, last = large
             for tab in (*large, small):
                 await tab.press("Learn")
+                await tab.follow(until=lambda tab=tab: "Starting" not in tab.progress)
             assert "behind 1 job" in lost.progress and "behind 3 jobs" in last.progress
             await impatient.press("Stop")
             await impatient.follow()

@@ -1,5 +1,6 @@
 import sys
 
+import numpy as np
 import pytest
 from driver import Server
 
@@ -22,7 +23,10 @@ def test_work_and_table_survive_a_server_restart(visit):
 
 
 def test_killing_the_server_during_an_edit_or_a_search_loses_nothing(visit, tmp_path):
-    bncore.sample(examples.network("Alarm"), 30_000, seed=0).to_csv(tmp_path / "t.csv", index=False)
+    # The blanks make the search last long enough to be interrupted.
+    table = bncore.sample(examples.network("Alarm"), 30_000, seed=0)
+    table = table.mask(np.random.default_rng(0).random(table.shape) < 0.2)
+    table.to_csv(tmp_path / "t.csv", index=False)
     with Server() as server:
         app = visit(url=server.url).type_table("Cloudy", "0.25", "0.75")
         app.click("Rain").cell(1, 1).click()
