@@ -43,10 +43,7 @@ class Counter:
     def table(self, columns: Sequence[int]) -> Array:
         """The contingency table, with an axis per column."""
         shape = [self.sizes[column] for column in columns]
-        cells, weights = np.zeros(self.rows, dtype=np.intp), self.weights
-        for column in columns:
-            cells *= self.sizes[column]
-            cells += self.codes[column]
+        cells, weights = _configurations(self.codes, self.sizes, columns)[0], self.weights
         if partial := [column for column in columns if self._has_blanks[column]]:
             complete = (self.codes[partial] != BLANK).all(axis=0)
             cells, weights = cells[complete], None if weights is None else weights[complete]
@@ -144,7 +141,7 @@ class _BitSets:
         return counts
 
     def _masks(self, columns: Sequence[int]) -> Words:
-        """A bit set for each configuration; empty ones may be left out."""
+        """A bit set for each configuration."""
         masks = self.all_rows
         for place, column in enumerate(columns):
             states = self.sets[self.starts[column] :][: self.sizes[column]]

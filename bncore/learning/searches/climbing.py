@@ -26,7 +26,6 @@ class _Climber:
         """[child, parent]: the change in score if that arc were added or, if present, removed."""
         self.scores = [0.0] * count
         self.arcs = sorted(arcs_of(graph))
-        self._ends = np.array(self.arcs, np.intp).reshape(-1, 2).T
         for child in range(count):
             if not search.watch.stopped:
                 self._rescore(child)
@@ -70,7 +69,7 @@ class _Climber:
             best_gains = lawful.max(axis=1)
         gain = float(best_gains.max())
 
-        parents, children = self._ends
+        parents, children = np.array(self.arcs, np.intp).reshape(-1, 2).T
         turned = self.gains[children, parents] + self.gains[parents, children]
         better = (turned > gain + tolerance).nonzero()[0].tolist()
         for arc in sorted(better, key=lambda arc: -round(turned[arc] / tolerance)):
@@ -95,7 +94,6 @@ class _Climber:
             else:
                 self.arcs.remove((tail, head))
             self._rescore(head)
-        self._ends = np.array(self.arcs, np.intp).reshape(-1, 2).T
         if is_addition:
             ancestors = self.below[:, parent].nonzero()[0]
             self.below[ancestors] |= self.below[child]
