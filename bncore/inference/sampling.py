@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +15,7 @@ from bncore.inference.algebra import LOG_SUM, Indices
 from bncore.inference.dice import Dice
 from bncore.inference.factors import Problem
 from bncore.inference.mixed.model import Model
+from bncore.model.configurations import configurations
 from bncore.model.network import Network
 from bncore.model.tables import Array
 
@@ -28,16 +28,9 @@ Draws = NDArray[np.int16]
 """States as [node, sample]."""
 
 
-def configurations(draws: Draws, variables: Iterable[int], sizes: tuple[int, ...]) -> Indices:
+def table_rows(draws: Draws, variables: Sequence[int], sizes: tuple[int, ...]) -> Indices:
     """Each sample's row in a table over these variables."""
-    listed = list(variables)
-    # Narrow numbers are several times quicker to multiply.
-    narrow = math.prod(sizes[variable] for variable in listed) < 2**15
-    rows: NDArray[Any] = np.zeros(draws.shape[1], dtype=np.int16 if narrow else np.intp)
-    for variable in listed:
-        rows *= sizes[variable]
-        rows += draws[variable]
-    return rows.astype(np.intp, copy=False)
+    return configurations(draws, sizes, variables)[0].astype(np.intp, copy=False)
 
 
 class Sampler:
@@ -52,7 +45,7 @@ class Sampler:
         """Draw these nodes, in the order given; return each sample's log weight."""
         problem, log_weights = self.problem, np.zeros(draws.shape[1])
         for node in nodes:
-            rows = configurations(draws, problem.parents[node], problem.sizes)
+            rows = table_rows(draws, problem.parents[node], problem.sizes)
             if node in problem.fixed and not self.reject:
                 draws[node] = problem.fixed[node]
                 log_weights += LOG_SUM.lift(self.rows[node][:, problem.fixed[node]]).take(rows)

@@ -14,7 +14,7 @@ from bncore.data.cases import BLANK, Cases
 from bncore.inference.algebra import LOG_SUM
 from bncore.inference.batch import Batch
 from bncore.inference.subnetworks import Structure
-from bncore.learning.counts import Counter
+from bncore.learning.counting.counter import Counter
 from bncore.model.node import Node
 from bncore.model.tables import Array, normalised
 from bncore.watch import Watch

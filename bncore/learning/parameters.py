@@ -18,7 +18,7 @@ from bncore.inference.subnetworks import structure_of
 from bncore.learning import likelihood
 from bncore.learning.continuous.expectations import expectations
 from bncore.learning.continuous.fitting import MixedFit
-from bncore.learning.counts import Counter
+from bncore.learning.counting.counter import Counter
 from bncore.learning.likelihood import (
     NO_DATA,
     Ascent,

@@ -19,8 +19,8 @@ import numpy as np
 
 from bncore import limits
 from bncore.errors import BncoreError, quoted
-from bncore.learning.counts import Counter, Counts
-from bncore.model.tables import Array
+from bncore.learning.counting.counter import Counter
+from bncore.model.tables import Array, Counts
 
 DEFAULT_SCORE = "sparse-qnml"
 SCORES = {

@@ -23,7 +23,7 @@ from bncore.inference.mixed.sampling import completions
 from bncore.inference.subnetworks import structure_of
 from bncore.learning import knowledge
 from bncore.learning.continuous.scores import scorer_for
-from bncore.learning.counts import Counter
+from bncore.learning.counting.counter import Counter
 from bncore.learning.independence import g_test
 from bncore.learning.parameters import Fitted, fit_cases
 from bncore.learning.scores import DEFAULT_SCORE, SCORES, members

@@ -13,6 +13,8 @@ from bncore import limits
 from bncore.errors import BncoreError
 
 Array = NDArray[np.float64]
+Counts = NDArray[Any]
+"""Whole numbers if the rows have no weights, otherwise floats."""
 ParentStates = Mapping[str, Sequence[str]]
 
 ROUNDING_NOISE = 1.001e-3  # Three decimals: 0.333, 0.333, 0.333.

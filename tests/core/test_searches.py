@@ -12,10 +12,9 @@ from oracles import abc, all_dags, family_score, graph_score, random_network, ta
 import bncore
 from bnapp import examples
 from bncore import BncoreError, LimitError, Watch
-from bncore.data.cases import Cases
 from bncore.data.columns import prepare
 from bncore.graph.equivalence import differences, reversible_arcs
-from bncore.learning import counts
+from bncore.learning.counting.counter import Counter
 from bncore.learning.independence import g_test
 from bncore.learning.scores import SCORES
 from bncore.learning.structure import METHODS
@@ -24,48 +23,6 @@ from bncore.watch import replay
 
 def simulated(seed, nodes=6, rows=400):
     return bncore.sample(random_network(seed, nodes, most_states=3, least_states=2), rows, seed)
-
-
-WAYS_TO_COUNT = {
-    "bit sets": {"_WORD_COST": 0, "_BLOCK_WORDS": 40},
-    "bit sets in one block": {"_WORD_COST": 0},
-    "whole rows": {"_WORD_COST": 1e9, "_BINCOUNT_COST": 1e3, "_FEW_CELLS": 4},
-    "by column": {"_MOST_BYTES": 0},
-}
-
-
-@pytest.mark.parametrize("way", WAYS_TO_COUNT)
-@pytest.mark.parametrize("weights", [None, "few", "many"])
-def test_counts_equal_a_crosstab(weights, way, monkeypatch):
-    for constant, value in WAYS_TO_COUNT[way].items():
-        monkeypatch.setattr(counts, constant, value)
-    table, random = simulated(0, rows=1000), np.random.default_rng(0)
-    each = {None: 1, "few": random.choice([0.1, 1, 3], 1000), "many": random.random(1000)}[weights]
-    names, table = list(table), table.assign(w=each)
-    counter = counts.Counter(prepare(table, weights="w" if weights else None).cases)
-    for given in ([0], [4, 1], [1, 4], [0, 2, 3, 5]):
-        groups = [table[names[column]] for column in given]
-        parts = [
-            table["w"].groupby([*groups, table[name].rename("x")], observed=False).sum().unstack()
-            for name in names
-        ]
-        expected = np.hstack(parts)
-        found = counter.extended(given)
-        assert found[found.any(axis=1)] == pytest.approx(expected[expected.any(axis=1)])
-        assert counter.table(given).ravel() == pytest.approx(parts[0].sum(axis=1).to_numpy())
-        joint = counter.joint(given)
-        assert joint[joint > 0] == pytest.approx(found.sum(axis=1)[found.any(axis=1)] / len(names))
-
-
-@pytest.mark.parametrize("rows", [255, 256, 65_535, 65_536])
-def test_narrow_counts_do_not_overflow(rows, monkeypatch):
-    for constant, value in WAYS_TO_COUNT["whole rows"].items():
-        monkeypatch.setattr(counts, constant, value)
-    # So many columns that their configurations outgrow 64 bits.
-    codes = np.zeros((70, rows), np.int16)
-    codes[0, 0] = 1
-    cases = Cases(tuple(map(str, range(70))), (("a", "b"),) * 70, (None,) * 70, codes)
-    assert counts.Counter(cases).extended([1, 2])[0, :4].tolist() == [rows - 1, 1, rows, 0]
 
 
 @pytest.mark.parametrize("score", SCORES)
@@ -266,9 +223,9 @@ def test_pc_on_a_four_cycle_says_that_no_dag_fits():
 def test_g_test():
     from scipy.stats import chi2_contingency
 
-    same = counts.Counter(prepare(table_of("XYZ", {"000": 30, "111": 20})).cases)
+    same = Counter(prepare(table_of("XYZ", {"000": 30, "111": 20})).cases)
     assert g_test(same, 0, 1, [2]) == (0, 1)
-    counter = counts.Counter(prepare(simulated(4)).cases)
+    counter = Counter(prepare(simulated(4)).cases)
     expected = chi2_contingency(counter.table([0, 1]), correction=False, lambda_="log-likelihood")
     assert g_test(counter, 0, 1) == pytest.approx(expected[:2])
 

@@ -19,7 +19,7 @@ from bncore.inference.contraction import Contraction, plan_for
 from bncore.inference.dice import Dice
 from bncore.inference.factors import Factor, Problem, product
 from bncore.inference.plan import Scope, within_limit
-from bncore.inference.sampling import BLOCK, Draws, Sampler, configurations
+from bncore.inference.sampling import BLOCK, Draws, Sampler, table_rows
 from bncore.model.tables import Array, aligned, tally
 from bncore.watch import Watch
 
@@ -47,7 +47,7 @@ class _TabulatedBlock:
         self.states = np.indices(shape, np.int16).reshape(len(block), -1)
 
     def redraw(self, draws: Draws, random: np.random.Generator) -> None:
-        options = self.dice.roll(configurations(draws, self.around, self.sizes), random)
+        options = self.dice.roll(table_rows(draws, self.around, self.sizes), random)
         draws[self.block,] = self.states.take(options, axis=1)
 
 
@@ -76,7 +76,7 @@ class _EliminatedBlock:
 
     def redraw(self, draws: Draws, random: np.random.Generator) -> None:
         factors = [
-            Factor(scope, logs.take(configurations(draws, outside, self.sizes), axis=0))
+            Factor(scope, logs.take(table_rows(draws, outside, self.sizes), axis=0))
             if outside
             else Factor(scope, logs)
             for outside, (scope, logs) in self.parts

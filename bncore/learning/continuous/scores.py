@@ -27,7 +27,7 @@ from bncore.learning.continuous.regression import (
     group_rows,
     least_sd,
 )
-from bncore.learning.counts import Counter
+from bncore.learning.counting.counter import Counter
 from bncore.learning.scores import SCORES, Scorer, as_set, members
 from bncore.model.equations import log_softmax
 from bncore.model.tables import Array

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from bncore import limits
 from bncore.learning.continuous.scores import MixedScorer
-from bncore.learning.counts import renumbered
 from bncore.learning.scores import as_set, members
 from bncore.learning.searches.climbing import climb
 from bncore.learning.searches.search import Graph, Search
+from bncore.model.configurations import renumbered
 from bncore.model.tables import Array
 
 MOST_COLUMNS, MOST_MIXED_COLUMNS = 18, 12

@@ -1,0 +1,77 @@
+"""Counting in one pass over the distinct rows, for many configurations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bncore.data.cases import Cases
+from bncore.model.configurations import configurations, renumbered
+from bncore.model.tables import Counts
+
+FEW_CELLS, MOST_BYTES = 32, 400_000_000
+_CACHE_BYTES = 12_000_000
+_ROW_COST, _BYTE_COST, _BINCOUNT_COST, _PASS_COST = 4.0, 0.03, 2.5, 15_000
+
+
+class DistinctRows:
+    """Each different row once, with its weight."""
+
+    def __init__(self, cases: Cases, starts: NDArray[np.intp]) -> None:
+        self.sizes, self.starts = cases.sizes, starts
+        groups, count = renumbered(*configurations(cases.codes, self.sizes, range(len(self.sizes))))
+        examples = np.empty(count, np.intp)
+        examples[groups] = np.arange(cases.rows)
+        self.codes = cases.codes.take(examples, axis=1)
+        self.kind = (
+            np.float64 if cases.weights is not None else np.min_scalar_type(max(cases.rows, 256))
+        )
+        self.weights = np.bincount(groups, cases.weights).astype(np.float64)
+        row_bytes = sum(self.sizes) * np.dtype(self.kind).itemsize
+        byte_cost = _BYTE_COST * (1 if count * row_bytes < _CACHE_BYTES else 2.5)
+        whole_rows, by_column = _ROW_COST + byte_cost * row_bytes, _BINCOUNT_COST * len(self.sizes)
+        self.by_column = count * row_bytes > MOST_BYTES or by_column < whole_rows
+        self.cost = _PASS_COST + count * (by_column if self.by_column else whole_rows)
+        self._adders: dict[int, Any] = {}
+
+    def joint(self, columns: Sequence[int]) -> Counts:
+        return np.bincount(self._labels(columns)[0], self.weights).astype(self.kind)
+
+    def extended(self, columns: Sequence[int]) -> Counts:
+        labels, count = self._labels(columns)
+        if self.by_column:
+            scaled = {size: labels.astype(np.intp) * size for size in set(self.sizes)}
+            parts = [
+                np.bincount(scaled[size] + codes, self.weights, count * size).reshape(count, size)
+                for size, codes in zip(self.sizes, self.codes, strict=True)
+            ]
+            return np.concatenate(parts, axis=1).astype(self.kind)
+        from scipy.sparse import csc_array
+
+        # Each column of this sparse matrix sends one row, times its weight, to its configuration.
+        marks, weights, places = self._spelled_out
+        if count not in self._adders:
+            self._adders[count] = csc_array((weights, labels, places), (count, len(marks)))
+        adder = self._adders[count]
+        adder.indices = labels.astype(adder.indptr.dtype, copy=False)
+        counts: Counts = adder @ marks
+        adder.indices = places[:-1]  # So that the matrices hold no arrays of their own.
+        return counts
+
+    def _labels(self, columns: Sequence[int]) -> tuple[NDArray[Any], int]:
+        labels, count = configurations(self.codes, self.sizes, columns)
+        return (labels, count) if count <= FEW_CELLS else renumbered(labels, count)
+
+    @cached_property
+    def _spelled_out(self) -> tuple[Counts, Counts, NDArray[np.int32]]:
+        """[row, state]: 1 where the row has the state. Narrow numbers are added many at a time."""
+        places = np.arange(len(self.weights) + 1, dtype=np.int32)
+        marks = np.zeros((len(self.weights), sum(self.sizes)), self.kind)
+        for first in range(0, len(marks), 2**12):
+            part = slice(first, first + 2**12)
+            np.put_along_axis(marks[part], self.codes[:, part].T + self.starts, 1, axis=1)
+        return marks, self.weights.astype(self.kind), places
