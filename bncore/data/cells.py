@@ -21,9 +21,11 @@ BLANK_AMONG_NUMBERS = (
     *("na", "n/a", "n.a.", "null", "nil", "none", "missing", "unknown"),
     *("-", "--", "–", "—", ".", "..", "#div/0!", "#value!", "#num!", "#ref!"),
 )
-_FEW_VALUES = 10
+_FEW_VALUES, _MANY_VALUES = 10, 20
 
 _UNITS = r"^[$€£¥]\s?|[\s\x{a0}\x{202f}]?[%$€£]$"
+# Digits and signs as East Asian keyboards type them, among ordinary ones.
+_FULL_WIDTH = r"^[ -~−€£¥\x{ff01}-\x{ff5e}\x{ffe5}]*$"
 _NUMBER = {
     ".": r"^[-+]?(([1-9]\d{0,2}([,'’ \x{a0}\x{202f}]\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
     ",": r"^[-+]?(([1-9]\d{0,2}([.'’ \x{a0}\x{202f}]\d{3})+|\d+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
@@ -85,11 +87,14 @@ class TextColumn:
         return self._among(ALWAYS_BLANK + BLANK_AMONG_NUMBERS)
 
     def _bare(self, blank: NDArray[np.bool_]) -> tuple[pa.Array, pa.Array]:
-        """The spellings in use, and the same without units."""
+        """The spellings in use, in ordinary digits, and the same without units."""
         used = self.spellings.filter(~blank & (self.counts > 0))
         if _all_match(used, r"^[-+.,\deE]*$"):
             return used, used
-        return used, pc.replace_substring(pc.replace_substring_regex(used, _UNITS, ""), "−", "-")
+        # Only then: the same normal form would turn 10² into 102.
+        narrow = pc.utf8_normalize(used, "NFKC") if _all_match(used, _FULL_WIDTH) else used
+        bare = pc.replace_substring(pc.replace_substring_regex(narrow, _UNITS, ""), "−", "-")
+        return narrow, bare
 
     @cached_property
     def decimal_marks(self) -> list[str]:
@@ -114,7 +119,7 @@ class TextColumn:
             values = None if is_none.any() and _are_whole(values) else values
         if values is None:
             result = self._states(self._among(ALWAYS_BLANK) if blanks is None else blank, reading)
-            result.doubt = remark
+            result.doubt = remark or ("" if marks else stray_text(bare))
             return result
         by_code = np.full(len(blank), None if values.dtype.kind == "M" else np.nan, values.dtype)
         by_code[~blank & (self.counts > 0)] = values
@@ -155,6 +160,19 @@ class TextColumn:
         if merged := sorted(texts.take(np.delete(np.arange(len(texts)), commonest)).to_pylist()):
             result.notes.append(f"{quoted(merged, 4)} joined a commoner spelling of the same word")
         return result
+
+
+def stray_text(spellings: pa.Array) -> str:
+    """What keeps these from being numbers, if that is only a few among many."""
+    if len(spellings) <= _MANY_VALUES:
+        return ""
+    sample = spellings[:2000]
+    strays = sample.filter(pc.invert(pc.match_substring_regex(sample, "|".join(_NUMBER.values()))))
+    if not 0 < len(strays) < len(sample) / 10:
+        return ""
+    return (
+        f'it mixes numbers with text such as "{strays[0].as_py()}"; mark that as a blank to use it'
+    )
 
 
 def _numbers(

@@ -8,10 +8,12 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from bncore import limits
 from bncore.data import binning
 from bncore.data.cases import BLANK, Cases, Codes, as_numbers, column_of, weights_of
+from bncore.data.cells import stray_text
 from bncore.data.options import Column, Columns, Use
 from bncore.data.reading import Table, tidy
 from bncore.errors import BncoreError
@@ -165,9 +167,8 @@ def _column(
     limits.check(len(states), limits.STATES, f'"{name}"', "states", "Bin it, or pool rare states.")
     lookup = np.append(targets, blank_target).astype(np.int16)
     profile.states, profile.coding = tuple(states), None if coding == Coding() else coding
-    profile.counts = np.bincount(lookup + 1, np.append(counts, tally[0]), len(states) + 1)[
-        1:
-    ].tolist()
+    by_state = np.bincount(lookup + 1, np.append(counts, tally[0]), len(states) + 1)
+    profile.counts = by_state[1:].tolist()
     unchanged = blank_target == BLANK and np.array_equal(targets, np.arange(len(targets)))
     return profile, codes if unchanged else lookup[codes]
 
@@ -186,16 +187,14 @@ def _reason_to_omit(
         return (
             "it numbers the rows, like an identifier" if unique and whole and distinct >= 8 else ""
         )
-    if profile.kind == "dates" or not (
-        (unique and distinct >= 8) or (distinct > 20 and distinct > filled / 3)
-    ):
+    if profile.kind == "dates":
         return ""
-    texts = pd.Series(levels[:2000]).astype("str")
-    strays = texts[pd.to_numeric(texts.str.replace(",", "."), errors="coerce").isna()]
-    if 0 < len(strays) < len(texts) / 10:
-        return (
-            f'it mixes numbers with text such as "{strays.iloc[0]}"; mark that as a blank to use it'
-        )
+    is_free = (unique and distinct >= 8) or (distinct > 20 and distinct > filled / 3)
+    would_pool = distinct > _POOL_FROM_STATES and choice.pool_below is None
+    if (is_free or would_pool) and (stray := stray_text(pa.array(map(str, levels[:2000])))):
+        return stray
+    if not is_free:
+        return ""
     if unique:
         return "every row has its own value, like an identifier or free text"
     return f"it looks like free text or codes: {distinct:,} different values in {filled:,.0f} cells"

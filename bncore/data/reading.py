@@ -25,6 +25,7 @@ from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEADER_SAMPLE = 2000
+_DASHES = re.compile("[-–—=]+")
 _SENTENCE_OR_RULE = re.compile(r"\w[^\w ]*+ \W*+\w|^\W{3,}$")
 
 
@@ -176,19 +177,22 @@ def _has_header(columns: Sequence[pa.DictionaryArray], reading: Reading) -> bool
 
 
 def _are_units(columns: Sequence[pa.DictionaryArray], reading: Reading) -> bool:
-    """Whether the first row is text above numbers, and nothing in it could belong to a case."""
-    above_numbers = False
-    for cell, column in list(zip(_row(columns, 0), columns, strict=True))[:60]:
+    """Whether the first row is dashes or text above numbers, and could not be a case."""
+    first, above_numbers = _row(columns, 0), False
+    for cell, column in list(zip(first, columns, strict=True))[:60]:
         if not cell:
             continue
         cells = column.dictionary_decode()
+        is_dash, over_numbers = _DASHES.fullmatch(cell), _kind(cells[1:], reading) != "O"
+        if is_dash and over_numbers:
+            continue  # A quantity with no unit, or a blank.
         if cell in map(str.strip, cells[1:].to_pylist()) or _kind(cells, reading) != "O":
             return False
-        if _kind(cells[1:], reading) != "O" and not cell[0].isdigit():
+        if over_numbers and not cell[0].isdigit():
             above_numbers = True
-        elif cell[0] not in "([-":
+        elif not is_dash and cell[0] not in "([-":
             return False
-    return above_numbers
+    return above_numbers or (len(first) > 1 and all(map(_DASHES.fullmatch, first)))
 
 
 def _footer_rows(columns: Sequence[pa.DictionaryArray], rows: Sequence[int], filled: Any) -> int:

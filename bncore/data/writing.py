@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 import re
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 _FORMULA = re.compile(r"\s*[-+=@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?\d++\.?\d*")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
-def _inert(value: object) -> object:
-    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
-        return f"'{value}"
-    return value
+def _inert(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:
@@ -21,11 +24,21 @@ def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:
 
     `for_excel` adds the byte-order mark without which Excel would not read it as UTF-8.
     """
-    safe = frame.copy(deep=False)
-    for place, (_, values) in enumerate(frame.items()):
-        if values.dtype.kind == "O":
-            safe.isetitem(place, values.map(_inert, na_action="ignore"))  # type: ignore[arg-type]
-    header = [str(_inert(name)) for name in frame.columns]
-    # With these line ends, a cell holding either line-break character is quoted.
-    text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
-    return text.encode("utf-8-sig" if for_excel else "utf-8")
+    header = [_inert(str(name)) for name in frame.columns]
+    columns, quoted = [], any(map(_NEEDS_QUOTES.search, header))
+    for _, values in frame.items():
+        if values.dtype.kind in "iuf":
+            columns.append(pa.array(values))
+            continue
+        coded = pd.Categorical(values)
+        texts = [_inert(text) for text in coded.categories.astype("str")]
+        quoted = quoted or any(map(_NEEDS_QUOTES.search, texts))
+        codes = pa.array(coded.codes, mask=coded.codes < 0)
+        columns.append(pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string())))
+    # Arrow quotes all text or none.
+    style = "needed" if quoted else "none"
+    file = io.BytesIO()
+    file.write(codecs.BOM_UTF8 * for_excel)
+    options = csv.WriteOptions(quoting_style=style, quoting_header=style)
+    csv.write_csv(pa.table(columns, header), file, options)
+    return file.getvalue()

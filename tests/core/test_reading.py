@@ -181,7 +181,7 @@ def test_columns_that_only_parquet_can_hold_are_refused(cells, message):
 def test_long_runs_in_a_cell_need_no_backtracking():
     spaces, digits = "a" + " " * 50_000 + "-", "-" + "1" * 100_000 + "x"
     assert read(f"a,b\nx,2\ny,4\n{spaces},\n").frame["a"][2] == spaces
-    assert to_csv(pd.DataFrame({"a": [digits]}), False) == f"a\r\n'{digits}\r\n".encode()
+    assert to_csv(pd.DataFrame({"a": [digits]}), False) == f"a\n'{digits}\n".encode()
 
 
 def test_too_many_columns_are_refused():
@@ -250,10 +250,63 @@ def test_written_text_cannot_run_as_a_formula_and_reads_back():
 
 @pytest.mark.parametrize(
     ("first", "last", "kept"),
-    [(",kg\n", "", 3), ("(name),[kg]\n", "```\n", 3), ("dog,heavy\n", "", 4), ("cat,NA\n", "", 4)],
+    [
+        ("-,-\n", "", 3),
+        ("------,---\n", "", 3),
+        ("cat,-\n", "", 4),
+        (",kg\n", "", 3),
+        ("(name),[kg]\n", "```\n", 3),
+        ("dog,heavy\n", "", 4),
+        ("cat,NA\n", "", 4),
+    ],
 )
 def test_units_and_rules_are_set_aside_but_odd_cases_stay(first, last, kept):
     text = f"animal,weight\n{first}cat,4.5\nhen,2.5\ncat,3.5\n{last}"
     table = parse_table(text.encode(), "animals.csv", Reading())
     assert len(table.frame) == kept
     assert any("as units" in note for note in table.notes) == (kept == 3)
+
+
+def test_a_dash_among_the_units_means_no_unit():
+    rows = "1.5,7.1\n2.5,6.8\n3.5,7.4\n"
+    with_units = read(f"weight,pH\nkg,-\n{rows}").frame
+    pd.testing.assert_frame_equal(with_units, read(f"weight,pH\n{rows}").frame)
+
+
+def test_a_first_row_of_negative_results_is_a_case():
+    assert len(read("first,second\n-,-\n+,-\n-,+\n+,+\n").frame) == 4
+
+
+def test_full_width_digits_are_numbers_and_powers_are_not():
+    frame = read("fare,share,size\n７．２５,５０％,10²\n－３,20%,5\n8.5,１%,6\n").frame
+    assert frame["fare"].tolist() == [7.25, -3, 8.5] and frame["share"].tolist() == [50, 20, 1]
+    assert frame["size"].tolist() == ["10²", "5", "6"]
+
+
+def test_a_word_among_many_numbers_is_named_and_does_not_make_them_states():
+    text = "age,sex\n" + "".join(f"{18 + n % 50},{'mf'[n % 2]}\n" for n in range(900)) + "forty,m"
+    table = read(text)
+    assert any('"age" stayed text' in line and '"forty"' in line for line in table.account())
+    assert '"forty"' in prepare(table.frame).left_out["age"]
+    assert prepare(read(text, blanks={"age": ("forty",)}).frame).profiles["age"].use == "bins"
+
+
+@pytest.mark.parametrize("awkward", ["plain", 'a "b", c', "two\nlines", "old\rline"])
+def test_every_kind_of_column_is_written_as_pandas_would_read_it(awkward):
+    frame = pd.DataFrame(
+        {
+            awkward: [awkward, None, "é"],
+            "state": pd.Categorical(["b", "a", None]),
+            "whole": pd.array([1, None, 2**53 + 1], "Int64"),
+            "real": [0.1 + 0.2, 1e-300, np.nan],
+            "day": pd.to_datetime(["2024-01-02", None, "2025-03-04"]),
+            "truth": [True, False, True],
+            "mixed": [1, "x", None],
+            "empty": [None] * 3,
+        }
+    )
+    ours, theirs = (
+        pd.read_csv(io.BytesIO(written), dtype={"whole": "str"})
+        for written in (to_csv(frame), frame.to_csv(index=False, lineterminator="\r\n").encode())
+    )
+    pd.testing.assert_frame_equal(ours, theirs, rtol=1e-15, atol=0)

@@ -89,7 +89,7 @@ class BitSets:
         return counts
 
     # Only whole numbers go in, but OpenBLAS's AVX-512 kernel for five single-precision columns
-    # also adds up leftovers from the stack, in lanes that it discards, and so can raise these flags.
+    # also adds up leftovers from the stack, in lanes that it discards, which can raise these flags.
     @np.errstate(invalid="ignore", over="ignore")
     def _tally(self, sets: Words) -> Counts:
         ones = np.bitwise_count(sets).reshape(-1, sets.shape[-1])
