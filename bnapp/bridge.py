@@ -12,6 +12,7 @@ import streamlit as st
 
 from bnapp import (
     components,
+    jobs,
     opening,
     operations,
     saves,
@@ -35,7 +36,7 @@ def mount(place: str) -> None:
     extra: dict[str, Any] = {}
     if link.restored:
         record, blobs = saves.snapshot(work, session.kept("packer", saves.Packer))
-        extra["record"] = record
+        extra["record"], extra["jobs"] = record, jobs.running()
         extra["blobs"] = {
             digest: components.parcel(f"blob-{role}", digest, lambda text=text: text)  # type: ignore[misc]
             for role, (digest, text) in blobs.items()
@@ -53,7 +54,7 @@ def receive(batch: dict[str, Any] | None) -> None:
     if not batch:
         return
     if "hello" in batch and not link.restored:
-        link.restored = True
+        link.restored, link.lost_jobs = True, set(batch["hello"].pop("jobs", ()))
         opening.resume(work, **batch["hello"])
     if not link.restored:
         return  # The server has restarted. These are sent again after the saved work.

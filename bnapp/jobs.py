@@ -11,7 +11,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 import streamlit as st
 
-from bnapp import text, workers
+from bnapp import session, text, workers
 from bncore import BncoreError, Watch
 
 Result = TypeVar("Result")
@@ -85,6 +85,10 @@ class Job(Generic[Result]):
         return self._outcome.result
 
     @property
+    def running(self) -> bool:
+        return not self._outcome.done.is_set()
+
+    @property
     def interrupted(self) -> bool:
         """Whether it has no result for a reason that lies outside the work."""
         return bool(self._outcome.error) and (self.watch.stopped or self._outcome.lost)
@@ -122,6 +126,7 @@ def start(
 ) -> None:
     """`then` is given the result, in the server's own process."""
     drop(key)
+    session.link().lost_jobs.discard(key)
     st.session_state[f"job-{key}"] = Job(subject, work, weight, then)
 
 
@@ -152,5 +157,16 @@ def find(key: str, subject: object) -> Job[Any] | None:
 
 
 def show(key: str, subject: object, preview: Callable[[Watch], None] | None = None) -> Any:
-    job = find(key, subject)
-    return job.show(key, preview) if job else None
+    if job := find(key, subject):
+        return job.show(key, preview)
+    if key in session.link().lost_jobs:
+        lost = "This was still running when the server restarted or the connection was lost."
+        text.say(f"{lost} Start it again.", "warning")
+    return None
+
+
+def running() -> list[str]:
+    names = (
+        str(name) for name, job in st.session_state.items() if isinstance(job, Job) and job.running
+    )
+    return [name.removeprefix("job-") for name in names]

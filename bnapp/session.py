@@ -26,6 +26,8 @@ class Link:
     """For each sender, the number of its last operation that was applied."""
     sent: dict[str, tuple[object, str]] = field(default_factory=dict)
     serial: int = 0
+    lost_jobs: set[str] = field(default_factory=set)
+    """Those that were running when the tab lost an earlier conversation."""
 
     def next_serial(self) -> str:
         self.serial += 1

@@ -53,7 +53,7 @@ async function save({ record, contents }) {
 async function restore(session) {
   greeted = session;
   // After a server restart, what this tab last showed is the work to go on with.
-  let work = latest && { record: latest.record, blobs: Object.fromEntries(latest.contents) };
+  let work = latest && { record: latest.record, blobs: Object.fromEntries(latest.contents), jobs: latest.jobs };
   let launched = null;
   try {
     launched = sessionStorage.getItem("bnapp.launched");
@@ -67,7 +67,7 @@ async function restore(session) {
 function keep(data) {
   const contents = new Map(Object.entries(data.blobs).map(([digest, parcel]) => [digest, unpack(parcel)]));
   if ([...contents.values()].includes(null)) return;
-  latest = { record: data.record, contents };
+  latest = { record: data.record, contents, jobs: data.jobs };
   saving = saving.then(async () => {
     const work = latest;
     if (work === saved) return;

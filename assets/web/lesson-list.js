@@ -1,17 +1,27 @@
 // The lessons, as cards.
 
 import { send } from "./bridge.js";
-import { el, lasting } from "./dom.js";
+import { button, el, lasting } from "./dom.js";
+import { doneSteps, forget } from "./progress.js";
 
 class LessonList {
   constructor(parent) {
     this.root = parent.appendChild(el("div.cards"));
+    const startOver = () => {
+      forget();
+      send("lesson", { gesture: "start_over" });
+      this.update(this.data);
+    };
+    this.reset = parent.appendChild(button("Forget my progress", "Mark every step as not done", startOver, { className: "forget" }));
   }
 
-  update({ cards }) {
+  update(data) {
+    this.data = data;
+    const cards = data.cards.map((card) => ({ ...card, done: doneSteps(card.name, card.titles) }));
     const signature = JSON.stringify(cards);
     if (signature === this.signature) return;
     this.signature = signature;
+    this.reset.hidden = !cards.some(({ done }) => done.includes(true));
     this.root.replaceChildren(
       ...cards.map(({ name, title, summary, done }, index) => {
         const taken = done.filter(Boolean).length;

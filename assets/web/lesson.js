@@ -3,6 +3,7 @@
 import { acknowledge, isPending, send } from "./bridge.js";
 import { button, el, lasting } from "./dom.js";
 import { Section } from "./fields.js";
+import { doneSteps, markDone } from "./progress.js";
 
 const tell = (gesture, parameters) => send("lesson", { gesture, ...parameters });
 
@@ -20,11 +21,14 @@ class Lesson {
   update(data) {
     acknowledge(data);
     const { outcome } = data;
+    const title = data.titles[data.number];
+    if (outcome) markDone(data.name, data.number, title);
+    const done = doneSteps(data.name, data.titles);
     this.body.shape([data.name, data.number, data.question, data.text, data.brief, outcome && outcome.why], () => {
       this.body.element.scrollTop = 0;
-      return [el("h2", {}, data.title), ...(outcome ? this.outcome(data) : this.question(data))];
+      return [el("h2", {}, title), ...(outcome ? this.outcome(data) : this.question(data))];
     });
-    this.foot.shape([data.name, data.number, data.done, Boolean(outcome)], () => this.steps(data));
+    this.foot.shape([data.name, data.number, done, Boolean(outcome)], () => this.steps(data, done));
     this.live.textContent = outcome?.live;
     this.live.hidden = !outcome?.live;
     this.problem.textContent = data.problem;
@@ -74,7 +78,7 @@ class Lesson {
     return own;
   }
 
-  steps({ name, number, done, following, outcome, score }) {
+  steps({ name, number, following, outcome, score }, done) {
     const last = number === done.length - 1;
     const onwards = last ? [following ? "Next lesson" : "Finish", { name: following }] : ["Next", { name, number: number + 1 }];
     return [

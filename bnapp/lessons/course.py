@@ -20,7 +20,6 @@ class Attempt:
     play: Play = field(default_factory=Play)
     right: int = 0
     guessed: int = 0
-    done: bool = False
 
 
 class Course:
@@ -58,9 +57,8 @@ class Course:
             return self.script.before
         return staging.played(self.lesson, self.number, attempt.round, attempt.play)
 
-    def done(self, lesson: Lesson) -> list[bool]:
-        attempts = (self.attempts.get((lesson, number)) for number in range(len(lesson.steps)))
-        return [bool(each and each.done) for each in attempts]
+    def start_over(self) -> None:
+        self.attempts.clear()
 
     def go(self, name: str, number: int = 0) -> None:
         self.name, self.number = name, max(number, 0)
@@ -71,7 +69,7 @@ class Course:
 
     def act(self) -> None:
         if not (attempt := self.attempt).acted:
-            attempt.acted = attempt.done = True
+            attempt.acted = True
             attempt.guessed += attempt.guess is not None
             attempt.right += attempt.guess == self.script.answer
 

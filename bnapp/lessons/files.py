@@ -108,6 +108,10 @@ class Lesson:
     steps: list[Step]
     networks: dict[str, Network]
 
+    @property
+    def titles(self) -> list[str]:
+        return [step.title for step in self.steps]
+
 
 @contextmanager
 def faults_named(place: str) -> Iterator[None]:

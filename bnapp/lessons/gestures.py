@@ -13,7 +13,15 @@ from bncore import BncoreError
 
 _GESTURES: dict[str, Callable[..., None]] = {
     each.__name__: each
-    for each in (Course.go, Course.guess, Course.act, Course.again, Course.slide, Course.click)
+    for each in (
+        Course.go,
+        Course.guess,
+        Course.act,
+        Course.again,
+        Course.slide,
+        Course.click,
+        Course.start_over,
+    )
 }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ from bnapp.document import Document
 from bnapp.films.film import Cell, Film, Frame, Panel, bars_of, on_network
 from bnapp.views import question
 from bnapp.workspace import Workspace
-from bncore import Beliefs, Engine, limits
+from bncore import Beliefs, Engine, Watch, limits
 from bncore.inference.analysis.influence import percent
 from bncore.inference.beliefs import Explanation
 
@@ -29,8 +30,10 @@ def _chance(explanation: Explanation) -> str:
     )
 
 
-def _explanations(document: Document, engine: Engine, beliefs: Beliefs, chosen: list[str]) -> Film:
-    found = engine.explanations(document.evidence, document.do, chosen or None)
+def _explanations(
+    document: Document, engine: Engine, beliefs: Beliefs, chosen: list[str], watch: Watch
+) -> Film:
+    found = engine.explanations(document.evidence, document.do, chosen or None, watch=watch)
     best, network, asked = found[0], document.network, chosen or question.open_nodes(document)
 
     def changes(other: Explanation) -> dict[str, str]:
@@ -85,9 +88,9 @@ def best_explanation(work: Workspace) -> None:
         chosen = question.nodes(
             work, "explained", "Nodes", question.open_nodes(document), "All of them"
         )
-    player.make_and_show(
-        "best", (document, chosen), lambda: _explanations(document, engine, beliefs, chosen)
-    )
+    make = partial(_explanations, document, engine, beliefs, chosen)
+    if film := jobs.answer("film-best", (document, chosen), make):
+        player.show("best", film)
 
 
 def _conjunction(work: Workspace, engine: Engine) -> None:

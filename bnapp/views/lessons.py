@@ -54,7 +54,7 @@ def index(course: Course) -> None:
     for fault in filter(None, [course.problem, *files.catalogue()[1]]):
         text.say(fault, "error")
     cards = [
-        {"name": name, "title": each.title, "summary": each.summary, "done": course.done(each)}
+        {"name": name, "title": each.title, "summary": each.summary, "titles": each.titles}
         for name, each in course.lessons.items()
     ]
     components.mount("lesson-list", "lesson-list", {"cards": cards})
@@ -106,9 +106,8 @@ def _panel(course: Course) -> None:
     data = {
         "name": lesson.name,
         "number": course.number,
-        "done": course.done(lesson),
+        "titles": lesson.titles,
         "following": [*names, ""][names.index(lesson.name) + 1],
-        "title": step.title,
         "text": script.text,
         "brief": presenting.on(),
         "question": script.question,

@@ -114,6 +114,7 @@ def _preview(dataset: Dataset, watch: Watch) -> None:
 
 
 def show(work: Workspace, dataset: Dataset) -> None:
+    run: Run | None = jobs.show("search", dataset.prepared, lambda watch: _preview(dataset, watch))
     if not jobs.find("search", dataset.prepared):
         names = dataset.prepared.cases.names
         text.say(
@@ -121,8 +122,6 @@ def show(work: Workspace, dataset: Dataset) -> None:
             "suit most tables."
         )
         canvas.picture("columns", canvas.sketch(names, []), {}, PICTURE_HEIGHT - 60)
-        return
-    run: Run | None = jobs.show("search", dataset.prepared, lambda watch: _preview(dataset, watch))
     if run is None:
         return
     learned = run.learned

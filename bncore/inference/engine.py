@@ -26,6 +26,7 @@ from bncore.inference.subnetworks import Pattern, structure_of
 from bncore.inference.tree import Layout, Tree
 from bncore.model.network import Network
 from bncore.model.tables import Array
+from bncore.watch import Watch
 
 
 class _Spans(NamedTuple):
@@ -104,6 +105,7 @@ class Engine:
         do: Evidence | None = None,
         nodes: Sequence[str] | None = None,
         count: int = 5,
+        watch: Watch | None = None,
     ) -> list[Explanation]:
         """The most probable states and their runners-up. Nodes not chosen are summed over."""
         if not isinstance(count, int) or count < 1:
@@ -112,14 +114,15 @@ class Engine:
         chosen = problem.numbers(self._names if nodes is None else nodes)
         log_total = self._joint(problem, ())[1]
         factors = summed_out(problem.factors(problem.relevant(chosen)), problem.sizes, set(chosen))
-        found = []
-        for best, height in itertools.islice(ranked_states(factors, problem.sizes), count):
+        found, watch = list[Explanation](), watch or Watch()
+        for best, height in itertools.islice(ranked_states(factors, problem.sizes, watch), count):
             indices = best | problem.fixed
             states = {
                 name: self.network.node(name).states[indices[variable]]
                 for name, variable in zip(problem.named(chosen), chosen, strict=True)
             }
             found.append(Explanation(states, min(0.0, height - log_total)))
+            watch.report(len(found) / count, "Finding the runners-up")
         return found
 
     def joint(

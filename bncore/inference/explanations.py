@@ -11,6 +11,7 @@ import numpy as np
 from bncore.inference.contraction import Contraction
 from bncore.inference.factors import Factor
 from bncore.model.tables import Array
+from bncore.watch import Watch
 
 
 def summed_out(
@@ -43,7 +44,7 @@ class _Region(NamedTuple):
 
 
 def ranked_states(
-    factors: Sequence[Factor], sizes: tuple[int, ...]
+    factors: Sequence[Factor], sizes: tuple[int, ...], watch: Watch
 ) -> Iterator[tuple[dict[int, int], float]]:
     """Assignments with their log products, best first (Yanover and Weiss 2003).
 
@@ -53,10 +54,12 @@ def ranked_states(
     variables = sorted({variable for factor in factors for variable in factor.scope})
 
     def maximised(allowed: dict[int, Array]) -> Contraction:
+        watch.check()
         limits = [Factor((variable,), allowed[variable]) for variable in variables]
         return Contraction([*factors, *limits], sizes, maximise=True)
 
     def region(allowed: dict[int, Array], best: dict[int, int], found: Contraction) -> _Region:
+        watch.check()
         second = -math.inf, 0, 0
         for variable, rest in zip(variables, found.gradients()[len(factors) :], strict=True):
             heights = rest + allowed[variable]

@@ -39,7 +39,9 @@ def test_killing_the_server_during_an_edit_or_a_search_loses_nothing(visit, tmp_
         app.see("30,000 rows")
         app.settle().press("Learn")
         app.see("Stop")
+        app.settle()
         server.restart()
+        app.see("This was still running when the server restarted")
         app.see("Press Learn to find a network over 37 columns")
         assert app.go("Network").reload().belief("Rain", "yes") == pytest.approx(0.3)
 

@@ -19,6 +19,11 @@ def test_every_lesson_can_be_completed(visit):
             panel.locator(".steps .action").click()
     app.see("12. Decisions")
     assert app.page.get_by_text("✓ Done").count() == 12
+    app.reload().see("12. Decisions")
+    assert app.page.get_by_text("✓ Done").count() == 12
+    app.press("Forget my progress")
+    app.reload().see("12. Decisions")
+    assert not app.page.get_by_text("✓ Done").count()
 
 
 def test_a_lesson_leaves_ones_own_work_alone(app):
