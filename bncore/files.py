@@ -13,8 +13,8 @@ from bncore.errors import BncoreError, LimitError
 
 PathLike = str | os.PathLike[str]
 
-# With a free choice, the detector misreads short Western European files.
-USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Other text is hardly ever valid in the first two, and nearly anything is in the last.
+USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def check_size(size: int, name: str, limit: int) -> None:
@@ -51,11 +51,12 @@ def encoding_of(content: bytes, name: str, encoding: str | None = None) -> str:
     """A codec that reads the content: the one named, or else one of the usual ones."""
     from charset_normalizer import from_bytes
 
-    # The threshold is off: runs of symbols and digits are normal here, and no sign of a misreading.
+    # Its sense of what looks like language is not used: that takes "≤" in UTF-8 for Windows-1252.
     candidates = [encoding] if encoding else USUAL_ENCODINGS
-    match = from_bytes(content, cp_isolation=candidates, threshold=1e9).best()
+    readable = from_bytes(content, cp_isolation=candidates, threshold=1e9)
+    match = min(readable, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None or "\0" in str(match):
-        expected = encoding or "UTF-8, UTF-16 or Windows-1252"
+        expected = encoding or "UTF-8, Windows-1252, or UTF-16 with a byte-order mark"
         raise BncoreError(f'"{name}" is not text in {expected}. Save it as UTF-8 text.')
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 

@@ -73,7 +73,10 @@ def parse_table(content: bytes, name: str, reading: Reading) -> Table:
     if content.startswith(b"PAR1"):
         return _from_parquet(content, name, reading)
     reader = grids.from_workbook if content.startswith(_WORKBOOK_STARTS) else grids.from_text
-    return _from_grid(reader(content, name, reading), name)
+    table = _from_grid(reader(content, name, reading), name)
+    if table.reading.encoding == "cp1252" and not reading.encoding:
+        table.notes.append("It is not UTF-8, so it was read as Windows-1252.")
+    return table
 
 
 def _from_parquet(content: bytes, name: str, reading: Reading) -> Table:
@@ -192,7 +195,8 @@ def _are_units(columns: Sequence[pa.DictionaryArray], reading: Reading) -> bool:
             above_numbers = True
         elif not is_dash and cell[0] not in "([-":
             return False
-    return above_numbers or (len(first) > 1 and all(map(_DASHES.fullmatch, first)))
+    filled = [cell for cell in first if cell]
+    return above_numbers or (len(filled) > 1 and all(map(_DASHES.fullmatch, filled)))
 
 
 def _footer_rows(columns: Sequence[pa.DictionaryArray], rows: Sequence[int], filled: Any) -> int:

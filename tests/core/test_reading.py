@@ -310,3 +310,27 @@ def test_every_kind_of_column_is_written_as_pandas_would_read_it(awkward):
         for written in (to_csv(frame), frame.to_csv(index=False, lineterminator="\r\n").encode())
     )
     pd.testing.assert_frame_equal(ours, theirs, rtol=1e-15, atol=0)
+
+
+@pytest.mark.parametrize("letters", ["≤≥→✓αβ±×", "абвгдеёжЖЩЮЯ", "彼敞哩钵", "éüßñø€°µ–"])
+def test_the_encoding_does_not_depend_on_what_the_words_look_like(letters):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        word = "".join(random.choice(list(letters), random.choice([1, 2, 8, 30])))
+        text = f"name,age\n{word},1\n" + "abc,2\n" * random.choice([0, 3, 60])
+        for encoding in ["utf-8", "utf-16"] + ["cp1252"] * ("é" in letters):
+            assert read(text.encode(encoding)).frame["name"][0] == word
+
+
+def test_utf_16_with_no_byte_order_mark_must_be_named():
+    content = CLEAN.encode("utf-16-le")
+    with pytest.raises(BncoreError, match="byte-order mark"):
+        read(content)
+    pd.testing.assert_frame_equal(read(content, encoding="utf-16-le").frame, read(CLEAN).frame)
+
+
+def test_a_guessed_code_page_is_reported_and_can_be_overruled():
+    content = "город,n\nОмск,1\nТверь,2\n".encode("cp1251")
+    assert "Windows-1252" in read(content).notes[0]
+    named = read(content, encoding="cp1251")
+    assert named.frame["город"].tolist() == ["Омск", "Тверь"] and not named.notes
