@@ -43,6 +43,7 @@ PROPERTY: /property\b(?:"[^"]*"|[^;"]++)*+;/i
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _NAME = re.compile(r'"([^"]*)"|([^\s,|"]+)')
 _ROW = re.compile(r'\(((?:"[^"]*"|[^()"]++)*+)\)([^;]*+);')
+_TITLE = re.compile(r'property title = "([^"]*)";')
 _KEYWORDS = "network variable probability property type discrete table default"
 
 
@@ -54,6 +55,7 @@ def _parser() -> Lark:
 @dataclass
 class _Variable:
     states: tuple[str, ...]
+    title: str = ""
     position: Position | None = None
     properties: list[str] = field(default_factory=list)
 
@@ -131,7 +133,7 @@ def _state_names(text: str, expected: int) -> list[str]:
 
 
 def _property(token: str) -> str:
-    return token[len("property") : -1].strip().strip('"')
+    return token[len("property") : -1].strip().removeprefix("description = ").strip('"')
 
 
 def _variable(name: Token, body: list[Token]) -> _Variable:
@@ -147,7 +149,9 @@ def _variable(name: Token, body: list[Token]) -> _Variable:
     for part in body:
         if isinstance(part, Tree):
             continue
-        if position := position_in(part):
+        if titled := _TITLE.fullmatch(part):
+            variable.title = titled[1]
+        elif position := position_in(part):
             variable.position = position
         else:
             variable.properties.append(_property(part))
@@ -165,7 +169,8 @@ def _node(family: Token, body: list[Token], variables: dict[str, _Variable]) -> 
     own = variables[name]
     given = {parent: variables[parent].states for parent in parents}
     table = _table(name, len(own.states), given, family, body)
-    return Node(name, own.states, tuple(parents), table, "\n".join(own.properties), own.position)
+    description = "\n".join(own.properties)
+    return Node(name, own.states, tuple(parents), table, description, own.position, title=own.title)
 
 
 def _table(
@@ -225,11 +230,14 @@ def _numbers(name: str, token: Token, text: str, count: int, offset: int = 0) ->
     return numbers
 
 
-def _remarks(*texts: str) -> str:
+def _remarks(**texts: str) -> str:
+    """aGrUM needs each property to have a name, and ends it at any semicolon, even in quotes."""
     plain = (
-        re.sub(r'["\\\x00-\x1f]', " ", line).strip() for text in texts for line in text.splitlines()
+        (name, re.sub(r'["\\\x00-\x1f]', " ", line).replace(";", ",").strip())
+        for name, text in texts.items()
+        for line in text.splitlines()
     )
-    return "".join(f'  property "{line}";\n' for line in plain if line)
+    return "".join(f'  property {name} = "{line}";\n' for name, line in plain if line)
 
 
 def dump(net: Network) -> Written:
@@ -241,11 +249,12 @@ def dump(net: Network) -> Written:
         word,
         lambda s: s if re.fullmatch("0|[1-9][0-9]{0,8}", s) else word(s),
     )
-    parts = [f"network {word(net.name or 'unknown')} {{\n{_remarks(net.description)}}}"]
+    parts = [f"network {word(net.name or 'unknown')} {{\n{_remarks(description=net.description)}}}"]
     for node in export.nodes:
         states = export.states[node.name]
-        position = "position = ({:.0f}, {:.0f})".format(*node.position) if node.position else ""
-        remarks = _remarks(node.title, node.description, position)
+        remarks = _remarks(title=node.title, description=node.description)
+        if node.position:
+            remarks += "  property position = ({:.0f}, {:.0f});\n".format(*node.position)
         kind = f"  type discrete [ {len(states)} ] {{ {', '.join(states)} }};\n"
         parts.append(f"variable {export.names[node.name]} {{\n{kind}{remarks}}}")
     for node in export.nodes:

@@ -20,6 +20,7 @@ _ROLES: dict[str, Role] = {
     "decision": "decision",
     "utility": "utility",
 }
+_TITLE = "title = "
 _WEKA_INTERVAL = re.compile(r"'\\'(.*)\\''")
 
 
@@ -66,8 +67,10 @@ def parse(text: str) -> Opened:
         )
         remarks = _remarks(variable)
         position = next(filter(None, map(position_in, remarks)), None)
-        description = "\n".join(each for each in remarks if each != name and not position_in(each))
-        sketch.declare(name, states, _ROLES[kind], description=description, position=position)
+        title = next((each for each in remarks if each.startswith(_TITLE)), "")
+        others = (each for each in remarks if each not in (name, title) and not position_in(each))
+        more = {"description": "\n".join(others), "position": position}
+        sketch.declare(name, states, _ROLES[kind], False, title.removeprefix(_TITLE), **more)
     for entry in (each for each in network if each.tag in ("definition", "probability")):
         name, parents = text_of(entry, "for"), list(map(_label, entry.findall("given")))
         numbers, size = numbers_of(entry, "table", name), len(sketch.states(name))
@@ -93,8 +96,9 @@ def dump(net: Network) -> Written:
         add(variable, "NAME", export.names[node.name])
         for state in export.states[node.name] or ["0"]:
             add(variable, "OUTCOME", state)
-        if remarks := "\n".join(filter(None, [node.title, node.description])):
-            add(variable, "PROPERTY", f"description = {remarks}")
+        for kind, remark in ("description", node.description), ("title", node.title):
+            if remark:
+                add(variable, "PROPERTY", f"{kind} = {remark}")
         if node.position:
             add(variable, "PROPERTY", "position = ({:.0f}, {:.0f})".format(*node.position))
     for node in export.nodes:

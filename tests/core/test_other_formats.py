@@ -3,6 +3,7 @@
 import contextlib
 import random
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pyagrum as gum
@@ -11,7 +12,8 @@ from diagrams import oil
 from oracles import random_network, sprinkler
 
 import bncore
-from bncore import BncoreError, BncoreWarning, LimitError, Network
+from bnapp import examples, layout
+from bncore import BncoreError, BncoreWarning, LimitError, Network, Node
 from bncore.formats import dump_network, parse_network
 
 SUFFIXES = [".bif", ".bifxml", ".xdsl", ".net"]
@@ -100,6 +102,29 @@ def test_awkward_names_go_round_and_each_change_is_reported(tmp_path, suffix, se
         inference = gum.LazyPropagation(peer)
         for name, own in marginals(back).items():
             assert inference.posterior(name).tolist() == pytest.approx(own, abs=1e-6)
+
+
+@pytest.mark.parametrize("suffix", [".bif", ".bifxml", ".net"])
+@pytest.mark.parametrize("name", ["Sprinkler", "Asia", "Alarm", "Monty Hall", "awkward"])
+def test_pyagrum_opens_networks_with_descriptions_and_positions(tmp_path, suffix, name):
+    net = layout.placed(examples.network("Asia" if name == "awkward" else name))
+    if name == "awkward":
+        words = f"{' '.join(AWKWARD)} /* }} ]]>\nA second line."
+        described = (replace(net.node(n), description=words, title=f"{n}; “x”") for n in net.nodes)
+        net = net.with_nodes(described).describe(words, words)
+    (path := tmp_path / f"x{suffix}").write_text(dump_network(net, path.name).text, "utf-8")
+    peer = gum.loadBN(str(path))
+    inference = gum.LazyPropagation(peer)
+    found = [p for node in peer.nodes() for p in inference.posterior(node).tolist()]
+    assert sorted(found) == pytest.approx(fingerprint(net), abs=1e-6)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_titles_and_descriptions_go_round(suffix):
+    node = Node("A", ("y", "n"), (), None, "One line.\nAnother, é.", (40, 80), title="A long name")
+    back = again(Network([node], "Name", "What it is about."), suffix)
+    assert back.description == "What it is about."
+    assert (back.node("A").title, back.node("A").description) == (node.title, node.description)
 
 
 def test_xdsl_from_agrum_is_read_in_its_own_order(tmp_path):
