@@ -53,7 +53,7 @@ class Settings:
 
 
 def _prepared(table: Table, settings: Settings) -> Prepared:
-    prepared = prepare(table.frame, settings.choices, settings.weights).explained_by(table)
+    prepared = prepare(table.frame, settings.choices, settings.weights)
     for name, role in (
         (settings.time, "it gives the time"),
         (settings.sequence, "it names the sequence"),

@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,6 +45,9 @@ Sequence = Annotated[str | None, typer.Option(help="The column that tells sequen
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
 Separator = Annotated[str | None, typer.Option(help="Default: worked out from the file.")]
 Encoding = Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or Windows-1252.")]
+SkipRows = Annotated[int | None, typer.Option(min=0, help="Rows above the header.")]
+Blank = Annotated[list[str] | None, typer.Option(help="COLUMN=TEXT that means a blank there.")]
+Omit = Annotated[list[str] | None, typer.Option(help="A column to leave out.")]
 Header = Annotated[bool | None, typer.Option(help="Default: worked out from the file.")]
 Decimal = Annotated[str | None, typer.Option(help='"." or ",", where the file leaves it open.')]
 DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="For 01/02/2024.")]
@@ -80,6 +84,22 @@ def _check_output(output: Path | None, *inputs: Path) -> None:
         raise BncoreError(f'"{output}" is also the input. Choose another name for the output.')
     if output and not output.parent.is_dir():
         raise BncoreError(f'Cannot write "{output}": there is no folder "{output.parent}".')
+
+
+def _read(context: typer.Context) -> pd.DataFrame:
+    """The command's table, under the options for reading that all such commands share."""
+    from bncore.data.cases import column_of
+    from bncore.data.options import Reading
+
+    given, blanks = context.params, dict[str, tuple[str, ...]]()
+    for name, text in _pairs(given["blank"], "=", []):
+        blanks[name] = (*blanks.get(name, ()), text)
+    options = {each.name: given[each.name] for each in fields(Reading) if each.name in given}
+    frame = bncore.read_table(given["table"], blanks=blanks, **options)
+    omitted = list(given.get("omit") or ())
+    for name in (*omitted, *blanks):
+        column_of(frame, name)
+    return frame.drop(columns=omitted)
 
 
 def _write_table(frame: pd.DataFrame, output: Path | None) -> None:
@@ -180,6 +200,7 @@ def decide(
 
 @app.command()
 def learn(
+    context: typer.Context,
     table: TableFile,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .bn.json file.")] = None,
     method: Annotated[
@@ -200,29 +221,24 @@ def learn(
     continuous: Annotated[
         bool, typer.Option("--continuous", help="Keep numbers continuous, not binned.")
     ] = False,
-    omit: Annotated[list[str] | None, typer.Option(help="A column to leave out.")] = None,
+    omit: Omit = None,
     sheet: Sheet = None,
     separator: Separator = None,
     encoding: Encoding = None,
+    skip_rows: SkipRows = None,
     header: Header = None,
     decimal: Decimal = None,
     day_first: DayFirst = None,
+    blank: Blank = None,
 ) -> None:
     """Learn a network from a table and print its arcs. Ctrl+C keeps the best graph so far."""
-    from bncore.data.cases import column_of
-
     _check_output(output, table)
     if output:
         check_writable(output)
     with _progress(stoppable=True) as watch:
-        frame = bncore.read_table(
-            table, sheet=sheet, separator=separator, encoding=encoding, header=header,
-            decimal=decimal, day_first=day_first,
-        )  # fmt: skip
-        for name in omit or []:
-            column_of(frame, name)
+        frame = _read(context)
         learned = bncore.learn(
-            frame.drop(columns=omit or []),
+            frame,
             method,
             score,
             seed,
@@ -260,6 +276,7 @@ def learn(
 
 @app.command()
 def predict(
+    context: typer.Context,
     network: NetworkFile,
     table: TableFile,
     target: Annotated[str, typer.Option("--target", "-t", help="The node to predict.")],
@@ -267,9 +284,11 @@ def predict(
     sheet: Sheet = None,
     separator: Separator = None,
     encoding: Encoding = None,
+    skip_rows: SkipRows = None,
     header: Header = None,
     decimal: Decimal = None,
     day_first: DayFirst = None,
+    blank: Blank = None,
 ) -> None:
     """Write the table again as CSV, with a prediction for each row."""
     from bncore.learning.prediction import absent_note, beside
@@ -278,10 +297,7 @@ def predict(
     net = bncore.read_network(network)
     net.node(target)
     with _progress() as watch:
-        frame = bncore.read_table(
-            table, sheet=sheet, separator=separator, encoding=encoding, header=header,
-            decimal=decimal, day_first=day_first,
-        )  # fmt: skip
+        frame = _read(context)
         predictions = bncore.predict(net, frame, target, watch)
     _write_table(beside(frame, predictions), output)
     if note := absent_note(net, frame, target):
@@ -292,6 +308,7 @@ def predict(
 
 @app.command()
 def smooth(
+    context: typer.Context,
     network: NetworkFile,
     table: TableFile,
     time: Time = None,
@@ -300,6 +317,15 @@ def smooth(
     filtered: Annotated[bool, typer.Option("--filtered", help="Use no later findings.")] = False,
     particles: Annotated[int | None, typer.Option(min=2, help="Filter approximately.")] = None,
     output: CsvOutput = None,
+    omit: Omit = None,
+    sheet: Sheet = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    skip_rows: SkipRows = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    day_first: DayFirst = None,
+    blank: Blank = None,
 ) -> None:
     """Write each time step's beliefs as CSV. Without --time, the rows are the steps."""
     import pandas as pd
@@ -307,7 +333,7 @@ def smooth(
     from bncore.data.sequences import findings_by_step, timetable_for
 
     _check_output(output, network, table)
-    net, frame, parts = bncore.read_network(network), bncore.read_table(table), {}
+    net, frame, parts = bncore.read_network(network), _read(context), {}
     when = timetable_for(frame, time, sequence, None)
     with _progress() as watch:
         for name, steps in findings_by_step(net, frame, when).items():

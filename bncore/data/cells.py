@@ -21,6 +21,7 @@ BLANK_AMONG_NUMBERS = (
     *("na", "n/a", "n.a.", "null", "nil", "none", "missing", "unknown"),
     *("-", "--", "–", "—", ".", "..", "#div/0!", "#value!", "#num!", "#ref!"),
 )
+SAY_WHICH = "Say which, in the options for reading the table"
 _FEW_VALUES, _MANY_VALUES = 10, 20
 
 _UNITS = r"^[$€£¥]\s?|[\s\x{a0}\x{202f}]?[%$€£]$"
@@ -119,7 +120,7 @@ class TextColumn:
             values = None if is_none.any() and _are_whole(values) else values
         if values is None:
             result = self._states(self._among(ALWAYS_BLANK) if blanks is None else blank, reading)
-            result.doubt = remark or ("" if marks else stray_text(bare))
+            result.doubt = remark or ("" if marks else _stray_text(bare))
             return result
         by_code = np.full(len(blank), None if values.dtype.kind == "M" else np.nan, values.dtype)
         by_code[~blank & (self.counts > 0)] = values
@@ -162,7 +163,7 @@ class TextColumn:
         return result
 
 
-def stray_text(spellings: pa.Array) -> str:
+def _stray_text(spellings: pa.Array) -> str:
     """What keeps these from being numbers, if that is only a few among many."""
     if len(spellings) <= _MANY_VALUES:
         return ""
@@ -181,11 +182,16 @@ def _numbers(
     mark, remark = marks[0], ""
     if len(marks) > 1 and len(unclear := bare.filter(pc.match_substring_regex(bare, "[.,]"))):
         example = unclear[0].as_py()
-        if not reading.decimal and "," in example and reading.separator not in (",", ";"):
-            return None, f'"{example}" could have a decimal or a thousands comma. Say which'
-        mark = reading.decimal or ("," if "," in example and reading.separator == ";" else ".")
-        if "," in example or mark == "," or (reading.separator == ";" and not reading.decimal):
-            role = "decimal mark" if mark in example else "thousands separator"
+        written = "," if "," in example else "."
+        # Those who separate with semicolons mostly write a decimal comma, but by no means all.
+        usual = {",": ".", ";": ","}.get(reading.separator or "")
+        is_open = usual is None if written == "," else usual == ","
+        if is_open and not reading.decimal:
+            sign = "comma" if written == "," else "point"
+            return None, f'"{example}" could have a decimal or a thousands {sign}. {SAY_WHICH}'
+        mark = reading.decimal or usual or "."
+        if "," in (written, mark):
+            role = "decimal mark" if mark == written else "thousands separator"
             remark = f'the mark in "{example}" was read as a {role}'
     digits = bare
     if mark == "," or not _all_match(bare, r"^[-.\deE]*$"):
@@ -199,6 +205,14 @@ def _numbers(
             return None, f"it mixes the units {quoted(units)}"
         remark = f'the sign "{units[0]}" was left off the numbers' if units else remark
     return values, remark
+
+
+def with_decimal_point(text: str) -> str:
+    """From a table with decimal commas. What is no number there stays as it is."""
+    spelled = pa.array([text])
+    if not _all_match(spelled, _NUMBER[","]):
+        return text
+    return re.sub(r"[^-+\deE,]", "", text).replace(",", ".")
 
 
 def _dates(used: pa.Array, reading: Reading) -> tuple[NDArray[np.datetime64] | None, str]:
@@ -227,7 +241,7 @@ def _dates(used: pa.Array, reading: Reading) -> tuple[NDArray[np.datetime64] | N
         return (month_first if day_first is None else day_first), ""
     if reading.day_first is None:
         example = texts[int((day_first != month_first).argmax())]
-        return None, f'"{example}" could have the day or the month first. Say which'
+        return None, f'"{example}" could have the day or the month first. {SAY_WHICH}'
     return (day_first if reading.day_first else month_first), ""
 
 

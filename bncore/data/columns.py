@@ -8,14 +8,12 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from bncore import limits
 from bncore.data import binning
 from bncore.data.cases import BLANK, Cases, Codes, as_numbers, column_of, weights_of
-from bncore.data.cells import stray_text
 from bncore.data.options import Column, Columns, Use
-from bncore.data.reading import Table, tidy
+from bncore.data.reading import doubt_about, tidy
 from bncore.errors import BncoreError
 from bncore.model.coding import Coding, seconds
 from bncore.model.tables import Array
@@ -52,13 +50,6 @@ class Prepared:
     def left_out(self) -> dict[str, str]:
         return {name: p.reason for name, p in self.profiles.items() if p.use == "omit"}
 
-    def explained_by(self, table: Table) -> Prepared:
-        """Where a column was left out because its reading was in doubt, give that as the reason."""
-        for name in self.left_out:
-            if name in table.columns and (doubt := table.columns[name].doubt):
-                self.profiles[name].reason = doubt
-        return self
-
     def check_usable(self) -> None:
         if not self.cases.names:
             reasons = "; ".join(f'"{name}": {why}' for name, why in list(self.left_out.items())[:5])
@@ -92,8 +83,9 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
         choice = Column(use="omit") if name == weights else choices.get(name, Column())
         if name in marked and choice == Column() and frame[name].dtype.kind == "f":
             choice = Column(use="continuous")
+        doubt = doubt_about(table, name) or doubt_about(frame, name)
         profile, column_codes = _column(
-            name, frame[name], choice, row_weights, columns == "continuous"
+            name, frame[name], choice, row_weights, columns == "continuous", doubt
         )
         if profile.use == "continuous":
             numbers[name] = as_numbers(frame[name])
@@ -107,11 +99,16 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
     cases = Cases(
         names, states, tuple(p.coding for p in used), codes[: len(used)], row_weights, numbers
     )
-    return Prepared(cases, profiles).explained_by(tidied)
+    return Prepared(cases, profiles)
 
 
 def _column(
-    name: str, values: pd.Series, choice: Column, weights: Array | None, keep_numbers: bool
+    name: str,
+    values: pd.Series,
+    choice: Column,
+    weights: Array | None,
+    keep_numbers: bool,
+    doubt: str,
 ) -> tuple[Profile, Codes | None]:
     kind: Kind
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -136,7 +133,11 @@ def _column(
         profile.reason = "you left it out" if profile.distinct else "every cell is blank"
         return profile, None
     if use is None and (reason := _reason_to_omit(profile, levels, counts, choice)):
-        profile.reason = reason
+        profile.reason = doubt or reason
+        return profile, None
+    # As numbers or dates it would be binned; as text its order would be lost.
+    if use is None and doubt and len(levels) > _NUMBERS_AS_STATES and choice.pool_below is None:
+        profile.reason = doubt
         return profile, None
     profile.use = use or (
         "states" if kind == "categories" or len(levels) <= _NUMBERS_AS_STATES else "bins"
@@ -187,13 +188,9 @@ def _reason_to_omit(
         return (
             "it numbers the rows, like an identifier" if unique and whole and distinct >= 8 else ""
         )
-    if profile.kind == "dates":
-        return ""
-    is_free = (unique and distinct >= 8) or (distinct > 20 and distinct > filled / 3)
-    would_pool = distinct > _POOL_FROM_STATES and choice.pool_below is None
-    if (is_free or would_pool) and (stray := stray_text(pa.array(map(str, levels[:2000])))):
-        return stray
-    if not is_free:
+    if profile.kind == "dates" or not (
+        (unique and distinct >= 8) or (distinct > 20 and distinct > filled / 3)
+    ):
         return ""
     if unique:
         return "every row has its own value, like an identifier or free text"

@@ -22,6 +22,7 @@ from bncore.errors import BncoreError, quoted
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _SAMPLE_BYTES, _SAMPLE_ROWS = 2**20, 120
+_MOST_PREAMBLE_ROWS = 20
 _CHUNK_CELLS = 2_000_000
 
 
@@ -55,7 +56,20 @@ def _title_rows(rows: Sequence[Sequence[str]]) -> int:
             return bool(row[0].strip()) or fullest > 2
         return _filled(row) <= fullest / 2
 
-    return next((index for index in range(len(rows)) if not is_title(index)), 0)
+    first = next((index for index in range(len(rows)) if not is_title(index)), 0)
+    # Lines such as "Created;4 January" are nearly as wide as a narrow table, but stand apart.
+    gap = first
+    while gap < len(rows) and 0 < _filled(rows[gap]) < fullest and rows[gap][0].strip():
+        gap += 1
+    below = next((index for index in range(gap, len(rows)) if _filled(rows[index])), gap)
+    widths = [*map(_filled, rows[below : below + 2]), 0, 0]
+    stands_apart = first < gap < below and gap - first <= _MOST_PREAMBLE_ROWS
+    is_header = widths[0] >= fullest and widths[1] and not any(map(_is_figure, rows[below]))
+    return below if stands_apart and is_header else first
+
+
+def _is_figure(cell: str) -> bool:
+    return cell.strip()[:1].isdigit()
 
 
 def _titles(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from bncore import limits
 from bncore.data.cases import BLANK, Cases, as_numbers, weights_of
-from bncore.data.cells import TextColumn
+from bncore.data.cells import SAY_WHICH, TextColumn, with_decimal_point
 from bncore.data.columns import level_names
 from bncore.data.options import Reading
-from bncore.data.reading import check_frame
+from bncore.data.reading import check_frame, doubt_about
 from bncore.errors import BncoreError, quoted
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node
@@ -52,7 +52,7 @@ def match(
     net.check_no_decisions()
     places = columns_for(net, table)
     if not places.keys() - {ignore}:
-        exception = f' other than "{ignore}"' if ignore else ""
+        exception = f' other than "{ignore}"' if ignore in places else ""
         raise BncoreError(
             f"No column is named after a node{exception}. "
             f"The columns are {quoted(map(str, table.columns), 5)}; "
@@ -64,7 +64,7 @@ def match(
     for number, node in enumerate(map(net.node, net.nodes)):
         if node.name == ignore or (place := places.get(node.name)) is None:
             continue
-        values = table.iloc[:, place]
+        values = _column_for(node, table, place)
         codes[number] = _states(node, values)
         if node.continuous:
             numbers[node.name] = np.where(codes[number] == 0, _numbers(values), np.nan)
@@ -82,6 +82,18 @@ def match(
     states, codings = tuple(n.states for n in nodes), tuple(n.coding for n in nodes)
     cases = Cases(tuple(net.nodes), states, codings, codes, weights_of(table, weights), numbers)
     return Matched(cases, strangers)
+
+
+def _column_for(node: Node, table: pd.DataFrame, place: int) -> pd.Series:
+    """Where a node needs numbers or dates, text is not read by a guess that the reader refused."""
+    values = table.iloc[:, place]
+    doubt = doubt_about(table, values.name)
+    if not (doubt and (node.continuous or (node.coding and node.coding.bins))):
+        return values
+    if doubt.endswith(SAY_WHICH):
+        raise BncoreError(f'In "{values.name}", {doubt}.')
+    is_comma = table.attrs["decimal"] == ","
+    return values.map(with_decimal_point, na_action="ignore") if is_comma else values
 
 
 def with_states_from(net: Network, table: pd.DataFrame, cases: Cases) -> tuple[Network, list[str]]:

@@ -25,6 +25,12 @@ from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEADER_SAMPLE = 2000
+_TOTALS = {
+    *("total", "totals", "grand total", "subtotal", "sum", "total général", "total general"),
+    *("summe", "gesamt", "gesamtsumme", "gesamtergebnis", "insgesamt", "somme", "suma", "soma"),
+    *("totale", "totaal", "eindtotaal", "totalt", "summa", "i alt", "yhteensä", "razem", "celkem"),
+    *("összesen", "toplam", "итого", "всего", "разом", "合计", "总计", "合計", "総計", "합계"),
+}
 _DASHES = re.compile("[-–—=]+")
 _SENTENCE_OR_RULE = re.compile(r"\w[^\w ]*+ \W*+\w|^\W{3,}$")
 
@@ -38,6 +44,15 @@ class Table:
     """What was set aside or renamed in the table as a whole."""
     columns: dict[str, Typed] = field(default_factory=dict)
     sheets: list[str] = field(default_factory=list)
+
+    def mark_frame(self) -> Table:
+        """Leave on the frame what learning and prediction must know of columns that stayed text."""
+        if doubts := {name: column.doubt for name, column in self.columns.items() if column.doubt}:
+            self.frame.attrs["doubts"] = doubts
+            self.frame.attrs["decimal"] = self.reading.decimal or (
+                "," if self.reading.separator == ";" else "."
+            )
+        return self
 
     def account(self) -> list[str]:
         """Every note, those on single columns included."""
@@ -128,7 +143,13 @@ def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
             values = table.columns[name].values
         columns[name] = values.array
     table.frame = pd.DataFrame(columns, index=frame.index, copy=False)
-    return table
+    return table.mark_frame()
+
+
+def doubt_about(frame: pd.DataFrame, name: object) -> str:
+    """Why a column that looks like numbers or dates is still text, if it is."""
+    doubt: str = frame.attrs.get("doubts", {}).get(name, "")
+    return doubt if doubt and isinstance(frame.dtypes[name], pd.CategoricalDtype) else ""  # type: ignore[call-overload]
 
 
 def _distinct_names(header: Sequence[str], notes: list[str]) -> list[str]:
@@ -205,7 +226,7 @@ def _footer_rows(columns: Sequence[pa.DictionaryArray], rows: Sequence[int], fil
     uses = np.bincount(first.indices.to_numpy())
     for count, row in enumerate(reversed(rows[-6:])):
         text = first[row].as_py().strip()
-        is_total = re.fullmatch(r"(grand )?totals?:?|sum", text, re.IGNORECASE)
+        is_total = text.rstrip(" :").casefold() in _TOTALS
         is_note = filled[row] == 1 and len(columns) > 1 and _SENTENCE_OR_RULE.search(text)
         if uses[first.indices[row].as_py()] > 1 or not (is_total or is_note):
             return count
@@ -258,7 +279,7 @@ def _from_grid(grid: grids.Grid, name: str) -> Table:
         reading = replace(reading, decimal="," if "," in marks else ".")
     typed = {label: texts.pop(0).typed(reading, reading.blanks.get(label)) for label in names}
     frame = pd.DataFrame({label: column.values for label, column in typed.items()}, copy=False)
-    return Table(frame, reading, notes, typed, grid.sheets)
+    return Table(frame, reading, notes, typed, grid.sheets).mark_frame()
 
 
 def _without_repeats(columns: Sequence[pa.DictionaryArray], rows: Any, notes: list[str]) -> Any:

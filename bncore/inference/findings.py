@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from bncore.errors import BncoreError, ImpossibleEvidenceError, quoted
+from bncore.errors import BncoreError, ImpossibleEvidenceError, UnknownNameError, quoted
 from bncore.model.network import Network
 from bncore.model.node import Node
 from bncore.model.tables import Array
@@ -89,7 +89,13 @@ def state_of(node: Node, value: object) -> int:
     if isinstance(value, float) and value.is_integer() and str(value) not in node.states:
         value = int(value)
     if node.coding and str(value) not in node.states:
-        value = node.coding.state_of(value) or value
+        if (state := node.coding.state_of(value)) is None and node.coding.bins:
+            raw = "a date such as 2024-12-31" if node.coding.dates else "a number such as 1200.5"
+            raise UnknownNameError(
+                f'"{node.name}" has no state "{value}". Give {raw}, or one of '
+                f"{quoted(node.states)}."
+            )
+        value = state or value
     return node.state_index(str(value))
 
 

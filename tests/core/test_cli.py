@@ -53,3 +53,12 @@ def test_a_query_imports_no_heavy_library():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split()
     assert not {"pandas", "scipy", "streamlit"} & set(loaded)
+
+
+def test_options_for_reading_reach_the_table(tmp_path):
+    rows = "".join(f"{n // 2};{'ab'[n > 60]};x\n" for n in range(120))
+    (table := tmp_path / "t.csv").write_text(f"a;title;row\nage;kind;note\n{rows}forty;b;x\n")
+    assert 'Left out "age": it mixes' in run("learn", table, "--skip-rows", 1).stderr
+    learned = run("learn", table, "--skip-rows", 1, "--blank", "age=forty", "--omit", "note")
+    assert "2 nodes, 1 arc" in learned.stdout and '"note": you left it out' in learned.stderr
+    assert 'no column "years"' in run("learn", table, "--blank", "years=forty").stderr

@@ -56,6 +56,9 @@ def test_a_clean_file_needs_no_remark():
         "Survey;;;\n;;;\n" + SEMICOLONS,
         CLEAN + "\nSource: a survey\n",
         CLEAN + "Total,1242,,\n",
+        SEMICOLONS + "Summe:;1.242;;\n",
+        "Survey\nCreated;04.01.2027;by hand\n\n" + SEMICOLONS,
+        "Survey;;;\nCreated;04.01.2027;by hand;\nPlace;here;there;\n;;;\n" + SEMICOLONS,
         CLEAN.replace("1200", '"1,200"'),
         CLEAN.replace("7,,", "7,NA,"),
         CLEAN.replace("Zürich,7", "zürich ,7"),
@@ -334,3 +337,31 @@ def test_a_guessed_code_page_is_reported_and_can_be_overruled():
     assert "Windows-1252" in read(content).notes[0]
     named = read(content, encoding="cp1251")
     assert named.frame["город"].tolist() == ["Омск", "Тверь"] and not named.notes
+
+
+def test_a_point_before_three_digits_among_semicolons_is_asked_about():
+    text = "sales;kind\n1.200;a\n950;b\n12.000;a\n"
+    assert "decimal or a thousands point" in read(text).account()[0]
+    assert read(text, decimal=",").frame["sales"].tolist() == [1200, 950, 12000]
+    assert read(text + "0.125;b\n").frame["sales"].tolist() == [1.2, 950, 12, 0.125]
+
+
+@pytest.mark.parametrize("columns", [None, "continuous"])
+def test_prediction_never_guesses_what_the_reader_left_open(columns):
+    sales = np.arange(500, 2500, 10)
+    cases = pd.DataFrame({"sales": sales, "kind": np.where(sales > 1500, "large", "small")})
+    net = bncore.learn(cases, columns=columns).network
+    text = "sales;kind\n1.000;\n2.100;\n"
+    with pytest.raises(BncoreError, match="decimal or a thousands point"):
+        bncore.predict(net, read(text).frame, "kind")
+    found = bncore.predict(net, read(text, decimal=",").frame, "kind")
+    assert found["predicted kind"].tolist() == ["small", "large"]
+
+    with_a_word = text + "".join(f"{n},5;\n" for n in range(600, 630)) + "k.A.;\n"
+    found = bncore.predict(net, read(with_a_word).frame, "kind")
+    assert found["predicted kind"][:3].tolist() == ["small", "large", "small"]
+    assert found["problem"].count() == 1 and '"k.A."' in found["problem"].iloc[-1]
+
+
+def test_a_short_header_above_an_empty_row_is_no_title():
+    assert list(read('"a","b"\n\n"1",5,6\n"2",7,8\n').frame) == ["Row", "a", "b"]
