@@ -16,7 +16,10 @@ from bncore.watch import Arc
 
 Sketch = dict[str, Position]
 """Where each name goes in a picture."""
-_FIRST_STEP = "These are the beliefs at the first step. The Time page follows them onwards."
+_FIRST_STEP = (
+    "These are the beliefs at the first step. The Time page follows later steps, with findings of "
+    "its own."
+)
 
 
 def sketch(names: Sequence[str], arcs: Sequence[Arc]) -> Sketch:
@@ -90,10 +93,8 @@ def caveats(work: Workspace) -> list[Notice]:
         found.append(Notice(f"{caveat} {advice}", "warning"))
     if drafts:
         rows = counted(sum(map(len, drafts.values())), "unfinished row")
-        text = (
-            f"Not in use: {rows} of {quoted(drafts)}. Beliefs use the last numbers that summed to "
-            "1."
-        )
+        advice = "Beliefs and downloads use the last numbers that summed to 1."
+        text = f"Not in use: {rows} of {quoted(drafts)}. {advice}"
         found.append(Notice(text, "warning"))
     return found
 

@@ -101,15 +101,15 @@ def _moved(network: Network, positions: Array) -> Network:
     return network.move(dict(zip(network.nodes, positions.round().tolist(), strict=True)))
 
 
-def placed(network: Network) -> Network:
-    """The network with a position for every node, and no two boxes overlapping."""
-    positions, sizes = _positions(network), _sizes(network)
+def placed(network: Network, gap: float = 0) -> Network:
+    """The network with a position for every node, and no two boxes closer than `gap`."""
+    positions, sizes = _positions(network), _sizes(network) + gap
     if np.isnan(positions).any():
         return arranged(network)
     if (spread := _needed_spread(positions, sizes)) == 1:
         return network
     # Other tools draw smaller nodes, so their layouts are kept, enlarged.
-    return stretched(network, spread * 1.2) if spread < 3 else arranged(network)
+    return stretched(network, spread * (1 if gap else 1.2)) if spread < 3 else arranged(network)
 
 
 def make_room(network: Network, before: Network) -> Network:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bnapp import examples, saves
+from bnapp import examples, layout, saves
 from bnapp.dataset import Dataset
 from bnapp.document import Document, click_hint
 from bnapp.launcher import FILE_VARIABLE
@@ -22,6 +23,8 @@ from bncore import BncoreError, Network, files, limits
 from bncore.formats import is_network_file, parse_network
 
 _MOST_NOTES, _MOST_RETITLED, _LONGEST_TITLE = 3, 500, 60
+_ROOM_FOR_AN_ARROW = 28
+_DEFAULT_NAME = re.compile(r"(network|net|sub|untitled|unnamed|unknown)_?\d*", re.IGNORECASE)
 
 
 def _under_titles(network: Network) -> Network:
@@ -41,12 +44,13 @@ def _under_titles(network: Network) -> Network:
 
 def open_network(work: Workspace, content: bytes, name: str) -> None:
     network, notes = parse_network(content, name)
-    if not network.name:
+    is_foreign = ".json" not in name.lower()
+    if not network.name or (is_foreign and _DEFAULT_NAME.fullmatch(network.name)):
         network = network.describe(name=name.split(".")[0])
-    if ".json" not in name.lower():
-        network = _under_titles(network)
+    if is_foreign:
+        network = layout.placed(_under_titles(network), _ROOM_FOR_AN_ARROW)
     work.open(Document(network, hint=f"{click_hint(network)}, and again to retract."))
-    if network.scenarios and ".json" not in name.lower():
+    if network.scenarios and is_foreign:
         notes = [*notes, "The file's findings are on the Explain page, under Scenarios."]
     if notes:
         more = f" The command “bncore convert” lists {len(notes) - _MOST_NOTES} more such notes."

@@ -8,8 +8,9 @@ from dataclasses import replace
 from bnapp import table_edits
 from bnapp.document import MOST_STEPS, without
 from bnapp.operations import operation
-from bnapp.workspace import Workspace
+from bnapp.workspace import Notice, Workspace
 from bncore import BncoreError
+from bncore.errors import counted
 from bncore.model.scenario import Scenario
 
 
@@ -18,7 +19,22 @@ def set_timeline(work: Workspace, steps: Iterable[Scenario]) -> None:
 
 
 def set_length(work: Workspace, count: int) -> None:
-    set_timeline(work, (work.document.timeline + (Scenario(),) * count)[:count])
+    timeline = work.document.timeline
+    with work.acting():
+        set_timeline(work, (timeline + (Scenario(),) * count)[:count])
+        if lost := sum(len(step.evidence) for step in timeline[count:]):
+            text = (
+                f"That took away {counted(lost, 'finding')} after step {count:,}. Undo goes back."
+            )
+            work.notice = Notice(text, "warning")
+
+
+def copy_findings(work: Workspace) -> None:
+    """From the canvas to the first step."""
+    document = work.document
+    first, *later = document.timeline
+    seen = {node: document.evidence[node] for node in document.observed}
+    set_timeline(work, [Scenario(first.evidence | seen), *later])
 
 
 def _set(work: Workspace, node: str, step: int, finding: str | float | None) -> None:

@@ -75,7 +75,7 @@ def sweep(found: Sweep, title: str) -> None:
             y=height,
             yref="paper",
             yanchor="bottom",
-            xanchor="left",
+            xanchor="right" if 0.08 < at < found.value else "left",
             text=label,
             showarrow=False,
         )

@@ -44,7 +44,9 @@ def _still(document: Document, beliefs: Beliefs, before: Beliefs, target: str) -
     return replace(film, legend=[("mark", "before")], click="", hint="")
 
 
-def _contrast(document: Document, cause: str, target: str, seen: Beliefs, done: Beliefs) -> str:
+def _contrast(
+    document: Document, cause: str, target: str, before: Beliefs, seen: Beliefs, done: Beliefs
+) -> str:
     gaps = abs(seen.array(target) - done.array(target))
     if not (seen.exact and done.exact):
         return f"These beliefs are not exact. {seen.approximation or done.approximation}"
@@ -52,11 +54,15 @@ def _contrast(document: Document, cause: str, target: str, seen: Beliefs, done: 
         return f"For {target}, seeing {cause} and setting it come to the same thing."
     state = document.network.states(target)[int(gaps.round(12).argmax())]
     downstream = cause in ancestral_set(parents_of(document.network, document.do), [target])
+    moved = abs(done.array(target) - before.array(target)).max() > 1e-9
+    aside = f" It is not a cause of {target}" + (
+        ", and moves it only by helping to explain the findings." if moved else "."
+    )
     return (
         f"The chance of {target} = {state} is {percent(seen[target][state])} if {cause} is seen, "
         "and "
         f"{percent(done[target][state])} if it is set. Seeing {cause} also tells about its causes; "
-        f"setting it cuts it off from them.{f' It is not a cause of {target}.' * (not downstream)}"
+        f"setting it cuts it off from them.{aside * (not downstream)}"
     )
 
 
@@ -81,7 +87,7 @@ def see_or_do(work: Workspace) -> None:
     seen, done = answers
     with st.container(gap="xsmall"):
         if isinstance(seen, Beliefs) and isinstance(done, Beliefs):
-            text.say(_contrast(document, cause, target, seen, done))
+            text.say(_contrast(document, cause, target, before, seen, done))
         if caveat := intervention_caveat(network, [cause]):
             text.say(caveat, "warning")
     titles = f"Seeing {cause} = {state}", f"Doing: do({cause} = {state})"

@@ -5,17 +5,16 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from functools import partial
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 import bncore
-from bnapp import examples, jobs, rhododendron, session, text
+from bnapp import examples, jobs, navigation, rhododendron, session, text
 from bnapp.charts import learning as charts
 from bnapp.charts import regression
 from bnapp.dataset import Dataset
 from bnapp.text import file_name
-from bnapp.views import judging, search_options, table_source
+from bnapp.views import judging, search, search_options, table_source
 from bnapp.workspace import Workspace
 from bncore import Network, Watch
 from bncore.data.matching import columns_for, match
@@ -105,6 +104,22 @@ def _table_to_score(work: Workspace) -> Dataset | None:
     return chosen
 
 
+def _offer_learning(work: Workspace, dataset: Dataset) -> None:
+    text.say(
+        f"The network on the canvas, {work.document.title}, has no node named after a column of "
+        f"{dataset.name}, so it cannot score that table."
+    )
+    if dataset is not work.dataset:
+        return
+    if run := search.finished(dataset):
+        if st.button("Adopt the network learned from it", type="primary"):
+            how = search_options.title(run.options)
+            search.adopt(work, dataset, run.learned.network, how, then="predict")
+    elif st.button("Learn a network from it", type="primary"):
+        st.session_state["learn-at-once"] = True
+        st.switch_page(navigation.page("learn"))
+
+
 def score_table(work: Workspace) -> None:
     network = work.network
     bar = st.container(horizontal=True, vertical_alignment="bottom")
@@ -116,7 +131,9 @@ def score_table(work: Workspace) -> None:
                 "Map a second region", icon=":material/map:", on_click=_second_region, args=(work,)
             )
     scored: _Scored | None = None
-    if dataset and target:
+    if dataset and not columns_for(network, dataset.table.frame):
+        _offer_learning(work, dataset)
+    elif dataset and target:
         subject = network, dataset, dataset.key, target
         rows = dataset.table.frame, dataset.settings.weights
         text.small(f"Scoring {dataset.name} with the network on the canvas, {work.document.title}.")
@@ -133,7 +150,7 @@ def score_table(work: Workspace) -> None:
         row.button(
             "Try an example: 500 cases simulated from "
             + ("this network" if _can_simulate(work.network) else examples.FIRST),
-            type="primary",
+            type="secondary" if dataset else "primary",
             on_click=_simulate,
             args=(work,),
         )
@@ -184,7 +201,7 @@ def score_table(work: Workspace) -> None:
         *predictions.columns[: None if len(problems) else -1],
         *shown.columns[: frame.shape[1]],
     ]
-    st.dataframe(shown[order].set_axis(np.arange(1, len(shown) + 1)), height=300, placeholder="")
+    table_source.numbered(shown[order], 300)
 
 
 def _map(

@@ -64,7 +64,9 @@ def finished(dataset: Dataset) -> Run | None:
     return job.result if job else None
 
 
-def adopt(work: Workspace, dataset: Dataset, network: Network, how: str) -> None:
+def adopt(
+    work: Workspace, dataset: Dataset, network: Network, how: str, then: str = "network"
+) -> None:
     source = dataset.name.replace("Simulated", "cases simulated") if dataset.truth else dataset.name
     about = f"Learned from {source}, {dataset.prepared.cases.total:,.0f} rows. {how}."
     hint = f"{click_hint(network)}." + " A dashed arc could point either way." * bool(
@@ -77,7 +79,7 @@ def adopt(work: Workspace, dataset: Dataset, network: Network, how: str) -> None
     )
     with work.acting():
         work.open(Document(network.describe(name, about), hint=hint))
-    st.switch_page(navigation.page("network"))
+    st.switch_page(navigation.page(then))
 
 
 def _step_styles(steps: Sequence[Step]) -> dict[Arc, graphs.ArcStyle]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from bnapp import examples, navigation, rhododendron, session, text, workers
@@ -176,9 +177,18 @@ def how_it_was_read(dataset: Dataset) -> None:
             st.rerun()
 
 
+def numbered(frame: pd.DataFrame, height: int) -> None:
+    days = {
+        str(name): st.column_config.DateColumn()
+        for name, values in frame.select_dtypes("datetime").items()
+        if values.equals(values.dt.normalize())
+    }
+    shown = frame.set_axis(range(1, len(frame) + 1))
+    st.dataframe(shown, height=height, placeholder="", column_config=days)
+
+
 def rows(dataset: Dataset, most: int = 1000) -> None:
     frame = dataset.table.frame
-    shown = frame.head(most)
-    st.dataframe(shown.set_axis(range(1, len(shown) + 1)), height=480, placeholder="")
+    numbered(frame.head(most), 480)
     if len(frame) > most:
         text.small(f"The first {most:,} of {len(frame):,} rows.")

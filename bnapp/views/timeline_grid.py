@@ -12,6 +12,7 @@ from bnapp.document import MOST_STEPS
 from bnapp.views import question
 from bnapp.workspace import Notice, Workspace
 from bncore.data.sequences import findings_by_step
+from bncore.errors import quoted
 from bncore.inference.temporal.timeline import Timeline
 from bncore.inference.temporal.tracking import Path
 from bncore.model.scenario import Scenario
@@ -109,7 +110,22 @@ def bar(work: Workspace) -> int | None:
                 "an arc from the previous step, or drop a node's knob on the node itself."
             )
             question.example_button(work, next(iter(examples.STORIES)), opening.open_example)
+        else:
+            _unused_findings(work)
     return ahead
+
+
+def _unused_findings(work: Workspace) -> None:
+    document = work.document
+    first = document.timeline[0].evidence
+    unused = [node for node, found in document.evidence.items() if first.get(node) != found]
+    if names := [*unused, *document.do]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.say(f"The canvas's findings on {quoted(names, 4)} are not used on this page.")
+            if not set(unused).isdisjoint(document.observed):
+                st.button(
+                    "Copy them to step 1", on_click=timeline_edits.copy_findings, args=(work,)
+                )
 
 
 def window(work: Workspace, total: int) -> range:

@@ -95,3 +95,14 @@ def test_a_bad_table_names_its_cause_and_keeps_the_old_one(app, tmp_path):
     app.upload(tmp_path / "bad.csv")
     app.see("row 3 opens a quote")
     app.see("Simulated from Sprinkler")
+
+
+def test_predict_leads_from_an_unrelated_network_to_the_learned_one(app, tmp_path):
+    (table := tmp_path / "pets.csv").write_text("pet,sound\n" + "cat,purr\ndog,bark\n" * 30)
+    app.go("Learn").upload(table)
+    app.see("60 rows")
+    app.settle().go("Predict").see("has no node named after a column of pets.csv")
+    app.press("Learn a network from it")
+    app.see("Adopt this network")
+    app.settle().go("Predict").press("Adopt the network learned from it")
+    app.see("Scoring pets.csv with the network on the canvas, pets")

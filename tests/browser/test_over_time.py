@@ -24,14 +24,17 @@ def test_draw_a_lagged_arc_enter_findings_and_read_the_chart(app, tmp_path):
     saved = bncore.read_network(app.download("Save", tmp_path))
     assert saved.lagged_arcs == [("Rain", "Rain")] and saved.cpt("Rain").tolist() == [0.5, 0.5]
 
-    app.go("Time")
-    for step in 1, 2:
-        app.press(f"Umbrella = yes at step {step}")
+    app.click("Umbrella", "yes").go("Time").see('findings on "Umbrella" are not used')
+    app.press("Copy them to step 1")
+    app.press("Umbrella = yes at step 2")
     app.see("Log-likelihood = -1.04555")
     app.reload().see("Log-likelihood = -1.04555")
     app.page.locator(".js-plotly-plot .scatterlayer .trace").first.wait_for()
     filtered, smoothed = chart(app, "data.map(trace => [...(trace.y._inputArray ?? trace.y)])")
     assert (filtered[0], smoothed[0]) == pytest.approx((0.818182, 0.883357), abs=1e-6)
+    app.page.get_by_role("spinbutton", name="Steps").fill("1")
+    app.page.keyboard.press("Enter")
+    app.see("That took away 1 finding after step 1")
 
 
 def test_impossible_steps_paths_particles_and_learning(visit):
