@@ -60,12 +60,12 @@ class Prepared:
 
 def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = None) -> Prepared:
     """Turn a table into cases. `weights` names a column that counts how often each row occurs."""
-    tidied = tidy(table)
+    frame = tidy(table).frame
     if isinstance(columns, str) and columns != "continuous":
         raise BncoreError(
             'Give `columns` as a mapping from names to bncore.Column, or as "continuous".'
         )
-    frame, choices = tidied.frame, {} if isinstance(columns, str) else dict(columns or {})
+    choices = {} if isinstance(columns, str) else dict(columns or {})
     marked = set(table.attrs.get("continuous", ()))
     if not len(frame):
         raise BncoreError("The table has no rows.")
@@ -79,16 +79,16 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
     codes = np.empty((frame.shape[1], len(frame)), dtype=np.int16)
     used: list[Profile] = []
     numbers: dict[str, Array] = {}
-    for name in frame.columns:
+    for name, (_, values) in zip(frame.columns.tolist(), frame.items(), strict=True):
         choice = Column(use="omit") if name == weights else choices.get(name, Column())
-        if name in marked and choice == Column() and frame[name].dtype.kind == "f":
+        if name in marked and choice == Column() and values.dtype.kind == "f":
             choice = Column(use="continuous")
-        doubt = doubt_about(table, name) or doubt_about(frame, name)
+        doubt = doubt_about(frame, name)
         profile, column_codes = _column(
-            name, frame[name], choice, row_weights, columns == "continuous", doubt
+            name, values, choice, row_weights, columns == "continuous", doubt
         )
         if profile.use == "continuous":
-            numbers[name] = as_numbers(frame[name])
+            numbers[name] = as_numbers(values)
         profiles[name] = profile
         if name == weights:
             profile.reason = "it counts the rows"

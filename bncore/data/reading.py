@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import io
 import itertools
 import re
@@ -48,10 +49,9 @@ class Table:
     def mark_frame(self) -> Table:
         """Leave on the frame what learning and prediction must know of columns that stayed text."""
         if doubts := {name: column.doubt for name, column in self.columns.items() if column.doubt}:
-            self.frame.attrs["doubts"] = doubts
-            self.frame.attrs["decimal"] = self.reading.decimal or (
-                "," if self.reading.separator == ";" else "."
-            )
+            usual, notes = "," if self.reading.separator == ";" else ".", self.frame.attrs
+            notes["doubts"] = notes.get("doubts", {}) | doubts
+            notes.setdefault("decimal", self.reading.decimal or usual)
         return self
 
     def account(self) -> list[str]:
@@ -130,10 +130,13 @@ def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
     """Any DataFrame, with its text columns read as a file's would be; categoricals stay."""
     check_frame(frame)
     table = Table(frame, reading or Reading())
-    names = _distinct_names([str(name) for name in frame.columns], table.notes)
+    given = frame.columns.tolist()
+    names = _distinct_names(list(map(str, given)), table.notes)
+    if names == given and all(map(_is_typed, frame.dtypes.tolist())):
+        return table
     columns = {}
     for name, (_, values) in zip(names, frame.items(), strict=True):
-        if values.dtype.kind not in "iufM" and not isinstance(values.dtype, pd.CategoricalDtype):
+        if not _is_typed(values.dtype):
             try:
                 cells = pa.chunked_array([pa.array(values.astype("str"))]).combine_chunks()
             except UnicodeError:
@@ -143,7 +146,12 @@ def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
             values = table.columns[name].values
         columns[name] = values.array
     table.frame = pd.DataFrame(columns, index=frame.index, copy=False)
+    table.frame.attrs = copy.deepcopy(frame.attrs)
     return table.mark_frame()
+
+
+def _is_typed(kind: Any) -> bool:
+    return kind.kind in "iufM" or isinstance(kind, pd.CategoricalDtype)
 
 
 def doubt_about(frame: pd.DataFrame, name: object) -> str:

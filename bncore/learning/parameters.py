@@ -156,7 +156,7 @@ def fit_cases(
     # The data say nothing about a hidden node with nothing observed below it.
     informed = ancestral_set({n.name: n.parents + n.lagged for n in map(net.node, net.nodes)}, seen)
     names = sorted(informed)
-    part = net if names == net.nodes else Network(map(net.node, names))
+    part = net.ancestral_part(names)
     cases, hidden = cases.take_columns(names), sorted(informed - set(seen))
     job = part, cases, hidden, TableUpdate(tables_of(part), prior, network_weight), seed
     task = (
@@ -192,11 +192,7 @@ def fit_cases(
             f"The tables had not settled after {counted(len(best.trace) - 1, 'iteration')}."
         )
 
-    fitted = with_tables(part, tables)
-    if part is not net:
-        fitted = net.with_nodes(
-            (fitted if name in fitted else net).node(name) for name in net.nodes
-        )
+    fitted = net.with_numbers_of(with_tables(part, tables))
     keys = names + [later_name(name) for name in names if part.node(name).later]
     nothing = {name: np.zeros(count_shape(net.node(name))) for name in unreached}
     return Fitted(

@@ -38,7 +38,7 @@ def forecast(net: Network, cases: Cases, target: str, watch: Watch | None = None
     filled = cases.codes.max(axis=1, initial=BLANK) != BLANK
     seen = [name for name, is_filled in zip(cases.names, filled, strict=True) if is_filled]
     relevant = ancestral_set({name: net.parents(name) for name in net.nodes}, [*seen, target])
-    part = Network(net.node(name) for name in net.nodes if name in relevant)
+    part = net.ancestral_part(name for name in net.nodes if name in relevant)
     if part.continuous_nodes:
         known = cases.take_columns(part.nodes).as_floats()
         return Forecast(*mixed_forecast(Model.of(part), known, part.nodes.index(target), watch))

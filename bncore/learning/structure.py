@@ -122,9 +122,8 @@ def learn(
     The other `options` are the fields of `Options`; a Network serves as a list of arcs.
     """
     when = timetable_for(table, time, sequence, weights)
-    prepared = prepare(
-        table.drop(columns=[name for name in (time, sequence) if name]), columns, weights
-    )
+    ordering = [name for name in (time, sequence) if name]
+    prepared = prepare(table.drop(columns=ordering) if ordering else table, columns, weights)
     prepared.check_usable()
     learned = learn_cases(prepared.cases, options_from(method, score, seed, options), watch, when)
     return replace(learned, left_out=prepared.left_out)

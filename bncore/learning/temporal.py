@@ -30,13 +30,13 @@ def tables_of(net: Network) -> list[Node]:
     return nodes + [node.later for node in nodes if node.later]
 
 
-def with_tables(net: Network, tables: Tables) -> Network:
-    """From tables in the order of `tables_of`."""
+def with_tables(net: Network, tables: Tables) -> list[Node]:
+    """The nodes, from tables in the order of `tables_of`."""
     later = iter(tables[len(net.nodes) :])
-    return net.with_nodes(
+    return [
         replace(node, table=table, later=node.later and replace(node.later, table=next(later)))
         for node, table in zip(map(net.node, net.nodes), tables, strict=False)
-    )
+    ]
 
 
 class TemporalFit(MixedFit):

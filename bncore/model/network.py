@@ -72,6 +72,12 @@ class Network(NodeEdits):
         result._scenarios = self._scenarios
         return result._fitting_scenarios()
 
+    def ancestral_part(self, names: Iterable[str]) -> Network:
+        """These nodes, in this order. The caller sees to it that their parents are among them."""
+        result = Network()
+        result._nodes = {name: self._nodes[name] for name in names}
+        return result
+
     def first_step(self) -> Network:
         return (
             self.with_nodes(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from bncore.model import equations, noisy
 from bncore.model.base import NetworkBase
+from bncore.model.node import Node
 
 
 class NumberEdits(NetworkBase):
@@ -17,6 +18,10 @@ class NumberEdits(NetworkBase):
         """Replace a node's probabilities or coefficients; with `later`, for later steps."""
         node = replace(self.later(name) if later else self.node(name), table=table)  # type: ignore[arg-type]
         return self._with(self._checked(replace(self.node(name), later=node) if later else node))
+
+    def with_numbers_of(self, nodes: Iterable[Node]) -> Self:
+        """Put in copies of some nodes that differ from them in their tables alone."""
+        return self._with(*map(self._checked, nodes))
 
     def set_noisy(
         self, name: str, causes: Sequence[ArrayLike] | None = None, leak: ArrayLike = 0
