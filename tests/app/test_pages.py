@@ -1,6 +1,7 @@
 """Every tab of every page, on every kind of network: it works, or says what it needs."""
 
 import json
+import time
 from functools import cache
 from unittest.mock import Mock
 
@@ -123,3 +124,31 @@ def test_the_share_menu_smooths_once(monkeypatch):
     app.session_state["workspace"] = Workspace(document_of("temporal"))
     app.session_state["share-menu"] = True
     assert not app.run().exception and smooth.call_count == 1
+
+
+def test_work_that_was_stopped_can_be_started_again():
+    def page():
+        import streamlit as st
+
+        from bnapp import jobs
+
+        st.session_state["tries"] = tries = st.session_state.get("tries", [])
+
+        def work(watch):
+            tries.append(watch)
+            if len(tries) == 1:
+                watch.stop.wait(30)
+                watch.check()
+            return "the answer"
+
+        st.text(jobs.answer("slow", None, work))
+
+    def when_finished():
+        while app.session_state["job-slow"].running:
+            time.sleep(0.01)
+        return app.run()
+
+    app = AppTest.from_function(page, default_timeout=60).run()
+    app.button("stop-slow").click().run()
+    when_finished().button("again-slow").click().run()
+    assert when_finished().text[0].value == "the answer"

@@ -158,3 +158,10 @@ def test_scenarios_are_saved_and_follow_edits():
     ]:
         with pytest.raises(BncoreError):
             net.add_scenario(name, evidence)
+
+
+def test_the_search_for_runners_up_can_be_stopped():
+    watch = bncore.Watch(lambda *_: watch.stop.set())
+    with pytest.raises(BncoreError, match="Stopped"):
+        Engine(sprinkler()).explanations(count=5, watch=watch)
+    assert watch.fraction == 1 / 5
