@@ -9,11 +9,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
+
 import bncore
 from bncore import Network
 from bncore.data.columns import Prepared, prepare
+from bncore.data.matching import misread_columns
 from bncore.data.options import Column, Reading
-from bncore.data.reading import Table, parse_table
+from bncore.data.reading import Table, as_spelled, parse_table
 from bncore.data.sequences import Timetable, timetable_for
 from bncore.learning.independence import informative_blanks
 from bncore.learning.structure import Options
@@ -75,6 +78,7 @@ class Dataset:
         self.settings = settings or Settings()
         self.key = secrets.token_hex(4)
         """Changes when the table is read anew, so that widgets and results start afresh."""
+        self._respelled: tuple[object, Table | None] = None, None
 
     @classmethod
     def sampled(cls, network: Network, rows: int, seed: int | None = None) -> Dataset:
@@ -102,6 +106,16 @@ class Dataset:
     @cached_property
     def table(self) -> Table:
         return parse_table(self.content, self.name, self.settings.reading)
+
+    def frame_for(self, network: Network) -> pd.DataFrame:
+        """With every spelling kept that is a state of this network."""
+        names = misread_columns(network, self.table.frame)
+        if names and self._respelled[0] != (self.key, names):
+            self._respelled = (
+                (self.key, names),
+                as_spelled(self.content, self.name, self.table, names),
+            )
+        return (self._respelled[1] if names and self._respelled[1] else self.table).frame
 
     @cached_property
     def prepared(self) -> Prepared:

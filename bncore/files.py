@@ -5,6 +5,7 @@ from __future__ import annotations
 import gzip
 import io
 import os
+import re
 import secrets
 import zlib
 from pathlib import Path
@@ -52,12 +53,14 @@ def encoding_of(content: bytes, name: str, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
     # Its sense of what looks like language is not used: that takes "≤" in UTF-8 for Windows-1252.
-    candidates = [encoding] if encoding else USUAL_ENCODINGS
+    candidates = [re.sub("(?i)[-_]sig$", "", encoding)] if encoding else USUAL_ENCODINGS
     readable = from_bytes(content, cp_isolation=candidates, threshold=1e9)
     match = min(readable, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None or "\0" in str(match):
         expected = encoding or "UTF-8, Windows-1252, or UTF-16 with a byte-order mark"
-        raise BncoreError(f'"{name}" is not text in {expected}. Save it as UTF-8 text.')
+        raise BncoreError(
+            f'"{name}" is not text in {expected}. Save it as UTF-8, or name a table\'s encoding.'
+        )
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 

@@ -51,8 +51,7 @@ def _options() -> dict[str, Any]:
 
 
 def _start(work: Workspace, dataset: Dataset, options: dict[str, Any]) -> None:
-    network, frame, cases = work.network, dataset.table.frame, dataset.prepared.cases
-
+    network, frame, cases = work.network, dataset.frame_for(work.network), dataset.prepared.cases
     settings = dataset.settings
 
     def fit(watch: Watch) -> Fitted:

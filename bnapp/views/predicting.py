@@ -19,6 +19,7 @@ from bnapp.workspace import Workspace
 from bncore import Network, Watch
 from bncore.data.matching import columns_for, match
 from bncore.data.options import Reading
+from bncore.data.reading import as_spelled
 from bncore.data.writing import to_csv
 from bncore.errors import counted
 from bncore.learning.evaluation import Evaluation, Residuals, evaluation
@@ -104,6 +105,11 @@ def _table_to_score(work: Workspace) -> Dataset | None:
     return chosen
 
 
+def _scored_file(dataset: Dataset, predictions: pd.DataFrame) -> bytes:
+    spelled = as_spelled(dataset.content, dataset.name, dataset.table)
+    return to_csv(beside(spelled.frame, predictions), like=dataset.table.reading)
+
+
 def _offer_learning(work: Workspace, dataset: Dataset) -> None:
     text.say(
         f"The network on the canvas, {work.document.title}, has no node named after a column of "
@@ -135,7 +141,7 @@ def score_table(work: Workspace) -> None:
         _offer_learning(work, dataset)
     elif dataset and target:
         subject = network, dataset, dataset.key, target
-        rows = dataset.table.frame, dataset.settings.weights
+        rows = dataset.frame_for(network), dataset.settings.weights
         text.small(f"Scoring {dataset.name} with the network on the canvas, {work.document.title}.")
         scored = jobs.answer("predict", subject, partial(_score, network, *rows, target), "heavy")
     else:
@@ -156,10 +162,10 @@ def score_table(work: Workspace) -> None:
         )
         row.button("Or map where a rhododendron would grow", on_click=_second_region, args=(work,))
         return
-    frame, predictions = dataset.table.frame, scored.predictions
+    frame, predictions = dataset.frame_for(network), scored.predictions
     name = file_name(f"{dataset.name.split('.')[0]}-predicted", ".csv")
     bar.download_button(
-        "Download", lambda: to_csv(beside(frame, predictions)), name, "text/csv", type="primary",
+        "Download", partial(_scored_file, dataset, predictions), name, "text/csv", type="primary",
         icon=":material/download:", on_click="ignore",
     )  # fmt: skip
     if len(problems := predictions["problem"].dropna()):

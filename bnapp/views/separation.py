@@ -110,7 +110,7 @@ def around_a_node(work: Workspace) -> None:
 def _tested(
     network: Network, dataset: Dataset, implied: list[Independence], watch: Watch
 ) -> tuple[list[Verdict], str]:
-    frame = dataset.table.frame
+    frame = dataset.frame_for(network)
     matched, present = match(network, frame, dataset.settings.weights), columns_for(network, frame)
     testable = [each for each in implied if {each.one, each.other, *each.given} <= present.keys()]
     remarks = []

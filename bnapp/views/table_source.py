@@ -140,6 +140,9 @@ def reading_form(reading: Reading, key: str, sheets: list[str]) -> Reading | Non
             fields["skip_rows"] = st.number_input(
                 "Rows to skip", 0, value=reading.skip_rows, placeholder=_AUTOMATIC
             )
+            fields["skip_footer"] = st.number_input(
+                "And at the foot", 0, value=reading.skip_footer, placeholder=_AUTOMATIC
+            )
             fields["header"] = _choice(
                 "First row", {True: "names", False: "data"}, reading.header, key
             )

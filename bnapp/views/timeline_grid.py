@@ -23,7 +23,7 @@ _MOST_ROWS = 200
 
 def _load(work: Workspace, dataset: Dataset) -> None:
     with work.acting():
-        sequences = findings_by_step(work.network, dataset.table.frame, dataset.when)
+        sequences = findings_by_step(work.network, dataset.frame_for(work.network), dataset.when)
         steps = sequences.get(st.session_state.get("sequence-to-load") or "") or next(
             iter(sequences.values())
         )

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from bncore.errors import BncoreError
@@ -17,7 +16,6 @@ from bncore.model.tables import Array
 
 BLANK = -1
 Codes = NDArray[np.int16]
-_MOST_SECONDS = 4e12
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,38 +114,3 @@ class Cases:
         _, first, group = np.unique(keys, return_index=True, return_inverse=True)
         weights = np.bincount(group, self.weights, len(first)).astype(np.float64)
         return replace(self.take_rows(first[weights > 0]), weights=weights[weights > 0])
-
-
-def column_of(frame: pd.DataFrame, name: str) -> pd.Series:
-    if name not in frame.columns:
-        raise BncoreError(f'The table has no column "{name}".')
-    return frame[name]
-
-
-def weights_of(frame: pd.DataFrame, name: str | None) -> Array | None:
-    if name is None:
-        return None
-    column = column_of(frame, name)
-    weights = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(
-        np.float64, na_value=np.nan
-    )
-    if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
-        value = "a blank" if pd.isna(column.iloc[bad[0]]) else f'"{column.iloc[bad[0]]}"'
-        raise BncoreError(
-            f'The count column "{name}" has {value} in row {bad[0] + 1}. '
-            "A count is a number, zero or more."
-        )
-    if not weights.any():
-        raise BncoreError(f'Every count in "{name}" is zero.')
-    return weights
-
-
-def as_numbers(values: pd.Series) -> Array:
-    """A numeric or date column as floats, dates in seconds since 1970; NaN for a blank."""
-    if values.dtype.kind == "M":
-        # In nanoseconds, the default, a date such as 9999-12-31 would be out of range.
-        epoch = pd.Timestamp(0, tz="UTC").as_unit("s")
-        values = (pd.to_datetime(values, utc=True) - epoch).dt.total_seconds()
-        if values.abs().max() > _MOST_SECONDS:
-            raise BncoreError(f'"{values.name}" holds a date over 100,000 years away. Correct it.')
-    return values.to_numpy(np.float64, na_value=np.nan)

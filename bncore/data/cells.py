@@ -13,6 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from bncore import limits
+from bncore.data.dates import dates_among
+from bncore.data.numerals import Numerals, Parsed, all_match, mixed_with_text
 from bncore.data.options import Reading
 from bncore.errors import quoted
 
@@ -21,24 +24,7 @@ BLANK_AMONG_NUMBERS = (
     *("na", "n/a", "n.a.", "null", "nil", "none", "missing", "unknown"),
     *("-", "--", "–", "—", ".", "..", "#div/0!", "#value!", "#num!", "#ref!"),
 )
-SAY_WHICH = "Say which, in the options for reading the table"
-_FEW_VALUES, _MANY_VALUES = 10, 20
-
-_UNITS = r"^[$€£¥]\s?|[\s\x{a0}\x{202f}]?[%$€£]$"
-# Digits and signs as East Asian keyboards type them, among ordinary ones.
-_FULL_WIDTH = r"^[ -~−€£¥\x{ff01}-\x{ff5e}\x{ffe5}]*$"
-_NUMBER = {
-    ".": r"^[-+]?(([1-9]\d{0,2}([,'’ \x{a0}\x{202f}]\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
-    ",": r"^[-+]?(([1-9]\d{0,2}([.'’ \x{a0}\x{202f}]\d{3})+|\d+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
-}
-# Leading zeros and more digits than a float holds both mark a code, such as 007.
-_CODE = r"^0\d+$|^\d{16,}$"
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-_PLAIN_DATES = (
-    *("%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y"),
-    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
-)
-_DAY_FIRST_DATES = ("%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y")
+_FEW_VALUES = 10
 _LADDERS = (
     ("very low", "low", "medium", "normal", "average", "avg", "moderate", "high", "very high"),
     ("none", "mild", "moderate", "severe"),
@@ -55,17 +41,11 @@ class Typed:
     """The spellings, besides an empty cell, that were read as a blank, and how often."""
     kept: list[str] = field(default_factory=list)
     """Spellings that could mean a blank and were read as states."""
+    merged: dict[str, str] = field(default_factory=dict)
+    """Spellings that became another, which differs only in case or padding."""
     notes: list[str] = field(default_factory=list)
     doubt: str = ""
     """Why the column stayed text although it looks like numbers or dates."""
-
-
-def _all_match(texts: pa.Array, pattern: str) -> bool:
-    # The first few nearly always settle it, which spares long columns a full pass.
-    return all(
-        pc.all(pc.match_substring_regex(part, pattern)).as_py() is not False
-        for part in (texts[:50], texts[50:])
-    )
 
 
 def _are_whole(numbers: NDArray[Any]) -> bool:
@@ -87,47 +67,81 @@ class TextColumn:
     def _markers(self) -> NDArray[np.bool_]:
         return self._among(ALWAYS_BLANK + BLANK_AMONG_NUMBERS)
 
-    def _bare(self, blank: NDArray[np.bool_]) -> tuple[pa.Array, pa.Array]:
-        """The spellings in use, in ordinary digits, and the same without units."""
-        used = self.spellings.filter(~blank & (self.counts > 0))
-        if _all_match(used, r"^[-+.,\deE]*$"):
-            return used, used
-        # Only then: the same normal form would turn 10² into 102.
-        narrow = pc.utf8_normalize(used, "NFKC") if _all_match(used, _FULL_WIDTH) else used
-        bare = pc.replace_substring(pc.replace_substring_regex(narrow, _UNITS, ""), "−", "-")
-        return narrow, bare
+    def _in_use(self, blank: NDArray[np.bool_]) -> pa.Array:
+        return self.spellings.filter(~blank & (self.counts > 0))
 
     @cached_property
-    def decimal_marks(self) -> list[str]:
-        """The decimal marks under which every cell is a number."""
-        return self._marks(self._bare(self._markers)[1])
+    def numerals(self) -> Numerals:
+        return Numerals(self._in_use(self._markers))
 
-    @staticmethod
-    def _marks(bare: pa.Array) -> list[str]:
-        marks = [mark for mark, pattern in _NUMBER.items() if _all_match(bare, pattern)]
-        is_code = marks and pc.any(pc.match_substring_regex(bare, _CODE)).as_py()
-        return marks if len(bare) and not is_code else []
-
-    def typed(self, reading: Reading, blanks: tuple[str, ...] | None = None) -> Typed:
-        """`blanks` are the spellings that mean a blank, if the user has said which."""
+    def typed(self, reading: Reading, name: str = "") -> Typed:
+        blanks = reading.blanks.get(name)
+        if name in reading.as_text:
+            return self._as_spelled(self._among(blanks or ()))
         blank = self._markers if blanks is None else self._among(blanks)
-        used, bare = self._bare(blank)
-        marks = self.decimal_marks if blanks is None else self._marks(bare)
-        values, remark = _numbers(used, bare, marks, reading) if marks else _dates(used, reading)
-        if values is not None and blanks is None and marks and len(values) <= _FEW_VALUES:
-            # Beside a few whole numbers, "None" is an answer: None, 1, 2.
-            is_none = self._among(("none",)) & ~self._among(()) & (self.counts > 0)
-            values = None if is_none.any() and _are_whole(values) else values
+        used = self._in_use(blank)
+        numerals = self.numerals if blanks is None else Numerals(used)
+        values: NDArray[Any] | None
+        if is_numeric := numerals.are_quantities:
+            values, remark = numerals.parsed(reading)
+            if values is not None and blanks is None and len(values) <= _FEW_VALUES:
+                # Beside a few whole numbers, "None" is an answer: None, 1, 2.
+                is_none = self._among(("none",)) & ~self._among(()) & (self.counts > 0)
+                values = None if is_none.any() and _are_whole(values) else values
+        else:
+            values, remark = dates_among(used, reading)
+            if values is not None and (strays := np.isnat(values)).any():
+                stray = mixed_with_text("dates", used[int(strays.argmax())].as_py())
+                values, remark = None, stray * bool(strays.mean() < 0.5)
         if values is None:
-            result = self._states(self._among(ALWAYS_BLANK) if blanks is None else blank, reading)
-            result.doubt = remark or ("" if marks else _stray_text(bare))
+            # R writes NA among TRUE and FALSE.
+            if blanks is None and not (len(used) and all_match(used, "^(TRUE|FALSE)$")):
+                blank = self._among(ALWAYS_BLANK)
+            result = self._states(blank, reading)
+            result.doubt = remark or numerals.obstacle()
             return result
         by_code = np.full(len(blank), None if values.dtype.kind == "M" else np.nan, values.dtype)
         by_code[~blank & (self.counts > 0)] = values
         column = pd.Series(by_code[self.codes])
-        if marks and (np.abs(values) < 2**53).all() and _are_whole(values):
+        if is_numeric and (np.abs(values) < 2**53).all() and _are_whole(values):
             column = column.astype("Int64")
         return Typed(column, self._found(blank), notes=[remark] if remark else [])
+
+    def each_as_number(self, reading: Reading, dates: bool = False) -> Parsed:
+        """Cell by cell: NaN for a blank, infinity for other text, and a date in seconds."""
+        used, values = self._in_use(self._markers), None
+        found = np.full(len(used), np.inf)
+        if dates:
+            moments, remark = dates_among(used, reading)
+            if moments is not None:
+                values = (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+                found = np.where(np.isnat(moments), np.inf, values)
+        else:
+            numeric, remark = self.numerals.numeric(reading), ""
+            if numeric.any():
+                values, remark = self.numerals.only(numeric).parsed(reading)
+                found[numeric] = np.inf if values is None else values
+        if values is None and remark:
+            return Parsed(None, remark)
+        by_code = np.full(len(self.spellings), np.nan)
+        by_code[~self._markers & (self.counts > 0)] = found
+        return Parsed(by_code[self.codes])
+
+    def _encoded(self, used: NDArray[np.bool_]) -> pa.DictionaryArray:
+        # An apostrophe is how a spreadsheet, and our own export, keeps text from being a formula.
+        spellings = pc.replace_substring_regex(self.spellings.filter(used), r"^'([-+=@])", r"\1")
+        return spellings.dictionary_encode()
+
+    def _as_spelled(self, blank: NDArray[np.bool_]) -> Typed:
+        encoded = self._encoded(used := ~blank & (self.counts > 0))
+        by_code = np.full(len(blank), -1, dtype=np.int32)
+        by_code[used] = encoded.indices.to_numpy()
+        values = pd.Categorical.from_codes(
+            by_code[self.codes], pd.Index(encoded.dictionary.to_pandas())
+        )
+        if len(values.categories) <= limits.STATES:
+            values = values.reorder_categories(in_natural_order(values.categories.tolist()))
+        return Typed(pd.Series(values), self._found(blank))
 
     def _found(self, chosen: NDArray[np.bool_]) -> dict[str, int]:
         found: dict[str, int] = {}
@@ -137,10 +151,7 @@ class TextColumn:
         return found
 
     def _states(self, blank: NDArray[np.bool_], reading: Reading) -> Typed:
-        # An apostrophe is how a spreadsheet, and our own export, keeps text from being a formula.
-        spellings = pc.replace_substring_regex(self.spellings, r"^'([-+=@])", r"\1")
-        used = ~blank & (self.counts > 0)
-        encoded = spellings.filter(used).dictionary_encode()
+        encoded = self._encoded(used := ~blank & (self.counts > 0))
         texts, text_codes = encoded.dictionary, encoded.indices.to_numpy()
         keys = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFC"), r"[\s\x{a0}]+", " ")
         keys = keys if reading.match_case else pc.utf8_lower(keys)
@@ -158,91 +169,13 @@ class TextColumn:
         categories = pd.Index(states, dtype="str")
         result = Typed(pd.Series(pd.Categorical.from_codes(by_code[self.codes], categories)))
         result.blanks, result.kept = self._found(blank), list(self._found(self._markers & ~blank))
-        if merged := sorted(texts.take(np.delete(np.arange(len(texts)), commonest)).to_pylist()):
-            result.notes.append(f"{quoted(merged, 4)} joined a commoner spelling of the same word")
+        rarer = np.delete(np.arange(len(texts)), commonest)
+        if merged := texts.take(rarer).to_pylist():
+            result.merged = dict(zip(merged, map(names.__getitem__, words[rarer]), strict=True))
+            result.notes.append(
+                f"{quoted(sorted(merged), 4)} joined a commoner spelling of the same word"
+            )
         return result
-
-
-def _stray_text(spellings: pa.Array) -> str:
-    """What keeps these from being numbers, if that is only a few among many."""
-    if len(spellings) <= _MANY_VALUES:
-        return ""
-    sample = spellings[:2000]
-    strays = sample.filter(pc.invert(pc.match_substring_regex(sample, "|".join(_NUMBER.values()))))
-    if not 0 < len(strays) < len(sample) / 10:
-        return ""
-    return (
-        f'it mixes numbers with text such as "{strays[0].as_py()}"; mark that as a blank to use it'
-    )
-
-
-def _numbers(
-    used: pa.Array, bare: pa.Array, marks: list[str], reading: Reading
-) -> tuple[NDArray[np.float64] | None, str]:
-    mark, remark = marks[0], ""
-    if len(marks) > 1 and len(unclear := bare.filter(pc.match_substring_regex(bare, "[.,]"))):
-        example = unclear[0].as_py()
-        written = "," if "," in example else "."
-        # Those who separate with semicolons mostly write a decimal comma, but by no means all.
-        usual = {",": ".", ";": ","}.get(reading.separator or "")
-        is_open = usual is None if written == "," else usual == ","
-        if is_open and not reading.decimal:
-            sign = "comma" if written == "," else "point"
-            return None, f'"{example}" could have a decimal or a thousands {sign}. {SAY_WHICH}'
-        mark = reading.decimal or usual or "."
-        if "," in (written, mark):
-            role = "decimal mark" if mark == written else "thousands separator"
-            remark = f'the mark in "{example}" was read as a {role}'
-    digits = bare
-    if mark == "," or not _all_match(bare, r"^[-.\deE]*$"):
-        digits = pc.replace_substring_regex(bare, rf"^\+|[^-+\deE{mark}]", "")
-    values = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
-    if not np.isfinite(values).all():
-        return None, "it holds a number too large to use"
-    if bare is not used:
-        units = pc.unique(pc.replace_substring_regex(used, "[^%$€£¥]", "")).to_pylist()
-        if len(units := [unit for unit in units if unit]) > 1:
-            return None, f"it mixes the units {quoted(units)}"
-        remark = f'the sign "{units[0]}" was left off the numbers' if units else remark
-    return values, remark
-
-
-def with_decimal_point(text: str) -> str:
-    """From a table with decimal commas. What is no number there stays as it is."""
-    spelled = pa.array([text])
-    if not _all_match(spelled, _NUMBER[","]):
-        return text
-    return re.sub(r"[^-+\deE,]", "", text).replace(",", ".")
-
-
-def _dates(used: pa.Array, reading: Reading) -> tuple[NDArray[np.datetime64] | None, str]:
-    if not len(used) or not _all_match(
-        used, r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d|[A-Za-z]{3,9} \d+,? \d{4})"
-    ):
-        return None, ""
-    texts = used.to_pandas()
-
-    def parsed(*formats: str) -> NDArray[np.datetime64] | None:
-        for form in formats:
-            for time in ("",) if form == "ISO8601" else _TIMES:
-                try:
-                    pd.to_datetime(texts[:3], format=form + time, utc=True)
-                    moments = pd.to_datetime(texts, format=form + time, utc=True)
-                except ValueError:
-                    continue
-                return moments.dt.tz_localize(None).to_numpy("datetime64[us]")  # type: ignore[no-any-return]
-        return None
-
-    if (plain := parsed("ISO8601", *_PLAIN_DATES)) is not None:
-        return plain, ""
-    day_first = parsed(*_DAY_FIRST_DATES)
-    month_first = parsed(*(re.sub("%d(.)%m", r"%m\1%d", form) for form in _DAY_FIRST_DATES))
-    if day_first is None or month_first is None or (day_first == month_first).all():
-        return (month_first if day_first is None else day_first), ""
-    if reading.day_first is None:
-        example = texts[int((day_first != month_first).argmax())]
-        return None, f'"{example}" could have the day or the month first. {SAY_WHICH}'
-    return (day_first if reading.day_first else month_first), ""
 
 
 def in_natural_order(states: list[str]) -> list[str]:

@@ -11,9 +11,11 @@ import pandas as pd
 
 from bncore import limits
 from bncore.data import binning
-from bncore.data.cases import BLANK, Cases, Codes, as_numbers, column_of, weights_of
+from bncore.data.cases import BLANK, Cases, Codes
 from bncore.data.options import Column, Columns, Use
-from bncore.data.reading import doubt_about, tidy
+from bncore.data.provenance import provenance_of
+from bncore.data.reading import tidy
+from bncore.data.values import as_numbers, column_of, level_names, weights_of
 from bncore.errors import BncoreError
 from bncore.model.coding import Coding, seconds
 from bncore.model.tables import Array
@@ -45,6 +47,8 @@ class Profile:
 class Prepared:
     cases: Cases
     profiles: dict[str, Profile]
+    notes: list[str] = field(default_factory=list)
+    """How columns that came as plain text were read."""
 
     @property
     def left_out(self) -> dict[str, str]:
@@ -60,7 +64,8 @@ class Prepared:
 
 def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = None) -> Prepared:
     """Turn a table into cases. `weights` names a column that counts how often each row occurs."""
-    frame = tidy(table).frame
+    tidied = tidy(table)
+    frame, doubts = tidied.frame, provenance_of(tidied.frame).doubts
     if isinstance(columns, str) and columns != "continuous":
         raise BncoreError(
             'Give `columns` as a mapping from names to bncore.Column, or as "continuous".'
@@ -83,7 +88,7 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
         choice = Column(use="omit") if name == weights else choices.get(name, Column())
         if name in marked and choice == Column() and values.dtype.kind == "f":
             choice = Column(use="continuous")
-        doubt = doubt_about(frame, name)
+        doubt = doubts.get(name, "") if values.dtype.kind == "O" else ""
         profile, column_codes = _column(
             name, values, choice, row_weights, columns == "continuous", doubt
         )
@@ -99,7 +104,7 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
     cases = Cases(
         names, states, tuple(p.coding for p in used), codes[: len(used)], row_weights, numbers
     )
-    return Prepared(cases, profiles)
+    return Prepared(cases, profiles, tidied.account())
 
 
 def _column(
@@ -227,14 +232,6 @@ def _binned(
         cuts = binning.quantile_cuts(levels, counts, bins, dates)
     states = binning.labels(cuts, not (levels % 1).any(), dates)
     return states, np.searchsorted(cuts, levels, "right"), Coding(tuple(cuts), tuple(states), dates)
-
-
-def level_names(levels: Array | pd.Index, dates: bool = False) -> list[str]:
-    """State names for a column's values. A whole number has no ".0"."""
-    if dates:
-        return list(map(binning.date_text, levels))
-    values = levels.tolist()
-    return [binning.number_text(v) if isinstance(v, float) else str(v) for v in values]
 
 
 def _as_states(

@@ -7,21 +7,19 @@ import csv
 import io
 import itertools
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 
 import pandas as pd
 import pyarrow as pa
 
 from bncore import files, limits
 from bncore.data.options import Reading
-from bncore.errors import BncoreError, quoted
+from bncore.errors import BncoreError
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
-_SAMPLE_BYTES, _SAMPLE_ROWS = 2**20, 120
+_SAMPLE_BYTES, SAMPLE_ROWS = 2**20, 120
 _MOST_PREAMBLE_ROWS = 20
 _CHUNK_CELLS = 2_000_000
 
@@ -33,13 +31,14 @@ class Grid:
     """The options as they were settled."""
     titles: list[str]
     sheets: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def _filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _title_rows(rows: Sequence[Sequence[str]]) -> int:
+def title_rows(rows: Sequence[Sequence[str]]) -> int:
     """How many rows at the top are too sparse to be the header or data."""
     counts = [count for count in map(_filled, rows) if count]
     if not counts:
@@ -64,15 +63,15 @@ def _title_rows(rows: Sequence[Sequence[str]]) -> int:
     below = next((index for index in range(gap, len(rows)) if _filled(rows[index])), gap)
     widths = [*map(_filled, rows[below : below + 2]), 0, 0]
     stands_apart = first < gap < below and gap - first <= _MOST_PREAMBLE_ROWS
-    is_header = widths[0] >= fullest and widths[1] and not any(map(_is_figure, rows[below]))
+    is_header = widths[0] >= fullest and widths[1] and not any(map(is_figure, rows[below]))
     return below if stands_apart and is_header else first
 
 
-def _is_figure(cell: str) -> bool:
+def is_figure(cell: str) -> bool:
     return cell.strip()[:1].isdigit()
 
 
-def _titles(rows: Sequence[Sequence[str]]) -> list[str]:
+def titles(rows: Sequence[Sequence[str]]) -> list[str]:
     return [" ".join(cell.strip() for cell in row if cell.strip()) for row in rows if _filled(row)]
 
 
@@ -92,7 +91,7 @@ def _separator(sample: str) -> str:
         return declared[1]
 
     def merit(separator: str) -> tuple[float, bool, int]:
-        lengths = [len(row) for row in _rows(sample, separator, _SAMPLE_ROWS) if _filled(row)]
+        lengths = [len(row) for row in _rows(sample, separator, SAMPLE_ROWS) if _filled(row)]
         width, agreeing = Counter(lengths or [1]).most_common(1)[0]
         # Commas and spaces also occur inside cells, so the others win a tie.
         if separator == " ":
@@ -109,10 +108,10 @@ def from_text(content: bytes, name: str, reading: Reading) -> Grid:
     sample = codecs.getincrementaldecoder(encoding)().decode(content[:_SAMPLE_BYTES])
     try:
         separator = reading.separator or _separator(sample)
-        rows = _rows(sample, separator, _SAMPLE_ROWS + (reading.skip_rows or 0))
+        rows = _rows(sample, separator, SAMPLE_ROWS + (reading.skip_rows or 0))
     except csv.Error as error:
         raise BncoreError(f'"{name}" is not a table: {error}. A quote may be left open.') from None
-    skip = _title_rows(rows) if reading.skip_rows is None else reading.skip_rows
+    skip = title_rows(rows) if reading.skip_rows is None else reading.skip_rows
     body = [row for row in rows[skip:] if _filled(row)]
     if not body:
         raise BncoreError(f'"{name}" has no rows.')
@@ -143,7 +142,7 @@ def from_text(content: bytes, name: str, reading: Reading) -> Grid:
         raise BncoreError(f'"{name}": {_parser_fault(str(error), skip)}') from None
     columns = [pa.chunked_array(parts.pop(0)).combine_chunks() for _ in range(width)]
     settled = replace(reading, separator=separator, encoding=encoding, skip_rows=skip)
-    return Grid(columns, settled, _titles(rows[:skip]))
+    return Grid(columns, settled, titles(rows[:skip]))
 
 
 def _parser_fault(message: str, skipped: int) -> str:
@@ -159,43 +158,3 @@ def too_many_cells(row: int, cells: int, expected: int) -> str:
         f"row {row} has {cells} cells where the others have {expected}. "
         "Put quotes round any cell that holds the separator."
     )
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    return value.isoformat() if isinstance(value, datetime) else str(value)
-
-
-def from_workbook(content: bytes, name: str, reading: Reading) -> Grid:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if content.startswith(b"PK"):
-            size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            files.check_size(size, name, limits.DATA_FILE_BYTES)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        if reading.sheet is not None and reading.sheet not in book.sheet_names:
-            raise BncoreError(
-                f'"{name}" has no sheet "{reading.sheet}": {quoted(book.sheet_names)}.'
-            )
-        if not book.sheet_names:
-            raise BncoreError(f'"{name}" has no sheets.')
-        # A first sheet that holds only notes is passed over.
-        wanted = [reading.sheet] if reading.sheet else book.sheet_names
-        sheets = (book.get_sheet_by_name(each, load_merged_cells=False) for each in wanted)
-        sheet = max(sheets, key=lambda each: (each.height > 1) + (each.width > 1))
-        check_extent(sheet.height, sheet.width)
-        rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=True)]
-    except BaseException as error:
-        # A panic in calamine, as over an absurd date, is of a class that cannot be imported.
-        faults = CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError
-        if not isinstance(error, faults) and type(error).__name__ != "PanicException":
-            raise
-        raise BncoreError(f'"{name}" cannot be read as a workbook: {error}.') from None
-    skip = _title_rows(rows[:_SAMPLE_ROWS]) if reading.skip_rows is None else reading.skip_rows
-    if not rows[skip:]:
-        raise BncoreError(f'The sheet "{sheet.name}" of "{name}" has no rows.')
-    columns = [pa.array(cells).dictionary_encode() for cells in zip(*rows[skip:], strict=True)]
-    settled = replace(reading, sheet=sheet.name, skip_rows=skip)
-    return Grid(columns, settled, _titles(rows[:skip]), book.sheet_names)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,18 +12,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bncore import limits
-from bncore.data.cases import BLANK, Cases, as_numbers, weights_of
-from bncore.data.cells import SAY_WHICH, TextColumn, with_decimal_point
-from bncore.data.columns import level_names
+from bncore.data.cases import BLANK, Cases
+from bncore.data.cells import ALWAYS_BLANK, TextColumn
 from bncore.data.options import Reading
-from bncore.data.reading import check_frame, doubt_about
+from bncore.data.provenance import ATTRIBUTE, provenance_of
+from bncore.data.reading import check_frame
+from bncore.data.values import as_numbers, level_names, numbers_in, weights_of
 from bncore.errors import BncoreError, quoted
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node
 
 _UNKNOWN = -2
-_MOST_SPELLINGS = 200
-"""Of the texts in a column of numbers, so many are checked for meaning a blank."""
+_PLAIN_NUMBER = re.compile(r"[-+]?[0-9]++\.?[0-9]*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +60,22 @@ def match(
             f"The columns are {quoted(map(str, table.columns), 5)}; "
             f"the nodes are {quoted(net.nodes, 5) or 'none'}."
         )
+    if misread := [name for name in misread_columns(net, table) if name != ignore]:
+        raise BncoreError(
+            f"Reading the file lost spellings in {quoted(misread)} that are states of this "
+            "network. "
+            f"Read it again with as_text={misread}."
+        )
     codes = np.full((len(net.nodes), len(table)), BLANK, dtype=np.int16)
     strangers: dict[int, str] = {}
     numbers = {name: np.full(len(table), np.nan) for name in net.continuous_nodes}
     for number, node in enumerate(map(net.node, net.nodes)):
         if node.name == ignore or (place := places.get(node.name)) is None:
             continue
-        values = _column_for(node, table, place)
+        values = table.iloc[:, place]
         codes[number] = _states(node, values)
         if node.continuous:
-            numbers[node.name] = np.where(codes[number] == 0, _numbers(values), np.nan)
+            numbers[node.name] = np.where(codes[number] == 0, numbers_in(values), np.nan)
         rows = np.flatnonzero(codes[number] == _UNKNOWN)
         for row, value in zip(rows.tolist(), values.iloc[rows], strict=True):
             problem = (
@@ -84,16 +92,22 @@ def match(
     return Matched(cases, strangers)
 
 
-def _column_for(node: Node, table: pd.DataFrame, place: int) -> pd.Series:
-    """Where a node needs numbers or dates, text is not read by a guess that the reader refused."""
-    values = table.iloc[:, place]
-    doubt = doubt_about(table, values.name)
-    if not (doubt and (node.continuous or (node.coding and node.coding.bins))):
-        return values
-    if doubt.endswith(SAY_WHICH):
-        raise BncoreError(f'In "{values.name}", {doubt}.')
-    is_comma = table.attrs["decimal"] == ","
-    return values.map(with_decimal_point, na_action="ignore") if is_comma else values
+def misread_columns(net: Network, table: pd.DataFrame) -> list[str]:
+    """Those in which reading the file lost a difference that the node's states make."""
+    if ATTRIBUTE not in table.attrs:
+        return []
+    found, respelled, kinds = [], provenance_of(table).respelled, table.dtypes.tolist()
+    for name, place in columns_for(net, table).items():
+        column, states = str(table.columns[place]), set(net.states(name))
+        lost = any(
+            old in states and (new is None or new in states)
+            for old, new in respelled.get(column, {}).items()
+        )
+        if not lost and kinds[place].kind in "iuf":
+            numbers = [float(state) for state in states if _PLAIN_NUMBER.fullmatch(state)]
+            lost = len(set(numbers)) < len(numbers)
+        found += [column] * lost
+    return found
 
 
 def with_states_from(net: Network, table: pd.DataFrame, cases: Cases) -> tuple[Network, list[str]]:
@@ -121,31 +135,15 @@ def with_states_from(net: Network, table: pd.DataFrame, cases: Cases) -> tuple[N
     return net.with_nodes(reset) if changed else net, list(changed)
 
 
-def _typed(texts: list[str], blanks: tuple[str, ...] | None) -> pd.Series:
+def _typed(texts: Sequence[str]) -> pd.Series:
     column = TextColumn(pa.array(texts, pa.string()).dictionary_encode())
-    return column.typed(Reading(separator=","), blanks).values
-
-
-def _numbers(values: pd.Series) -> NDArray[np.float64]:
-    """NaN for a blank, and infinity for what is no number."""
-    if values.dtype.kind in "iufb":
-        return as_numbers(values)
-    codes, levels = pd.factorize(values)
-    texts = level_names(pd.Index(levels).astype(object))
-    numbers = np.append(
-        pd.to_numeric(pd.Series(texts, dtype="str"), errors="coerce").to_numpy(float), np.nan
-    )
-    left = np.flatnonzero(np.isnan(numbers[:-1]))
-    for place in left[:_MOST_SPELLINGS]:
-        numbers[place] = np.nan if pd.isna(_typed([texts[place], "0.5"], None).iloc[0]) else np.inf
-    numbers[left[_MOST_SPELLINGS:]] = np.inf
-    return np.asarray(numbers[codes])
+    return column.typed(Reading(separator=",")).values
 
 
 def _states(node: Node, values: pd.Series) -> NDArray[np.int16]:
     """A value is a state as it is spelled, or else by case, by number, by its bin or its pool."""
     if node.continuous:
-        numbers = _numbers(values)
+        numbers = numbers_in(values)
         return np.select(
             [np.isnan(numbers), np.abs(numbers) > limits.NUMBER], [BLANK, _UNKNOWN], 0
         ).astype(np.int16)
@@ -162,21 +160,24 @@ def _states(node: Node, values: pd.Series) -> NDArray[np.int16]:
     if node.coding and node.coding.pool:
         loosely = dict.fromkeys(map(_folded, node.coding.pooled), index[node.coding.pool]) | loosely
     lookup = np.array([*(index.get(t, loosely.get(_folded(t), _UNKNOWN)) for t in texts), blank])
-    left = np.flatnonzero(lookup == _UNKNOWN)
-    numbers = pd.to_numeric(
-        pd.Series([texts[i] for i in left], dtype="str"), errors="coerce"
-    ).to_numpy(float)
-    lookup[left] = np.where(np.isnan(numbers), _UNKNOWN, _by_number(node, numbers, False))
     if len(left := np.flatnonzero(lookup == _UNKNOWN)):
-        # Among numbers "NA" is a blank, so the node's own kind decides how the rest is read.
-        numeric = (node.coding and node.coding.bins) or _typed(
-            list(node.states), ()
-        ).dtype.kind != "O"
-        probe = ["0.5"] if numeric and not (node.coding and node.coding.dates) else []
-        typed = _typed([texts[i] for i in left] + probe, None).iloc[: len(left)]
-        if typed.dtype.kind != "O":
-            lookup[left] = _by_number(node, as_numbers(typed), typed.dtype.kind == "M")
-        lookup[left[typed.isna().to_numpy()]] = blank
+        binned = node.coding if node.coding and node.coding.bins else None
+        kind = "fM"[binned.dates] if binned else _typed(node.states).dtype.kind
+        if kind == "O":
+            rest = pd.Series([texts[i] for i in left], dtype="str")
+            numbers = pd.to_numeric(rest, errors="coerce").to_numpy(float, copy=True)
+            numbers[np.isnan(numbers)] = np.inf
+            # "NA" is a blank only among numbers.
+            numbers[rest.str.strip().str.lower().isin(("", *ALWAYS_BLANK))] = np.nan
+        else:
+            spelled = pd.Series(texts, dtype="str", name=values.name)
+            spelled.attrs = values.attrs
+            numbers = numbers_in(spelled, kind == "M")[left]
+        lookup[left] = np.select(
+            [np.isnan(numbers), np.isinf(numbers)],
+            [blank, _UNKNOWN],
+            _by_number(node, numbers, kind == "M"),
+        )
     return lookup.astype(np.int16)[codes]
 
 
@@ -187,7 +188,7 @@ def _by_number(node: Node, numbers: NDArray[np.float64], dates: bool) -> NDArray
         return of_bin[np.searchsorted(coding.cuts, numbers, "right")]
     if coding and coding.pool:
         index = dict.fromkeys(coding.pooled, index[coding.pool]) | index
-    spelled = _typed(list(index), None)
+    spelled = _typed(list(index))
     known = (
         as_numbers(spelled)
         if spelled.dtype.kind != "O"

@@ -9,6 +9,7 @@ from typing import Literal, get_args
 from bncore.errors import BncoreError
 
 Use = Literal["states", "bins", "continuous", "omit"]
+SAY_WHICH = "Say which, in the options for reading the table"
 
 
 @dataclass(frozen=True)
@@ -27,15 +28,21 @@ class Reading:
     """Keep spellings apart that differ only in case, as the genotypes Aa and AA."""
     blanks: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For some columns, exactly which spellings mean a blank, besides an empty cell."""
+    as_text: tuple[str, ...] = ()
+    """Columns to keep just as they are spelled, such as the versions 3.1 and 3.10."""
+    skip_footer: int | None = None
+    """Rows under the data, not counting empty ones."""
 
     def __post_init__(self) -> None:
         if self.separator is not None and (
             len(self.separator) != 1 or self.separator in '"\r\n' or not self.separator.isascii()
         ):
             raise BncoreError("The separator must be one ASCII character, such as a comma.")
+        if isinstance(self.as_text, str):
+            raise BncoreError(f'Give `as_text` as a list, such as ["{self.as_text}"].')
         if self.decimal not in (None, ".", ","):
             raise BncoreError('The decimal mark must be "." or ",".')
-        if not 0 <= (self.skip_rows or 0) <= 10**9:
+        if not all(0 <= (count or 0) <= 10**9 for count in (self.skip_rows, self.skip_footer)):
             raise BncoreError("The number of rows to skip cannot be negative, or over a billion.")
 
 

@@ -19,21 +19,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bncore import files, limits
-from bncore.data import grids
+from bncore.data import grids, margins, workbooks
 from bncore.data.cells import TextColumn, Typed
+from bncore.data.margins import row_cells
 from bncore.data.options import Reading
+from bncore.data.provenance import ATTRIBUTE, Provenance, provenance_of
 from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEADER_SAMPLE = 2000
-_TOTALS = {
-    *("total", "totals", "grand total", "subtotal", "sum", "total général", "total general"),
-    *("summe", "gesamt", "gesamtsumme", "gesamtergebnis", "insgesamt", "somme", "suma", "soma"),
-    *("totale", "totaal", "eindtotaal", "totalt", "summa", "i alt", "yhteensä", "razem", "celkem"),
-    *("összesen", "toplam", "итого", "всего", "разом", "合计", "总计", "合計", "総計", "합계"),
-}
 _DASHES = re.compile("[-–—=]+")
-_SENTENCE_OR_RULE = re.compile(r"\w[^\w ]*+ \W*+\w|^\W{3,}$")
 
 
 @dataclass
@@ -46,12 +41,17 @@ class Table:
     columns: dict[str, Typed] = field(default_factory=dict)
     sheets: list[str] = field(default_factory=list)
 
-    def mark_frame(self) -> Table:
-        """Leave on the frame what learning and prediction must know of columns that stayed text."""
-        if doubts := {name: column.doubt for name, column in self.columns.items() if column.doubt}:
-            usual, notes = "," if self.reading.separator == ";" else ".", self.frame.attrs
-            notes["doubts"] = notes.get("doubts", {}) | doubts
-            notes.setdefault("decimal", self.reading.decimal or usual)
+    def mark_frame(self, earlier: Provenance) -> Table:
+        doubts = {name: column.doubt for name, column in self.columns.items() if column.doubt}
+        respelled = {
+            name: dict.fromkeys(column.blanks) | column.merged
+            for name, column in self.columns.items()
+            if name not in self.reading.blanks
+            and 0 < len(column.blanks) + len(column.merged) <= limits.STATES
+        }
+        earlier._replace(
+            doubts={**earlier.doubts, **doubts}, respelled={**earlier.respelled, **respelled}
+        ).attach(self.frame)
         return self
 
     def account(self) -> list[str]:
@@ -81,14 +81,30 @@ def read_table(path: files.PathLike, **options: Any) -> pd.DataFrame:
     return table.frame
 
 
+def as_spelled(
+    content: bytes, name: str, table: Table, columns: Sequence[str] | None = None
+) -> Table:
+    """The same rows again, with some columns kept as text; or all, and no text as a blank."""
+    reading = table.reading
+    if columns is None:
+        return parse_table(
+            content, name, replace(reading, as_text=tuple(table.frame.columns), blanks={})
+        )
+    again = replace(reading, as_text=(*reading.as_text, *columns))
+    return replace(parse_table(content, name, again), notes=table.notes) if columns else table
+
+
 def parse_table(content: bytes, name: str, reading: Reading) -> Table:
     content = files.unpack(content, name, limits.DATA_FILE_BYTES)
     if not content or content.isspace():
         raise BncoreError(f'"{name}" is empty.')
     if content.startswith(b"PAR1"):
         return _from_parquet(content, name, reading)
-    reader = grids.from_workbook if content.startswith(_WORKBOOK_STARTS) else grids.from_text
+    reader = workbooks.from_workbook if content.startswith(_WORKBOOK_STARTS) else grids.from_text
     table = _from_grid(reader(content, name, reading), name)
+    if reading.skip_footer is None and (more := margins.summed_footer(table.frame)):
+        footer = (table.reading.skip_footer or 0) + more
+        table = _from_grid(reader(content, name, replace(reading, skip_footer=footer)), name)
     if table.reading.encoding == "cp1252" and not reading.encoding:
         table.notes.append("It is not UTF-8, so it was read as Windows-1252.")
     return table
@@ -118,6 +134,7 @@ def _from_parquet(content: bytes, name: str, reading: Reading) -> Table:
         AttributeError,
     ) as error:
         raise BncoreError(f'"{name}" cannot be read as Parquet: {error}') from None
+    frame.attrs.pop(ATTRIBUTE, None)  # A file can hold anything there.
     return tidy(frame.reset_index(drop=frame.index.names == [None]), reading)
 
 
@@ -142,22 +159,16 @@ def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
             except UnicodeError:
                 raise BncoreError(f'"{name}" holds binary data, not text. Leave it out.') from None
             column = TextColumn(cells.dictionary_encode())
-            table.columns[name] = column.typed(table.reading, table.reading.blanks.get(name))
+            table.columns[name] = column.typed(table.reading, name)
             values = table.columns[name].values
         columns[name] = values.array
     table.frame = pd.DataFrame(columns, index=frame.index, copy=False)
     table.frame.attrs = copy.deepcopy(frame.attrs)
-    return table.mark_frame()
+    return table.mark_frame(provenance_of(frame))
 
 
 def _is_typed(kind: Any) -> bool:
     return kind.kind in "iufM" or isinstance(kind, pd.CategoricalDtype)
-
-
-def doubt_about(frame: pd.DataFrame, name: object) -> str:
-    """Why a column that looks like numbers or dates is still text, if it is."""
-    doubt: str = frame.attrs.get("doubts", {}).get(name, "")
-    return doubt if doubt and isinstance(frame.dtypes[name], pd.CategoricalDtype) else ""  # type: ignore[call-overload]
 
 
 def _distinct_names(header: Sequence[str], notes: list[str]) -> list[str]:
@@ -179,10 +190,6 @@ def _is_filled(column: pa.DictionaryArray) -> np.ndarray[Any, np.dtype[np.bool_]
     return filled[column.indices.to_numpy()]  # type: ignore[no-any-return]
 
 
-def _row(columns: Sequence[pa.DictionaryArray], row: int) -> list[str]:
-    return [column[row].as_py().strip() for column in columns]
-
-
 def _kind(cells: pa.Array, reading: Reading) -> str:
     """Numbers "f", dates "M", or text "O"."""
     typed = TextColumn(cells.dictionary_encode()).typed(
@@ -193,8 +200,11 @@ def _kind(cells: pa.Array, reading: Reading) -> str:
 
 def _has_header(columns: Sequence[pa.DictionaryArray], reading: Reading) -> bool:
     """A header is text above numbers, or words that their own columns do not use again."""
-    first = _row(columns, 0)
+    first = row_cells(columns, 0)
     if first == [str(number) for number in range(len(first))] and len(first) > 2:
+        return True
+    years = [int(cell) for cell in first if re.fullmatch(r"(19|20)[0-9]{2}", cell)]
+    if len(years) > 2 and len(steps := set(np.diff(years))) == 1 and 0 not in steps:
         return True
     votes_for_data = 0
     for cell, column in list(zip(first, columns, strict=True))[:60]:
@@ -210,7 +220,7 @@ def _has_header(columns: Sequence[pa.DictionaryArray], reading: Reading) -> bool
 
 def _are_units(columns: Sequence[pa.DictionaryArray], reading: Reading) -> bool:
     """Whether the first row is dashes or text above numbers, and could not be a case."""
-    first, above_numbers = _row(columns, 0), False
+    first, above_numbers = row_cells(columns, 0), False
     for cell, column in list(zip(first, columns, strict=True))[:60]:
         if not cell:
             continue
@@ -228,22 +238,10 @@ def _are_units(columns: Sequence[pa.DictionaryArray], reading: Reading) -> bool:
     return above_numbers or (len(filled) > 1 and all(map(_DASHES.fullmatch, filled)))
 
 
-def _footer_rows(columns: Sequence[pa.DictionaryArray], rows: Sequence[int], filled: Any) -> int:
-    """How many rows at the bottom are a note or a total, and not a case."""
-    first = columns[0]
-    uses = np.bincount(first.indices.to_numpy())
-    for count, row in enumerate(reversed(rows[-6:])):
-        text = first[row].as_py().strip()
-        is_total = text.rstrip(" :").casefold() in _TOTALS
-        is_note = filled[row] == 1 and len(columns) > 1 and _SENTENCE_OR_RULE.search(text)
-        if uses[first.indices[row].as_py()] > 1 or not (is_total or is_note):
-            return count
-    return 0
-
-
 def _from_grid(grid: grids.Grid, name: str) -> Table:
     columns, reading = grid.columns, grid.reading
     notes = [f"Set aside above the table: {quoted(grid.titles, 3)}."] if grid.titles else []
+    notes += grid.notes
     if len(grid.sheets) > 1:
         notes.append(f'Read the sheet "{reading.sheet}" of {quoted(grid.sheets)}.')
     filled = np.zeros(len(columns[0]), dtype=np.int16)
@@ -256,10 +254,17 @@ def _from_grid(grid: grids.Grid, name: str) -> Table:
     if len(columns) > 1 and (empty := int(rows[-1] - rows[0]) + 1 - len(rows)):
         notes.append(f"Passed over {counted(empty, 'empty row')}.")
     rows = rows if len(columns) > 1 else np.arange(rows[0], rows[-1] + 1)
-    if footer := _footer_rows(columns, rows[1:][-6:].tolist(), filled):
-        lines = [_row(columns, row)[0] for row in rows[-footer:]]
+    if reading.skip_footer is None:
+        reading = replace(reading, skip_footer=margins.labelled_footer(columns, rows))
+    if footer := reading.skip_footer:
+        if footer >= len(rows):
+            raise BncoreError(f'"{name}" has no rows above the {footer:,} to skip at the foot.')
+        lines = [" ".join(filter(None, row_cells(columns, row)))[:60] for row in rows[-footer:][:4]]
         notes.append(f"Set aside below the table: {quoted(lines, 3)}.")
         rows = rows[:-footer]
+    if len(subtotals := margins.subtotals(columns, rows)):
+        notes.append(f"Set aside {counted(len(subtotals), 'row')} of subtotals.")
+        rows = np.delete(rows, subtotals)
 
     if reading.header is None:
         sample = [column.take(rows[:_HEADER_SAMPLE]) for column in columns]
@@ -267,27 +272,30 @@ def _from_grid(grid: grids.Grid, name: str) -> Table:
         notes += (
             [] if reading.header else ["The first row looks like data, so columns are numbered."]
         )
-    header = _row(columns, rows[0]) if reading.header else [""] * len(columns)
+    header = row_cells(columns, rows[0]) if reading.header else [""] * len(columns)
     if reading.header:
         rows = _without_repeats(columns, rows, notes)
         if len(rows) > 2 and _are_units([c.take(rows[:_HEADER_SAMPLE]) for c in columns], reading):
-            units = filter(None, _row(columns, rows[0]))
+            units = filter(None, row_cells(columns, rows[0]))
             notes.append(f"Set aside under the header, as units: {quoted(units, 4)}.")
             rows = rows[1:]
     if not len(rows):
         raise BncoreError(f'"{name}" has a header and no rows under it.')
-    named = _named_columns(columns, header, rows, reading, name)
+    named = _named_columns(columns, header, rows, reading, name, notes)
     names = _distinct_names([label for label, _ in named], notes)
     columns.clear()
     texts = [TextColumn(named.pop(0)[1].take(rows)) for _ in names]
 
     # A column that can be read only one way settles the decimal mark for the others.
-    marks = {text.decimal_marks[0] for text in texts if len(text.decimal_marks) == 1}
+    marks = {
+        n.marks[0] for text in texts if (n := text.numerals).are_quantities and len(n.marks) == 1
+    }
     if reading.decimal is None and len(marks) == 1:
         reading = replace(reading, decimal="," if "," in marks else ".")
-    typed = {label: texts.pop(0).typed(reading, reading.blanks.get(label)) for label in names}
+    typed = {label: texts.pop(0).typed(reading, label) for label in names}
     frame = pd.DataFrame({label: column.values for label, column in typed.items()}, copy=False)
-    return Table(frame, reading, notes, typed, grid.sheets).mark_frame()
+    provenance = Provenance(reading.separator, reading.decimal, reading.day_first)
+    return Table(frame, reading, notes, typed, grid.sheets).mark_frame(provenance)
 
 
 def _without_repeats(columns: Sequence[pa.DictionaryArray], rows: Any, notes: list[str]) -> Any:
@@ -303,7 +311,12 @@ def _without_repeats(columns: Sequence[pa.DictionaryArray], rows: Any, notes: li
 
 
 def _named_columns(
-    columns: Sequence[pa.DictionaryArray], header: list[str], rows: Any, reading: Reading, name: str
+    columns: Sequence[pa.DictionaryArray],
+    header: list[str],
+    rows: Any,
+    reading: Reading,
+    name: str,
+    notes: list[str],
 ) -> list[tuple[str, pa.DictionaryArray]]:
     """Columns with their header cells, less the margins that have neither name nor content."""
     named = []
@@ -313,6 +326,9 @@ def _named_columns(
         trailing = place > last_named if last_named is not None else place == len(header) - 1 > 0
         if trailing and len(used) > 0 and (reading.header or len(used) < len(rows) / 50):
             row = int(used[0]) + (reading.skip_rows or 0) + 1
+            if len(used) < len(rows) / 2 and reading.sheet:
+                notes.append(f'Set aside beside the table: "{column[used[0]].as_py()[:60]}".')
+                continue
             if len(used) < len(rows) / 2:
                 raise BncoreError(f'"{name}": {grids.too_many_cells(row, place + 1, place)}')
             if place == len(header) - 1 and _are_row_names(columns[0], rows):

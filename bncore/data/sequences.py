@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from bncore import limits
 from bncore.data import binning
-from bncore.data.cases import BLANK, Cases, column_of
+from bncore.data.cases import BLANK, Cases
 from bncore.data.matching import match
 from bncore.data.reading import tidy
 from bncore.data.ticks import Ticks, readings
+from bncore.data.values import column_of
 from bncore.errors import BncoreError, counted
 from bncore.model.network import Network
 from bncore.model.tables import Array

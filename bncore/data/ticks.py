@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bncore.data.cases import as_numbers
+from bncore.data.values import as_numbers
 from bncore.errors import BncoreError, counted
 from bncore.model.tables import Array
 

@@ -8,37 +8,46 @@ import re
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
+from bncore.data.options import Reading
+
 _FORMULA = re.compile(r"\s*[-+=@]|[\t\r]")
-_NUMBER = re.compile(r"[-+]?\d++\.?\d*")
-_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
+_NUMBER = re.compile(r"[-+][$€£]?\d[\d.,]*+(?:[eE][-+]?\d++)? ?[%$€£]?")
 
 
 def _inert(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def to_csv(frame: pd.DataFrame, for_excel: bool = True) -> bytes:
+def to_csv(frame: pd.DataFrame, for_excel: bool = True, like: Reading | None = None) -> bytes:
     """CSV in which no text can run as a formula. `read_table` takes the guard off again.
 
-    `for_excel` adds the byte-order mark without which Excel would not read it as UTF-8.
+    `for_excel` adds the byte-order mark without which Excel would not read it as UTF-8. If `like`
+    is the reading of a file with semicolons, this has them too, and its decimal mark.
     """
+    separator = ";" if like and like.separator == ";" else ","
+    has_commas = like and separator == ";" and like.decimal != "."
+    needs_quotes = re.compile(rf'[{separator}"\r\n]').search
     header = [_inert(str(name)) for name in frame.columns]
-    columns, quoted = [], any(map(_NEEDS_QUOTES.search, header))
+    columns, quoted = [], any(map(needs_quotes, header))
     for _, values in frame.items():
         if values.dtype.kind in "iuf":
-            columns.append(pa.array(values))
+            numbers = pa.array(values)
+            columns.append(
+                pc.replace_substring(numbers.cast(pa.string()), ".", ",") if has_commas else numbers
+            )
             continue
         coded = pd.Categorical(values)
         texts = [_inert(text) for text in coded.categories.astype("str")]
-        quoted = quoted or any(map(_NEEDS_QUOTES.search, texts))
+        quoted = quoted or any(map(needs_quotes, texts))
         codes = pa.array(coded.codes, mask=coded.codes < 0)
         columns.append(pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string())))
     # Arrow quotes all text or none.
     style = "needed" if quoted else "none"
     file = io.BytesIO()
     file.write(codecs.BOM_UTF8 * for_excel)
-    options = csv.WriteOptions(quoting_style=style, quoting_header=style)
+    options = csv.WriteOptions(delimiter=separator, quoting_style=style, quoting_header=style)
     csv.write_csv(pa.table(columns, header), file, options)
     return file.getvalue()

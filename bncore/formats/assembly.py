@@ -79,7 +79,7 @@ def binned(name: str, edges: Array, labels: Sequence[str]) -> tuple[list[str], C
     """The states of a node that stands for intervals. The edges may rise or fall."""
     if len(edges) < 2 or (any(labels) and len(labels) != len(edges) - 1):
         raise BncoreError(f'"{name}" needs one more interval boundary than it has states.')
-    spans = [f"{low:g} to {high:g}" for low, high in itertools.pairwise(edges.tolist())]
+    spans = [f"{low:.15g} to {high:.15g}" for low, high in itertools.pairwise(edges.tolist())]
     states = list(labels) if labels and all(labels) else spans
     way = 1 if edges[0] < edges[-1] else -1
     # An interval of no width is a single value. The next one starts just above it.
@@ -172,6 +172,10 @@ class Sketch:
     def leave_blank(self, name: str, parents: Sequence[str]) -> None:
         self.define(name, parents, UNSET)
         self._blank.append(name)
+
+    def leave_out(self, what: str, names: Sequence[str]) -> None:
+        if names:
+            self.notes.append(f"Left out: {what} of {quoted(names, 4)}.")
 
     def undefined(self) -> list[str]:
         return [

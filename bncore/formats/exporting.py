@@ -23,16 +23,16 @@ class Written(NamedTuple):
     """Each renaming, and all else that the format could not keep."""
 
 
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
 def identifiers(reserved: str = "") -> Spelling:
     """Letters, digits and underscores, starting with a letter."""
 
     def spell(name: str) -> str:
-        plain = unicodedata.normalize(
-            "NFKD", re.sub(r"^-|[<>≤≥+%]", lambda sign: _SIGNS[sign[0]], name)
-        )
-        word = re.sub(
-            r"\W+", "_", "".join(c for c in plain if not unicodedata.combining(c)), flags=re.ASCII
-        )
+        plain = re.sub(r"(?<!\w)-(?=[\d.])|^-|-$|[<>≤≥+%]", lambda sign: _SIGNS[sign[0]], name)
+        word = re.sub(r"\W+", "_", unaccented(plain), flags=re.ASCII)
         word = word if word == name else word.strip("_")
         return word if word[:1].isalpha() and word.lower() not in reserved.split() else f"x{word}"
 

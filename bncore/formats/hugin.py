@@ -10,7 +10,7 @@ import numpy as np
 from bncore.errors import BncoreError, quoted
 from bncore.formats.assembly import Opened, Sketch, binned
 from bncore.formats.blocks import Block, read_blocks
-from bncore.formats.exporting import Export, Written, identifiers, listed
+from bncore.formats.exporting import Export, Written, identifiers, listed, unaccented
 from bncore.formats.linear import linear_gaussian
 from bncore.model import tables
 from bncore.model.network import Network
@@ -21,6 +21,7 @@ _ROLES: dict[str, Role] = {"node": "chance", "decision": "decision", "utility": 
 _DECLARATION = re.compile(r"(?:(discrete|continuous) )?(node|decision|utility) (\S+)")
 _POTENTIAL = re.compile(r"potential ?\( ?([^\s|()]+) ?(?:\|([^|()]*))?\)")
 _NORMAL = re.compile(r"normal\s*\(([^(),]*),([^(),]*)\)")
+_IN_ASCII = str.maketrans({"%": " pct", "≤": "<=", "≥": ">=", "−": "-", "–": "-", "ß": "ss"})
 _KEYWORDS = (
     "net node potential data states label position decision utility discrete continuous class "
     "normal experience"
@@ -35,7 +36,7 @@ def _declare(sketch: Sketch, block: Block, kind: str | None, role: str, name: st
         usual = (
             ["false", "true"]
             if block.text("subtype") == "boolean"
-            else [f"{value:g}" for value in values]
+            else [f"{value:.15g}" for value in values]
         )
         states = (
             usual
@@ -135,8 +136,9 @@ def _string(text: str) -> str:
 
 
 def _state(name: str) -> str:
-    """Other readers do not all take escapes."""
-    return " ".join(re.sub(r'["\\%\x00-\x1f]', " ", name.replace("%", " pct")).split()) or "x"
+    """Other readers do not all take escapes, and aGrUM drops whatever is not ASCII."""
+    plain = unaccented(name.translate(_IN_ASCII))
+    return " ".join(re.sub(r'["\\%]|[^ -~]', " ", plain).split()) or "x"
 
 
 def _nested(entries: np.ndarray) -> str:

@@ -16,6 +16,11 @@ from bncore.formats.linear import linear_gaussian
 from bncore.model.node import Role
 
 _ROLES: dict[str, Role] = {"NATURE": "chance", "DECISION": "decision", "UTILITY": "utility"}
+_LEFT_OUT = {
+    "value": "the value entered",
+    "likelihood": "the likelihood finding",
+    "numcases": "the experience counts",
+}
 _NODE = re.compile(r"(define )?node (\w+) ?(?:\(([\w, ]*)\))?")
 
 
@@ -37,7 +42,9 @@ def _declare(sketch: Sketch, block: Block, name: str) -> None:
     elif not states:
         count = int(np.nan_to_num(block.numbers("numstates")[:1].sum()).clip(0, 1e9))
         limits.check(count, limits.STATES, f'"{name}"', "states", "Merge some of them.")
-        states = [f"{level:g}" for level in levels] or [f"state{place}" for place in range(count)]
+        states = [f"{level:.15g}" for level in levels] or [
+            f"state{place}" for place in range(count)
+        ]
     centre = next(
         (own for each in block.blocks if len(own := each.numbers("center").tolist()) == 2), None
     )
@@ -60,7 +67,7 @@ def _declare(sketch: Sketch, block: Block, name: str) -> None:
 
 def _state(sketch: Sketch, block: Block, name: str, word: str) -> str:
     """A state is given by its name, by `#` and its place, or by a value."""
-    node, levels = sketch.nodes[name], [f"{level:g}" for level in block.numbers("levels")]
+    node, levels = sketch.nodes[name], [f"{level:.15g}" for level in block.numbers("levels")]
     if word in node.states:
         return word
     if node.coding:
@@ -89,11 +96,39 @@ def _probabilities(sketch: Sketch, block: Block, name: str, parents: list[str]) 
             numbers = np.column_stack([rows, (1 - rows.sum(axis=1)).round(12).clip(0)])
     rows = sketch.rows(name, parents, numbers)
     if marked != block.values["probs"]:
-        rows[np.isnan(rows).any(axis=1)] = 1 / size
-        sketch.notes.append(
-            f'Rows of "{name}" that the file marks as impossible or undefined are made uniform.'
-        )
+        _make_uniform(sketch, name, rows, np.isnan(rows.sum(axis=1)))
     return rows
+
+
+def _gaussian_row(name: str, equation: str, parents: list[str]) -> np.ndarray | None:
+    """`X (A) = …` gives the node's value, and `p (X | A) = …` its density."""
+    left, _, right = equation.partition("=")
+    if not re.match(rf"\s*[pP]\s*\(\s*{name}\s*[|)]", left):
+        return linear_gaussian(right, parents)
+    density = re.fullmatch(rf"\s*+NormalDist\s*+\(\s*+{name}\s*+,([^,]*+),([^,]*)\)\s*+", right)
+    # Each argument must stand alone, or the last bracket is not the one that closes the first.
+    if not density or any(linear_gaussian(part, parents) is None for part in density.groups()):
+        return None
+    return linear_gaussian(f"Normal({density[1]}, {density[2]})", parents)
+
+
+def _certainties(sketch: Sketch, block: Block, name: str) -> np.ndarray:
+    words, first = block.words("functable"), sketch.states(name)[0]
+    is_open = [word == "*" or word.startswith(("@imposs", "@undef")) for word in words]
+    results = (
+        first if o else _state(sketch, block, name, w) for w, o in zip(words, is_open, strict=True)
+    )
+    rows = sketch.certainties(name, list(results))
+    if any(is_open):
+        _make_uniform(sketch, name, rows, np.array(is_open))
+    return rows
+
+
+def _make_uniform(sketch: Sketch, name: str, rows: np.ndarray, chosen: np.ndarray) -> None:
+    rows[chosen] = 1 / rows.shape[1]
+    sketch.notes.append(
+        f'Rows of "{name}" that the file marks as impossible or undefined are made uniform.'
+    )
 
 
 def _define(sketch: Sketch, block: Block, name: str) -> None:
@@ -105,16 +140,9 @@ def _define(sketch: Sketch, block: Block, name: str) -> None:
     elif node.states and "probs" in block.values:
         sketch.define(name, parents, _probabilities(sketch, block, name, parents))
     elif node.states and "functable" in block.values:
-        sketch.define(
-            name,
-            parents,
-            sketch.certainties(
-                name, [_state(sketch, block, name, w) for w in block.words("functable")]
-            ),
-        )
+        sketch.define(name, parents, _certainties(sketch, block, name))
     elif equation := block.text("equation"):
-        formula = re.sub(rf"NormalDist\s*\(\s*{name}\s*,", "Normal(", equation.partition("=")[2])
-        row = linear_gaussian(formula, parents)
+        row = _gaussian_row(name, equation, parents)
         if row is None or node.states or node.role != "chance" or any(map(sketch.states, parents)):
             raise block.fault(
                 "it is defined only by a general equation. In Netica, convert the equation to a "
@@ -158,6 +186,14 @@ def parse(text: str) -> Opened:
             f"The constants {quoted(constants)} are listed in the description; the stored tables "
             "already use them."
         )
+    for key, what in _LEFT_OUT.items():
+        sketch.leave_out(
+            what, [n for n, b in blocks if key in b.values and "evidence" not in b.values]
+        )
+    solved = (
+        n for n, b in blocks if "functable" in b.values and sketch.nodes[n].role == "decision"
+    )
+    sketch.leave_out("the stored policy", list(solved))
     seen = ((name, block) for name, block in blocks if "evidence" in block.values)
     sketch.keep(
         "Findings in the file",

@@ -21,6 +21,8 @@ from bncore.model.tables import Array
 
 _ROLES: dict[str, Role] = {"decision": "decision", "utility": "utility"}
 _SUMS = ("mau", "maux")
+_PARTS = {"state", "parents", "probabilities", "utilities", "resultingstates", "strengths"}
+_PARTS |= {"parameters", "definition"}
 
 
 def _general(name: str, equation: str) -> BncoreError:
@@ -188,6 +190,14 @@ def parse(text: str) -> Opened:
         table = sketch.rows(name, parents, _numbers(sketch, element, name, parents))
         later = Node(name, node.states, (*node.parents, *map(previous, lagged)), table)
         sketch.nodes[name] = replace(node, lagged=tuple(lagged), later=later)
+    unused: dict[str, list[str]] = {}
+    for name, element in elements:
+        kinds = {f"the <{part.tag}>" for part in element if part.tag not in _PARTS}
+        kinds |= {"the states' labels" for state in element.findall("state") if state.get("label")}
+        for kind in sorted(kinds):
+            unused.setdefault(kind, []).append(name)
+    for kind, names in unused.items():
+        sketch.leave_out(kind, names)
     if sums:
         sketch.notes.append(
             f"The weights of {quoted(sums)} are folded into the utilities, which add up."

@@ -126,7 +126,7 @@ def learn(
     prepared = prepare(table.drop(columns=ordering) if ordering else table, columns, weights)
     prepared.check_usable()
     learned = learn_cases(prepared.cases, options_from(method, score, seed, options), watch, when)
-    return replace(learned, left_out=prepared.left_out)
+    return replace(learned, left_out=prepared.left_out, notes=prepared.notes + learned.notes)
 
 
 def options_from(method: str, score: str, seed: int | None, others: Mapping[str, Any]) -> Options:
@@ -340,7 +340,7 @@ def _structural_em(
         if watch.stopped or ((number or good_start) and abs(gain) < 1):
             break
     search.notes.append(
-        f"{counted(int(is_gappy.sum()), 'row')} with blanks were kept, by structural EM. The score "
+        f"Structural EM kept {counted(int(is_gappy.sum()), 'row')} with blanks. The score "
         "is approximate: it is that of the table with its blanks filled in."
     )
     return search, graph

@@ -62,3 +62,13 @@ def test_options_for_reading_reach_the_table(tmp_path):
     learned = run("learn", table, "--skip-rows", 1, "--blank", "age=forty", "--omit", "note")
     assert "2 nodes, 1 arc" in learned.stdout and '"note": you left it out' in learned.stderr
     assert 'no column "years"' in run("learn", table, "--blank", "years=forty").stderr
+
+
+def test_a_scored_table_keeps_its_cells_and_its_separator(tmp_path):
+    lines = ["phone;version;change;when;Rain", "+4915112345678;1.10;-1,5;01.03.2024;YES"]
+    lines.append("0301234;12E3;n/a;02.03.2024;no")
+    (table := tmp_path / "t.csv").write_text("\n".join(lines))
+    scored = run("predict", SPRINKLER, table, "--target", "Cloudy").stdout.splitlines()
+    assert [line[: len(own)] for line, own in zip(scored, lines, strict=True)] == lines
+    assert float(scored[1].split(";")[6].replace(",", ".")) == pytest.approx(0.8)
+    assert "." not in scored[1].split(";")[6]

@@ -18,7 +18,7 @@ from bncore.formats import dump_network, parse_network
 
 SUFFIXES = [".bif", ".bifxml", ".xdsl", ".net"]
 AWKWARD = ["(0, 10]", "very high", "very_high", "007", "café", "<b>&", 'a"b\\', "雨", "☂", "table"]
-AWKWARD += ["node", "a;b", "% x", "// y", "-1.5", "{", "data"]
+AWKWARD += ["node", "a;b", "% x", "// y", "-1.5", "{", "data", "≥ 5", "≤ 5"]
 REFUSED = {
     "Dwijesh522__alarm.bif": "Hypovolemia",
     "agrumery__BIFReader_file3.bif": "Line 58",
@@ -101,6 +101,7 @@ def test_awkward_names_go_round_and_each_change_is_reported(tmp_path, suffix, se
         peer = gum.loadBN(str(path))
         inference = gum.LazyPropagation(peer)
         for name, own in marginals(back).items():
+            assert list(peer.variable(name).labels()) == back.states(name)
             assert inference.posterior(name).tolist() == pytest.approx(own, abs=1e-6)
 
 
@@ -198,3 +199,26 @@ def test_damaged_files_give_only_our_own_errors(suffix):
             parse_network(damaged.encode(), f"x{suffix}")
             refused -= 1
     assert 0 < refused < 400
+
+
+def netica_node(body):
+    return parse_network(f"bnet n {{ node X {{ parents = (); {body} }}; }};".encode(), "n.dne")
+
+
+def test_a_netica_density_is_one_normal_or_is_refused():
+    def with_density(formula):
+        return netica_node(f'discrete = FALSE; equation = "p (X | ) = {formula}";').network
+
+    assert with_density("NormalDist (X, 2 * (1 + 2), 3)").coefficients("X").tolist() == [6, 3]
+    mixture = "0.5 * NormalDist (X, 0, 1) + 0.5 * NormalDist (X, 10, 1)"
+    for formula in "0.25", mixture, "NormalDist (X, 0, 1) * (2)":
+        with pytest.raises(BncoreError, match="general equation"):
+            with_density(formula)
+
+
+def test_long_numbers_are_distinct_states_and_what_is_left_out_is_named():
+    net, notes = netica_node("levels = (1000001, 1000002); functable = @undef; value = 1000001;")
+    assert net.states("X") == ["1000001", "1000002"] and net.cpt("X").tolist() == [0.5, 0.5]
+    assert "made uniform" in notes[0] and "the value entered" in notes[1]
+    xdsl = dump_network(sprinkler(), "x.xdsl").text.replace("</cpt>", "<property/></cpt>", 1)
+    assert "<property>" in parse_network(xdsl.encode(), "x.xdsl").notes[0]

@@ -282,7 +282,7 @@ def test_a_first_row_of_negative_results_is_a_case():
 
 def test_full_width_digits_are_numbers_and_powers_are_not():
     frame = read("fare,share,size\n７．２５,５０％,10²\n－３,20%,5\n8.5,１%,6\n").frame
-    assert frame["fare"].tolist() == [7.25, -3, 8.5] and frame["share"].tolist() == [50, 20, 1]
+    assert frame["fare"].tolist() == [7.25, -3, 8.5] and frame["share"].tolist() == [0.5, 0.2, 0.01]
     assert frame["size"].tolist() == ["10²", "5", "6"]
 
 
@@ -365,3 +365,10 @@ def test_prediction_never_guesses_what_the_reader_left_open(columns):
 
 def test_a_short_header_above_an_empty_row_is_no_title():
     assert list(read('"a","b"\n\n"1",5,6\n"2",7,8\n').frame) == ["Row", "a", "b"]
+
+
+@pytest.mark.parametrize("name", ["utf-8-sig", "UTF-8", "utf_8_sig"])
+def test_utf_8_can_be_named_with_or_without_its_mark(name):
+    pd.testing.assert_frame_equal(
+        read(CLEAN.encode("utf-8-sig"), encoding=name).frame, read(CLEAN).frame
+    )

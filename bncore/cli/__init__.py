@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 import json
-import signal
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import bncore
-from bncore import BncoreError, files
+from bncore import BncoreError
+from bncore.cli import tables
+from bncore.cli.terminal import check_output, progress, split_pairs, tell
 from bncore.errors import counted
 from bncore.formats import check_writable
 from bncore.inference.beliefs import METHODS
-from bncore.watch import Watch
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from bncore.inference.temporal.timeline import Timeline
 
 app = typer.Typer(
@@ -42,92 +37,10 @@ CsvOutput = Annotated[Path | None, typer.Option("--output", "-o", help="Default:
 Seed = Annotated[int, typer.Option(min=0)]
 Time = Annotated[str | None, typer.Option(help="The column that puts the rows in time order.")]
 Sequence = Annotated[str | None, typer.Option(help="The column that tells sequences apart.")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
-Separator = Annotated[str | None, typer.Option(help="Default: worked out from the file.")]
-Encoding = Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or Windows-1252.")]
-SkipRows = Annotated[int | None, typer.Option(min=0, help="Rows above the header.")]
-Blank = Annotated[list[str] | None, typer.Option(help="COLUMN=TEXT that means a blank there.")]
-Omit = Annotated[list[str] | None, typer.Option(help="A column to leave out.")]
-Header = Annotated[bool | None, typer.Option(help="Default: worked out from the file.")]
-Decimal = Annotated[str | None, typer.Option(help='"." or ",", where the file leaves it open.')]
-DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="For 01/02/2024.")]
-
-
-def _tell(message: object) -> None:
-    typer.echo(message, err=True)
-
-
-@contextmanager
-def _progress(stoppable: bool = False) -> Iterator[Watch]:
-    """A bar on a terminal. If `stoppable`, Ctrl+C ends the work early and keeps its result."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Reading", total=1)
-        watch = Watch(lambda done, activity: bar.update(task, completed=done, description=activity))
-
-        def stop(*_: object) -> None:
-            watch.stop.set()
-            signal.signal(signal.SIGINT, usual)
-
-        usual = signal.signal(signal.SIGINT, stop if stoppable else signal.default_int_handler)
-        try:
-            yield watch
-        finally:
-            signal.signal(signal.SIGINT, usual)
-
-
-def _check_output(output: Path | None, *inputs: Path) -> None:
-    if output and output.resolve() in [path.resolve() for path in inputs]:
-        raise BncoreError(f'"{output}" is also the input. Choose another name for the output.')
-    if output and not output.parent.is_dir():
-        raise BncoreError(f'Cannot write "{output}": there is no folder "{output.parent}".')
-
-
-def _read(context: typer.Context) -> pd.DataFrame:
-    """The command's table, under the options for reading that all such commands share."""
-    from bncore.data.cases import column_of
-    from bncore.data.options import Reading
-
-    given, blanks = context.params, dict[str, tuple[str, ...]]()
-    for name, text in _pairs(given["blank"], "=", []):
-        blanks[name] = (*blanks.get(name, ()), text)
-    options = {each.name: given[each.name] for each in fields(Reading) if each.name in given}
-    frame = bncore.read_table(given["table"], blanks=blanks, **options)
-    omitted = list(given.get("omit") or ())
-    for name in (*omitted, *blanks):
-        column_of(frame, name)
-    return frame.drop(columns=omitted)
-
-
-def _write_table(frame: pd.DataFrame, output: Path | None) -> None:
-    from bncore.data.writing import to_csv
-
-    if output:
-        files.write_bytes(output, to_csv(frame))
-    else:
-        sys.stdout.buffer.write(to_csv(frame, for_excel=False))
-
-
-def _pairs(texts: list[str] | None, sign: str, names: list[str]) -> list[tuple[str, str]]:
-    """Split each text at `sign`, where the left side is a name: names may hold the sign too."""
-    pairs = []
-    for text in texts or []:
-        parts = text.split(sign)
-        splits = [
-            (sign.join(parts[:n]).strip(), sign.join(parts[n:]).strip())
-            for n in range(1, len(parts))
-        ]
-        if not splits:
-            raise BncoreError(f'"{text}" needs "{sign}" between its two parts.')
-        pairs.append(next((split for split in splits if split[0] in names), splits[0]))
-    return pairs
 
 
 def _findings(texts: list[str], net: bncore.Network) -> dict[str, str]:
-    pairs = _pairs(texts, "=", net.nodes)
+    pairs = split_pairs(texts, "=", net.nodes)
     findings = dict(pairs)
     for node, state in pairs:
         if findings[node] != state:
@@ -157,11 +70,11 @@ def query(
     else:
         from bncore.inference.approximation.methods import estimate
 
-        with _progress() as watch:
+        with progress() as watch:
             beliefs = estimate(net, observed, forced, method, samples, seed, watch=watch)
     shown = {name: beliefs[name] for name in node or net.nodes}
     if caveat := bncore.intervention_caveat(net, forced):
-        _tell(caveat)
+        tell(caveat)
     if as_json:
         answer = {"beliefs": shown, "log_evidence": beliefs.log_evidence}
         how = beliefs.approximation
@@ -221,22 +134,24 @@ def learn(
     continuous: Annotated[
         bool, typer.Option("--continuous", help="Keep numbers continuous, not binned.")
     ] = False,
-    omit: Omit = None,
-    sheet: Sheet = None,
-    separator: Separator = None,
-    encoding: Encoding = None,
-    skip_rows: SkipRows = None,
-    header: Header = None,
-    decimal: Decimal = None,
-    day_first: DayFirst = None,
-    blank: Blank = None,
+    omit: tables.Omit = None,
+    sheet: tables.Sheet = None,
+    separator: tables.Separator = None,
+    encoding: tables.Encoding = None,
+    skip_rows: tables.SkipRows = None,
+    skip_footer: tables.SkipFooter = None,
+    header: tables.Header = None,
+    decimal: tables.Decimal = None,
+    day_first: tables.DayFirst = None,
+    blank: tables.Blank = None,
+    as_text: tables.AsText = None,
 ) -> None:
     """Learn a network from a table and print its arcs. Ctrl+C keeps the best graph so far."""
-    _check_output(output, table)
+    check_output(output, table)
     if output:
         check_writable(output)
-    with _progress(stoppable=True) as watch:
-        frame = _read(context)
+    with progress(stoppable=True) as watch:
+        frame = tables.OpenedTable(context).frame
         learned = bncore.learn(
             frame,
             method,
@@ -247,17 +162,17 @@ def learn(
             time=time,
             sequence=sequence,
             watch=watch,
-            required=_pairs(require, "->", list(frame.columns)),
-            forbidden=_pairs(forbid, "->", list(frame.columns)),
+            required=split_pairs(require, "->", list(frame.columns)),
+            forbidden=split_pairs(forbid, "->", list(frame.columns)),
             tiers=[[name.strip() for name in names.split(",")] for names in tier or []],
             max_parents=max_parents,
             target=target,
         )
     net = learned.network.describe(name=table.name.split(".")[0])
     for name, reason in (learned.left_out | dict.fromkeys(omit or [], "you left it out")).items():
-        _tell(f'Left out "{name}": {reason}.')
+        tell(f'Left out "{name}": {reason}.')
     for note in learned.notes:
-        _tell(note)
+        tell(note)
     if output:
         bncore.write_network(net, output)
     for parent, child in sorted(net.arcs):
@@ -271,7 +186,7 @@ def learn(
         f"{counted(len(net.nodes), 'node')}, {counted(len(net.arcs + net.lagged_arcs), 'arc')}"
     )
     typer.echo(f"{summary}, {score} {learned.score:.3f}")
-    _tell(f"Saved {output}." if output else "Add --output NAME.bn.json to save the network.")
+    tell(f"Saved {output}." if output else "Add --output NAME.bn.json to save the network.")
 
 
 @app.command()
@@ -281,29 +196,31 @@ def predict(
     table: TableFile,
     target: Annotated[str, typer.Option("--target", "-t", help="The node to predict.")],
     output: CsvOutput = None,
-    sheet: Sheet = None,
-    separator: Separator = None,
-    encoding: Encoding = None,
-    skip_rows: SkipRows = None,
-    header: Header = None,
-    decimal: Decimal = None,
-    day_first: DayFirst = None,
-    blank: Blank = None,
+    sheet: tables.Sheet = None,
+    separator: tables.Separator = None,
+    encoding: tables.Encoding = None,
+    skip_rows: tables.SkipRows = None,
+    skip_footer: tables.SkipFooter = None,
+    header: tables.Header = None,
+    decimal: tables.Decimal = None,
+    day_first: tables.DayFirst = None,
+    blank: tables.Blank = None,
+    as_text: tables.AsText = None,
 ) -> None:
     """Write the table again as CSV, with a prediction for each row."""
     from bncore.learning.prediction import absent_note, beside
 
-    _check_output(output, network, table)
+    check_output(output, network, table)
     net = bncore.read_network(network)
     net.node(target)
-    with _progress() as watch:
-        frame = _read(context)
-        predictions = bncore.predict(net, frame, target, watch)
-    _write_table(beside(frame, predictions), output)
+    with progress() as watch:
+        file = tables.OpenedTable(context, net)
+        predictions = bncore.predict(net, frame := file.frame, target, watch)
+    tables.write_table(beside(file.spelled(), predictions), output, file.reading)
     if note := absent_note(net, frame, target):
-        _tell(note)
+        tell(note)
     if len(problems := predictions["problem"].dropna()):
-        _tell(f"{counted(len(problems), 'row')} could not be scored. {problems.iloc[0]}")
+        tell(f"{counted(len(problems), 'row')} could not be scored. {problems.iloc[0]}")
 
 
 @app.command()
@@ -317,25 +234,28 @@ def smooth(
     filtered: Annotated[bool, typer.Option("--filtered", help="Use no later findings.")] = False,
     particles: Annotated[int | None, typer.Option(min=2, help="Filter approximately.")] = None,
     output: CsvOutput = None,
-    omit: Omit = None,
-    sheet: Sheet = None,
-    separator: Separator = None,
-    encoding: Encoding = None,
-    skip_rows: SkipRows = None,
-    header: Header = None,
-    decimal: Decimal = None,
-    day_first: DayFirst = None,
-    blank: Blank = None,
+    omit: tables.Omit = None,
+    sheet: tables.Sheet = None,
+    separator: tables.Separator = None,
+    encoding: tables.Encoding = None,
+    skip_rows: tables.SkipRows = None,
+    skip_footer: tables.SkipFooter = None,
+    header: tables.Header = None,
+    decimal: tables.Decimal = None,
+    day_first: tables.DayFirst = None,
+    blank: tables.Blank = None,
+    as_text: tables.AsText = None,
 ) -> None:
     """Write each time step's beliefs as CSV. Without --time, the rows are the steps."""
     import pandas as pd
 
     from bncore.data.sequences import findings_by_step, timetable_for
 
-    _check_output(output, network, table)
-    net, frame, parts = bncore.read_network(network), _read(context), {}
+    check_output(output, network, table)
+    net = bncore.read_network(network)
+    frame, parts = tables.OpenedTable(context, net).frame, {}
     when = timetable_for(frame, time, sequence, None)
-    with _progress() as watch:
+    with progress() as watch:
         for name, steps in findings_by_step(net, frame, when).items():
             if particles:
                 timeline: Timeline = bncore.particle_filter(
@@ -345,13 +265,13 @@ def smooth(
                 timeline = (bncore.track if filtered else bncore.smooth)(net, steps, ahead, watch)
             parts[name] = timeline.to_frame()
             how = "" if timeline.exact else f" Approximate, by {particles:,} particles."
-            _tell(f"{name}{': ' * bool(name)}log-likelihood {timeline.log_evidence:.6g}.{how}")
+            tell(f"{name}{': ' * bool(name)}log-likelihood {timeline.log_evidence:.6g}.{how}")
     beliefs = pd.concat(parts, names=["sequence"]).reset_index()
     if when:
         steps_in_table = beliefs.groupby("sequence", sort=False).cumcount(ascending=False) >= ahead
         times = frame[time].reindex(when.rows).set_axis(beliefs.index[steps_in_table])
         beliefs.insert(2, f"{time} in the table", times)
-    _write_table(beliefs if sequence else beliefs.drop(columns="sequence"), output)
+    tables.write_table(beliefs if sequence else beliefs.drop(columns="sequence"), output)
 
 
 @app.command()
@@ -365,16 +285,16 @@ def sample(
     output: CsvOutput = None,
 ) -> None:
     """Write simulated cases as CSV."""
-    _check_output(output, network)
+    check_output(output, network)
     net = bncore.read_network(network)
-    with _progress() as watch:
+    with progress() as watch:
         if steps:
             frame = bncore.sample_sequences(net, steps, rows, seed)
         else:
             frame = bncore.sample(
                 net, rows, seed, lambda done: watch.report(0.9 * done, "Sampling")
             )
-    _write_table(frame, output)
+    tables.write_table(frame, output)
 
 
 @app.command()
@@ -393,5 +313,5 @@ def main() -> None:
     try:
         app()
     except BncoreError as error:
-        _tell(f"Error: {error}")
+        tell(f"Error: {error}")
         sys.exit(1)
