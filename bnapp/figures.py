@@ -54,6 +54,12 @@ def arrows(arcs: Iterable[tuple[str, str]]) -> str:
     return listed(" → ".join(arc) for arc in arcs)
 
 
+def scale_note(document: Document) -> str:
+    weights = (found for found in document.evidence.values() if isinstance(found, dict))
+    scaled = any(max(each.values()) != 1 for each in weights)
+    return " Only a likelihood's ratios matter, so its largest number is taken as 1." * scaled
+
+
 def findings(document: Document) -> dict[str, str]:
     """By node."""
     network, nodes = document.network, [*document.evidence, *document.do]

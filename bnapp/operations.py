@@ -67,6 +67,8 @@ def intervene(work: Workspace, node: str, state: str) -> None:
 def rule_out(work: Workspace, node: str, state: str) -> None:
     """Rule a state out, or let it back in."""
     work.network.node(node).state_index(state)
+    if work.network.node(node).role == "decision":
+        raise BncoreError("An option cannot be ruled out. Commit to another, or remove it.")
     finding = work.document.evidence.get(node)
     weights = (
         finding if isinstance(finding, dict) else dict.fromkeys(work.network.states(node), 1.0)
@@ -150,6 +152,7 @@ def rename_node(work: Workspace, node: str, name: str) -> None:
     if name.strip() != node:
         selected = work.selected
         work.commit(replace(renamed, network=layout.make_room(renamed.network, work.network)))
+        work.follow_renaming(node, name.strip())
         if selected == node:
             work.select(name.strip())
 

@@ -11,7 +11,7 @@ from bnapp import layout
 from bnapp.document import Document, owner
 from bnapp.outcome import Outcome, Solver
 from bncore import BncoreError, CycleError, Network
-from bncore.errors import quoted
+from bncore.errors import counted, quoted
 
 if TYPE_CHECKING:
     from bnapp.dataset import Dataset
@@ -38,6 +38,12 @@ class TableView:
     """For a node with lagged parents, whether it is not the table of the later steps."""
 
 
+def _findings_out_of_sight(document: Document, edited: Network) -> int:
+    kept = edited.scenarios
+    scenarios = [each for name, each in document.network.scenarios.items() if name in kept]
+    return sum(len(each.evidence) + len(each.do) for each in (*document.timeline, *scenarios))
+
+
 class Workspace:
     def __init__(self, document: Document) -> None:
         self.dataset: Dataset | None = None
@@ -45,6 +51,7 @@ class Workspace:
         self.solver = Solver()
         self.picks: dict[tuple[str, str], list[str]] = {}
         """The nodes chosen for each role on the analysis pages, by document and role."""
+        self._suggested: dict[tuple[str, str], list[str]] = {}
         self.start_from(document)
 
     def start_from(self, document: Document) -> None:
@@ -71,9 +78,23 @@ class Workspace:
         self._selected = node
         self.table_view = TableView()
 
-    def picked(self, role: str, default: Iterable[str] = ()) -> list[str]:
-        names = self.picks.get((self.document.id, role), default)
-        return [name for name in names if name in self.network]
+    def picked(self, role: str) -> list[str]:
+        key = self.document.id, role
+        names = self.picks.get(key, self._suggested.get(key, ()))
+        return [name for name in dict.fromkeys(names) if name in self.network]
+
+    def suggest(self, role: str, names: Iterable[str], insist: bool = False) -> None:
+        """What holds until the user picks. With `insist`, a new suggestion replaces their pick."""
+        key, listed = (self.document.id, role), list(names)
+        if insist and self._suggested.get(key, listed) != listed:
+            self.picks.pop(key, None)
+        self._suggested[key] = listed
+
+    def follow_renaming(self, old: str, new: str) -> None:
+        """Picks keep the old name too, for Undo."""
+        for (document, _), names in self.picks.items():
+            if document == self.document.id and old in names:
+                names.insert(names.index(old) + 1, new)
 
     def pick(self, role: str, names: Iterable[str]) -> None:
         self.picks[self.document.id, role] = list(names)
@@ -106,6 +127,10 @@ class Workspace:
                 "cleared. Undo brings them back.",
                 "warning",
             )
+        before, after = (_findings_out_of_sight(each, network) for each in (self.document, edited))
+        if (lost := before - after) > 0:
+            text = f"That took away {counted(lost, 'finding')} from the timeline or the scenarios."
+            self.notice = Notice(f"{text} Undo goes back.", "warning")
         was_noisy = (n for n in self.network.nodes if self.network.node(n).noisy and n in network)
         if plain := [name for name in was_noisy if not network.node(name).noisy]:
             text = f"The table of {quoted(plain)} is no longer a noisy-OR or noisy-MAX."

@@ -210,7 +210,8 @@ class Canvas {
     // A plain click on a forced state releases it, whichever mode is on.
     const finding = this.findings.get(node);
     const forced = finding?.kind === "do" && finding.weights[this.scene.boxes.get(node)?.states.indexOf(state)];
-    const mode = this.scene.boxes.get(node)?.role === "decision" ? "observe" : this.toolbar.mode;
+    const commits = this.scene.boxes.get(node)?.role === "decision" && this.toolbar.mode === "intervene";
+    const mode = commits ? "observe" : this.toolbar.mode;
     send(forced && mode === "observe" ? "intervene" : mode, { node, state }, this.data.standsAlone && node !== this.selected);
   }
 

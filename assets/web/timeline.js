@@ -5,6 +5,12 @@ import { acknowledge, send } from "./bridge.js";
 import { el, iconButton, lasting } from "./dom.js";
 import { Section, field } from "./fields.js";
 
+// Only what is impossible reads 0, and only what is certain reads 100.
+function wholePercent(value) {
+  const rounded = Math.round(100 * value);
+  return rounded === 0 && value > 0 ? "<1" : rounded === 100 && value < 1 - 1e-12 ? ">99" : rounded;
+}
+
 class Timeline {
   constructor(parent) {
     this.table = new Section("table");
@@ -29,7 +35,7 @@ class Timeline {
         }
         cell.ariaPressed = found[column];
         cell.classList.toggle("best", Boolean(best?.[column]));
-        cell.textContent = found[column] ? "✓" : value === undefined ? "" : mark + Math.round(100 * value);
+        cell.textContent = found[column] ? "✓" : value === undefined ? "" : mark + wholePercent(value);
         cell.title = value === undefined ? "" : mark + percent(value);
         cell.style.setProperty("--share", `${70 * (value ?? 0)}%`);
       });

@@ -58,10 +58,16 @@ export class Toolbar {
   setMode(mode) {
     this.mode = mode;
     for (const each of this.modes) each.ariaPressed = each.value === mode;
+    this.showHint();
   }
 
   listNames(names) {
     this.names.replaceChildren(...names.map((value) => el("option", { value })));
+  }
+
+  showHint() {
+    const [mode, , meaning] = MODES.find(([each]) => each === this.mode);
+    this.hint.textContent = this.hint.title = mode === "observe" ? (this.usualHint ?? "") : `${meaning}.`;
   }
 
   update(data, canvas) {
@@ -77,7 +83,8 @@ export class Toolbar {
     this.confirm.hidden = !arc?.dashed;
     this.compact.ariaPressed = canvas.scene.compact;
     const compactHint = "Select a node to enter a finding, or turn Compact off to click its states.";
-    this.hint.textContent = this.hint.title = canvas.scene.compact ? compactHint : data.hint;
+    this.usualHint = canvas.scene.compact ? compactHint : data.hint;
+    this.showHint();
     this.hint.style.visibility = data.notices.length ? "hidden" : "";
     this.legend.hidden = !canvas.hasMarks || canvas.scene.compact || data.notices.length > 0;
     this.evidence.textContent = data.evidence;

@@ -17,7 +17,7 @@ _MOST_MARKERS = 60
 
 
 def _steps_axis(count: int) -> dict[str, Any]:
-    return {"range": [0.5, count + 0.5], "dtick": 1 if count <= 30 else None, "zeroline": False}
+    return {"range": [0.5, count + 0.5], "dtick": 1 if count <= 13 else None, "zeroline": False}
 
 
 def _band(figure: go.Figure, moments: Array, colour: str) -> None:

@@ -34,7 +34,7 @@ def film(document: Document, target: str, order: Sequence[str]) -> Film:
     frames = [
         Frame(
             "Each node's table is a factor, cut down to the states that are known. Every other "
-            f"node but {target} must be summed out.{plan}",
+            f"node but {target} must be summed out.{plan}{figures.scale_note(document)}",
             nodes=looks,
             panels=[
                 cost("In this order", run.multiplications),

@@ -80,6 +80,8 @@ def _opening(document: Document, run: Propagation) -> Frame:
         "The findings have just arrived, and no other node has heard of them."
         if document.evidence
         else "No node has heard from its parents yet."
+    ) + " A do() is no finding: it has already changed the network." * bool(
+        document.do and document.evidence
     )
     loop = {arc: {"tone": "error"} for arc in run.loop}
     return Frame(f"{shape}\n\n{start} Press Play.", bars=run.start, arcs=loop)

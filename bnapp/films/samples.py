@@ -53,9 +53,12 @@ def _caption(document: Document, method: str, draw: Draw, case: dict[str, str]) 
 
 def _frames(document: Document, method: str, samples: list[Sample]) -> Iterator[Frame]:
     network = document.network
-    yield Frame(f"{_IDEAS[method]}\n\nPress Play to see the first {len(samples)} samples.")
+    yield Frame(
+        f"{_IDEAS[method]}{figures.scale_note(document)}\n\nPress Play to see the first "
+        f"{len(samples)} samples."
+    )
     rows: list[list[str]] = []
-    fixed = {*document.do, *(document.evidence if method != "rejection" else ())}
+    fixed = {*document.do, *(document.observed if method != "rejection" else ())}
 
     def panels(weight: str = "") -> list[Panel]:
         listed = rows + [[str(len(rows) + 1), "…", weight]] * bool(weight)

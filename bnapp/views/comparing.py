@@ -53,7 +53,7 @@ def _contrast(
     if gaps.max() < 1e-12:
         return f"For {target}, seeing {cause} and setting it come to the same thing."
     state = document.network.states(target)[int(gaps.round(12).argmax())]
-    downstream = cause in ancestral_set(parents_of(document.network, document.do), [target])
+    downstream = cause in ancestral_set(parents_of(document.network), [target])
     moved = abs(done.array(target) - before.array(target)).max() > 1e-9
     aside = f" It is not a cause of {target}" + (
         ", and moves it only by helping to explain the findings." if moved else "."

@@ -123,6 +123,9 @@ def risk(work: Workspace, solution: Solution) -> None:
         math.sqrt(chances @ (totals - mean) ** 2),
         *map(figures.utility, totals[[0, -1]]),
     )
+    if len(totals) == 1 and not samples:
+        text.say(f"Under the best policy the total is always {low}, so there is no risk.")
+        return
     text.say(
         f"Under the best policy the total runs from {low} to {high}. Its mean is "
         f"{figures.utility(mean)}, and its "

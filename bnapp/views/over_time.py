@@ -166,7 +166,12 @@ def best_path(work: Workspace, ahead: int) -> None:
     )
     with grid:
         timeline_grid.show(
-            work, 0, f"{_CLICK} The most probable path is ringed.", smoothed, clash, found
+            work,
+            0,
+            _CLICK + " The most probable path is ringed." * bool(found),
+            smoothed,
+            clash,
+            found,
         )
     if not (found and smoothed):
         return
@@ -300,7 +305,8 @@ def particles(work: Workspace, ahead: int) -> None:
                 "off the exact one."
             )
         text.small(
-            f"Approximate. {error} Dots grow with their weight; dotted lines are exact."
+            f"Approximate. {error} Dots grow with their weight."
+            + " Dotted lines are exact." * bool(exact)
             + f" {_PARTICLES_DRAWN} particles are drawn." * (count > _PARTICLES_DRAWN)
         )
     charts.particles(name, found, exact, timeline_grid.window(work, len(found)))

@@ -201,10 +201,11 @@ def nodes(
     options: Sequence[str],
     placeholder: str,
     default: Sequence[str] = (),
+    insist: bool = False,
 ) -> list[str]:
+    work.suggest(role, default, insist)
     allowed = set(options)
-    now = [name for name in work.picked(role, default) if name in allowed]
-    work.pick(role, now)
+    now = [name for name in work.picked(role) if name in allowed]
     bound = _bound(work, role, now)
     return st.multiselect(label, options, now, placeholder=placeholder, select_all=False, **bound)
 
@@ -238,6 +239,11 @@ def state(
     now = chosen if chosen in states else states[0]
     shown = f"{name} = ".__add__ if named else str
     st.selectbox(
-        label, states, states.index(now), shown, width=220 + 40 * named, **_bound(work, role, now)
+        label,
+        states,
+        states.index(now),
+        shown,
+        width=220 + 40 * named,
+        **_bound(work, role, (now, named)),
     )
     return now

@@ -27,9 +27,11 @@ _SIMULATED_ROWS = 10_000
 
 
 def _observed(work: Workspace, but: list[str]) -> list[str]:
-    """It starts as the nodes that have findings."""
+    """It starts as the nodes that have findings, and does so again when those change."""
     options = [node for node in work.network.nodes if node not in but]
-    return question.nodes(work, "given", "Observed", options, "Nothing", work.document.observed)
+    return question.nodes(
+        work, "given", "Observed", options, "Nothing", work.document.observed, insist=True
+    )
 
 
 def bayes_ball(work: Workspace) -> None:

@@ -120,3 +120,37 @@ def test_examples_have_no_overlaps_even_after_a_node_grows(name):
 def test_tiny_probabilities_of_evidence_are_spelled_out():
     assert from_log(-741.618 * math.log(10)) == "2.41e-742"
     assert from_log(math.log(0.6471)) == "0.6471"
+
+
+def test_an_option_is_not_ruled_out_or_taken_by_mistake():
+    work = Workspace(examples.document("Oil wildcatter"))
+    with pytest.raises(BncoreError, match="cannot be ruled out"):
+        operations.rule_out(work, "Drill", "drill")
+    assert not work.document.evidence
+
+
+def test_losing_findings_that_are_out_of_sight_is_announced(work):
+    work.edit(
+        work.network.add_scenario("Storm", {"Rain": "yes"}).add_scenario("Dry", {"Wet": "no"})
+    )
+    work.edit(work.network.remove_scenario("Dry"))
+    assert work.notice is None
+    work.edit(work.network.remove_node("Rain"))
+    assert "took away 1 finding" in work.notice.text
+    wear = Workspace(examples.document("Machine wear"))
+    operations.remove_state(wear, "Shaking", "strong")
+    assert "took away 2 findings" in wear.notice.text
+
+
+def test_picks_follow_suggestions_until_they_are_made_and_then_follow_names(work):
+    for suggested in ["Rain"], ["Wet"]:
+        work.suggest("given", suggested)
+        assert work.picked("given") == suggested
+    operations.pick(work, "given", "Cloudy")
+    work.suggest("given", ["Wet"], insist=True)
+    operations.rename_node(work, "Cloudy", "Overcast")
+    assert work.picked("given") == ["Wet", "Overcast"]
+    work.undo()
+    assert work.picked("given") == ["Wet", "Cloudy"]
+    work.suggest("given", ["Rain"], insist=True)
+    assert work.picked("given") == ["Rain"]

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -80,6 +81,20 @@ def test_rain_explains_the_sprinkler_away():
         "Wet = yes raised Sprinkler = yes from 30.0% to 43.0%. But Rain = yes points to another "
         "cause, which explains it away: the belief falls to 19.4%."
     )
+
+
+@pytest.mark.parametrize("name", ["Asia", "Burglary"])
+def test_only_what_makes_the_effect_likelier_explains_it_away(name):
+    net, said = examples.network(name), 0
+    engine, settings = Engine(net), [(n, s) for n in net.nodes for s in net.states(n)]
+    target = "Lung cancer" if name == "Asia" else "Earthquake"
+    for (effect, seen), (cause, state) in itertools.permutations(settings, 2):
+        if len({effect, cause, target}) == 3 and engine.probability({effect: seen, cause: state}):
+            reasons = bncore.explain(net, target, {effect: seen, cause: state})
+            if any(each.explains_away for each in reasons.influences if each.node == cause):
+                said += 1
+                assert engine.query({cause: state})[effect][seen] > engine.query()[effect][seen]
+    assert said >= 2
 
 
 def test_explaining_away_is_told_from_its_look_alikes():

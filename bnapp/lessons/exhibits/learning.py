@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -81,7 +82,12 @@ def models(
     scores = frame[_SCORES[by]].sort_values(ascending=False, kind="stable")
     words = ("{:,.1f}" if by == "BIC" else "{:.5f}").format
     facts = {"rows": f"{rows:,}", "best": scores.index[0], "second": scores.index[1]}
-    facts["lead"] = words(scores.iloc[0] - scores.iloc[1])
+    lead = scores.iloc[0] - scores.iloc[1]
+    facts["lead"] = (
+        words(lead)
+        if by == "BIC"
+        else np.format_float_positional(lead, 2, fractional=False, trim="-")
+    )
     lines = [[n, str(frame["parameters"][n]), words(scores[n])] for n in scores.index]
     title = f"{_SCORES[by]} (higher is better)"
     chart = partial(charts.bars, list(scores.index), scores.tolist(), title, "models")

@@ -78,13 +78,19 @@ class _Inquiry:
         self.nodes = list(dict.fromkeys([*(problem.evidence or {}), *(problem.do or {})]))
         self.belief = self.engine.belief(target, problem.evidence, problem.do)
 
-    def given(self, nodes: Collection[str]) -> Array | None:
+    def _findings_on(self, nodes: Collection[str]) -> tuple[Evidence, Evidence]:
         evidence, do = (
             {node: finding for node, finding in (each or {}).items() if node in nodes}
             for each in (self.problem.evidence, self.problem.do)
         )
+        return evidence, do
+
+    def _chance(self, seen: Collection[str], given: Collection[str]) -> float:
+        return self.engine.probability(self._findings_on(seen)[0], *self._findings_on(given))
+
+    def given(self, nodes: Collection[str]) -> Array | None:
         try:
-            return self.engine.belief(self.target.name, evidence, do)
+            return self.engine.belief(self.target.name, *self._findings_on(nodes))
         except ImpossibleEvidenceError:
             return None  # Only taking a do() away can make the rest impossible.
 
@@ -117,7 +123,8 @@ class _Inquiry:
         """An effect raised a state, and this finding lowers it by way of that effect.
 
         It must lower it by more than it would with the effect unseen: two causes that share a
-        cause of their own can tell against each other with nothing being explained.
+        cause of their own can tell against each other with nothing being explained. And it
+        must make the effect more likely.
         """
         colliders = {collider for trail in trails for collider in trail.colliders}
         effects = [
@@ -140,14 +147,17 @@ class _Inquiry:
             chances = np.array([before, raised, self.belief, unexplained])[:, state]
             first, high, last, unseen = np.log(chances) - np.log1p(-chances)
             changes = high - first, high - last, (high - last) - (first - unseen)
-        if not all(change > _NOTICEABLE for change in changes):
+        was, rose, fell = (percent(chance) for chance in chances[:3])
+        if not all(change > _NOTICEABLE for change in changes) or rose in (was, fell):
+            return "", ""
+        # A burglary is no cause of a silent alarm, though it moves the belief in the same way.
+        if self._chance(effects, rest) <= self._chance(effects, rest - {node}) * (1 + 1e-9):
             return "", ""
         seen = " and ".join(map(self.words, effects))
         sentence = (
-            f"{seen} raised {self.target.name} = {self.target.states[state]} from "
-            f"{percent(before[state])} to {percent(raised[state])}. But {self.words(node)} points "
-            f"to another cause, which explains it away: the belief falls to "
-            f"{percent(self.belief[state])}."
+            f"{seen} raised {self.target.name} = {self.target.states[state]} from {was} to {rose}. "
+            f"But {self.words(node)} points to another cause, which explains it away: the belief "
+            f"falls to {fell}."
         )
         return sentence, self.target.states[state]
 
