@@ -86,7 +86,7 @@ def main() -> None:
     # joblib tidies up after a job that was cut short, and need not say so in the log.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(int(os.environ.get("BNAPP_WORKER_NICENESS") or 10))
     for module in "bnapp.views.search", "scipy.sparse":
         import_module(module)  # So that a worker started early is ready at once.
     jobs: queue.SimpleQueue[tuple[Work, Watch]] = queue.SimpleQueue()

@@ -5,6 +5,8 @@ import pytest
 
 # The tests already run on every core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# At their usual low priority, the app's workers would wait behind the other tests.
+os.environ.setdefault("BNAPP_WORKER_NICENESS", "0")
 
 
 @pytest.fixture(scope="session")

@@ -226,7 +226,7 @@ export function paintToken(context, { x, y }, { label, values, tone }, theme) {
     context.stroke();
   } else {
     const numbers = values?.length <= 4 ? values.map((value) => value.toFixed(2).replace(/^0/, "")) : [];
-    const text = [label, ...numbers].join(" ");
+    const text = numbers.length ? `${label} (${numbers.join(", ")})` : label;
     context.font = `700 14px ${theme.font}`;
     const width = context.measureText(text).width + 14;
     rounded(context, x - width / 2, y - 11, width, 22, 11, theme[tone]);
