@@ -23,7 +23,7 @@ from bncore.data.reading import as_spelled
 from bncore.data.writing import to_csv
 from bncore.errors import counted
 from bncore.learning.evaluation import Evaluation, Residuals, evaluation
-from bncore.learning.prediction import absent_note, beside
+from bncore.learning.prediction import beside, columns_note
 
 _ROWS_SHOWN = 1000
 
@@ -174,8 +174,8 @@ def score_table(work: Workspace) -> None:
         )
     if network.is_temporal:
         text.small("Each row is taken for a first step. The Time page follows a sequence.")
-    if note := absent_note(network, frame, target):
-        text.small(note)
+    if note := columns_note(network, frame, target):
+        text.say(note)
     states = network.states(target)
     if "standard error" in predictions:
         errors = predictions["standard error"]

@@ -208,7 +208,7 @@ def predict(
     as_text: tables.AsText = None,
 ) -> None:
     """Write the table again as CSV, with a prediction for each row."""
-    from bncore.learning.prediction import absent_note, beside
+    from bncore.learning.prediction import beside, columns_note
 
     check_output(output, network, table)
     net = bncore.read_network(network)
@@ -217,7 +217,7 @@ def predict(
         file = tables.OpenedTable(context, net)
         predictions = bncore.predict(net, frame := file.frame, target, watch)
     tables.write_table(beside(file.spelled(), predictions), output, file.reading)
-    if note := absent_note(net, frame, target):
+    if note := columns_note(net, frame, target):
         tell(note)
     if len(problems := predictions["problem"].dropna()):
         tell(f"{counted(len(problems), 'row')} could not be scored. {problems.iloc[0]}")

@@ -12,10 +12,9 @@ import pandas as pd
 from bncore import limits
 from bncore.data import binning
 from bncore.data.cases import BLANK, Cases, Codes
-from bncore.data.options import Column, Columns, Use
-from bncore.data.provenance import provenance_of
+from bncore.data.options import SAY_WHICH, Column, Columns, Use
 from bncore.data.reading import tidy
-from bncore.data.values import as_numbers, column_of, level_names, weights_of
+from bncore.data.values import as_numbers, column_of, doubt_about, level_names, weights_of
 from bncore.errors import BncoreError
 from bncore.model.coding import Coding, seconds
 from bncore.model.tables import Array
@@ -65,7 +64,7 @@ class Prepared:
 def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = None) -> Prepared:
     """Turn a table into cases. `weights` names a column that counts how often each row occurs."""
     tidied = tidy(table)
-    frame, doubts = tidied.frame, provenance_of(tidied.frame).doubts
+    frame = tidied.frame
     if isinstance(columns, str) and columns != "continuous":
         raise BncoreError(
             'Give `columns` as a mapping from names to bncore.Column, or as "continuous".'
@@ -88,10 +87,7 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
         choice = Column(use="omit") if name == weights else choices.get(name, Column())
         if name in marked and choice == Column() and values.dtype.kind == "f":
             choice = Column(use="continuous")
-        doubt = doubts.get(name, "") if values.dtype.kind == "O" else ""
-        profile, column_codes = _column(
-            name, values, choice, row_weights, columns == "continuous", doubt
-        )
+        profile, column_codes = _column(name, values, choice, row_weights, columns == "continuous")
         if profile.use == "continuous":
             numbers[name] = as_numbers(values)
         profiles[name] = profile
@@ -108,12 +104,7 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
 
 
 def _column(
-    name: str,
-    values: pd.Series,
-    choice: Column,
-    weights: Array | None,
-    keep_numbers: bool,
-    doubt: str,
+    name: str, values: pd.Series, choice: Column, weights: Array | None, keep_numbers: bool
 ) -> tuple[Profile, Codes | None]:
     kind: Kind
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -137,13 +128,17 @@ def _column(
     if use == "omit" or not profile.distinct:
         profile.reason = "you left it out" if profile.distinct else "every cell is blank"
         return profile, None
-    if use is None and (reason := _reason_to_omit(profile, levels, counts, choice)):
-        profile.reason = doubt or reason
-        return profile, None
-    # As numbers or dates it would be binned; as text its order would be lost.
-    if use is None and doubt and len(levels) > _NUMBERS_AS_STATES and choice.pool_below is None:
-        profile.reason = doubt
-        return profile, None
+    if use is None:
+        reason, many = _reason_to_omit(profile, levels, counts, choice), profile.distinct
+        if kind == "categories" and (reason or many > _NUMBERS_AS_STATES):
+            doubt = doubt_about(values, levels[counts > 0])
+            # Its order would be lost. But a few dozen codes, such as 1 to 22, X and Y, are states.
+            is_lost = doubt.endswith(SAY_WHICH) or many > _POOL_FROM_STATES
+            if doubt and (reason or (is_lost and choice.pool_below is None)):
+                reason = doubt
+        if reason:
+            profile.reason = reason
+            return profile, None
     profile.use = use or (
         "states" if kind == "categories" or len(levels) <= _NUMBERS_AS_STATES else "bins"
     )

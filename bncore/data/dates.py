@@ -15,7 +15,7 @@ from bncore.data.numerals import matching
 from bncore.data.options import SAY_WHICH, Reading
 
 _LOOKS_LIKE_A_DATE = r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d|[A-Za-z]{3,9} \d+,? \d{4})"
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+TIMES_OF_DAY = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _PLAIN = (
     *("%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y"),
     *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
@@ -42,7 +42,9 @@ class _Attempt(NamedTuple):
 def _best(texts: pd.Series, forms: Iterable[str]) -> _Attempt:
     """The first format that reads every text, or else the one that reads most."""
     best, sample = _Attempt(texts, "", 0), texts[:_SAMPLE]
-    for form in (day + time for day in forms for time in (("",) if day == "ISO8601" else _TIMES)):
+    for form in (
+        day + time for day in forms for time in (("",) if day == "ISO8601" else TIMES_OF_DAY)
+    ):
         if pd.to_datetime(sample, format=form, utc=True, errors="coerce").count():
             moments = pd.to_datetime(texts, format=form, utc=True, errors="coerce")
             if (hits := moments.count()) > best.hits:
@@ -58,6 +60,7 @@ def dates_among(spellings: pa.Array, reading: Reading) -> Dates:
     # pandas would take "2024" and "now" for dates.
     likely = matching(spellings, _LOOKS_LIKE_A_DATE)
     texts = spellings.filter(likely).to_pandas().str.removesuffix(" UTC")
+    texts = texts.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)  # As many logs have it.
     found = _best(texts, ("ISO8601", *_PLAIN))
     if found.hits < len(texts):
         day, month = _best(texts, _DAY_FIRST), _best(texts, _MONTH_FIRST)

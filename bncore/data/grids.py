@@ -48,7 +48,9 @@ def title_rows(rows: Sequence[Sequence[str]]) -> int:
 
     def is_title(index: int) -> bool:
         row = rows[index]
-        if _filled(row) == 0 or row[0].startswith("# ") or len(row) < usual_length - 1:
+        if _filled(row) == 0 or len(row) < usual_length - 1:
+            return True
+        if row[0].startswith("# ") and _filled(row) < fullest:  # "# of visits" names a column.
             return True
         # A header may lack the name of an index column, but a title stands at the left.
         if _filled(row) == 1 and fullest > 1:

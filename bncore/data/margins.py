@@ -11,7 +11,10 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from bncore import limits
+from bncore.data.cells import TextColumn
 from bncore.data.numerals import matching
+from bncore.data.options import Reading
 
 _TOTALS = {
     *("total", "totals", "grand total", "subtotal", "sum", "total général", "total general"),
@@ -22,31 +25,49 @@ _TOTALS = {
 # These are also states, so they count only under a total.
 _SUMMARIES = {"average", "mean", "median", "count", "min", "max", "mittelwert", "moyenne"}
 _SENTENCE_OR_RULE = re.compile(r"\w[^\w ]*+ \W*+\w|^\W{3,}$")
-_SUBTOTAL = r"(?i). (total|ergebnis|summe)$"
-_FOOTER_ROWS, _LEAST_SUMMED = 6, 10
+_NOTE = re.compile(r"(?i)(sources?|notes?|quelle)\b|\*|\W{3,}$")
+_SUBTOTAL = rf"(?i)(^|\s)({'|'.join(sorted(_TOTALS))}|ergebnis|zwischensumme)[\s:]*$|^total\s"
+_FOOTER_ROWS, _LEAST_SUMMED, _LABEL_COLUMNS, _SAMPLE = 6, 10, 3, 60
+_ROUNDING = 1e-3
 
 
 def row_cells(columns: Sequence[pa.DictionaryArray], row: int) -> list[str]:
     return [column[row].as_py().strip() for column in columns]
 
 
+def _are_sentences(column: pa.DictionaryArray, rows: NDArray[Any]) -> bool:
+    """Whether a note would look like the column's other cells, as it does among full names."""
+    cells = column.take(rows[:_SAMPLE]).to_pylist()
+    return not cells or 10 * sum(bool(_SENTENCE_OR_RULE.search(c)) for c in cells) > len(cells)
+
+
 def labelled_footer(columns: Sequence[pa.DictionaryArray], rows: NDArray[Any]) -> int:
     """How many of these rows, at the bottom, are a note or a total."""
-    footer = 0
-    for count, row in enumerate(rows[::-1][:_FOOTER_ROWS].tolist(), 1):
+    footer, is_dense = 0, len(rows) > 1 and rows[1] == rows[0] + 1
+    for count in range(1, min(_FOOTER_ROWS + 1, len(rows))):
+        row = int(rows[-count])
         filled = [(place, cell) for place, cell in enumerate(row_cells(columns, row)) if cell]
-        if not filled or count == len(rows):
+        if not filled:
             break
-        place, label = filled[0]
-        codes, word = columns[place].indices.to_numpy(), label.rstrip(" :").casefold()
-        is_alone = len(filled) == 1 < len(columns) and place == 0
-        if np.count_nonzero(codes == codes[row]) > 1:
+        (place, label), *others = filled
+        codes, word = columns[place].indices.to_numpy(), _word(label)
+        if np.count_nonzero(codes == codes[row]) > 1 or any(c[0].isalpha() for _, c in others):
             break
-        if word in _TOTALS or (is_alone and _SENTENCE_OR_RULE.search(label)):
+        is_alone = not others and len(columns) > 1 and place == 0
+        is_note = is_alone and (
+            _NOTE.match(label)
+            or (is_dense and rows[-count - 1] < row - 1 and _SENTENCE_OR_RULE.search(label))
+            or (_SENTENCE_OR_RULE.search(label) and not _are_sentences(columns[0], rows[1:-count]))
+        )
+        if word in _TOTALS or is_note:
             footer = count
         elif not (is_alone or word in _SUMMARIES):
             break
     return footer
+
+
+def _word(label: str) -> str:
+    return label.strip(" :").casefold()
 
 
 def summed_footer(frame: pd.DataFrame) -> int:
@@ -56,24 +77,38 @@ def summed_footer(frame: pd.DataFrame) -> int:
         for count in range(1, min(4, len(values) - _LEAST_SUMMED + 1)):
             above, total = values[:-count], values[-count]
             # A series that doubles also ends in about the sum of the rest, but in no leap.
-            if total / 3 > above.max() > 0 and np.count_nonzero(above) >= _LEAST_SUMMED:  # noqa: SIM102
-                if abs((above / total).sum() - 1) < 1e-3:
-                    return count
+            if (
+                total / 3 > above.max() > 0
+                and np.count_nonzero(above) >= _LEAST_SUMMED
+                and abs((above / total).sum() - 1) < _ROUNDING
+                and not _has_a_state(frame, len(above))
+            ):
+                return count
     return 0
 
 
-def subtotals(columns: Sequence[pa.DictionaryArray], rows: NDArray[Any]) -> NDArray[Any]:
-    """The places, among these rows, of a spreadsheet's "North Total" under each run of "North"."""
-    places: list[int] = []
-    for column in columns[:3]:
-        is_label = matching(column.dictionary, _SUBTOTAL)
-        if np.count_nonzero(is_label) > 1:
-            cells = column.take(rows)
-            found = np.flatnonzero(is_label[cells.indices.to_numpy()]).tolist()
-            if len(found) > 1 and all(
-                place and cells[place].as_py().rpartition(" ")[0] == cells[place - 1].as_py()
-                for place in found
-                if cells[place].as_py().casefold() not in _TOTALS
-            ):
-                places += found
-    return np.unique(np.array(places, np.intp))
+def _has_a_state(frame: pd.DataFrame, row: int) -> bool:
+    """One that other rows have too, which a total would not."""
+    columns = frame.select_dtypes("category").items()
+    return any((values == values.iloc[row]).sum() > 1 for _, values in columns)
+
+
+def subtotals(
+    columns: Sequence[pa.DictionaryArray], rows: NDArray[Any], reading: Reading
+) -> NDArray[np.intp]:
+    """The places among these rows of those that are called totals, and sum the run above them."""
+    is_labelled = np.zeros(len(rows), dtype=bool)
+    for column in columns[:_LABEL_COLUMNS]:
+        if (is_label := matching(column.dictionary, _SUBTOTAL)).any():
+            is_labelled |= is_label[column.indices.to_numpy()[rows]]
+    places = np.flatnonzero(is_labelled)
+    if len(places) > 1 and np.diff(places).max() > 2:
+        for column in columns[:_SAMPLE]:
+            values = TextColumn(column.take(rows)).each_as_number(reading).values
+            if values is not None and (np.abs(stated := values[places]) < limits.NUMBER).all():
+                parts = np.where((np.abs(values) < limits.NUMBER) & ~is_labelled, values, 0)
+                sums = parts.cumsum()[places]
+                is_run = np.isclose(stated, np.diff(sums, prepend=0), _ROUNDING, 0)
+                if stated.any() and (is_run | np.isclose(stated, sums, _ROUNDING, 0)).all():
+                    return places
+    return places[:0]

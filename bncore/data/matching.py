@@ -99,8 +99,11 @@ def misread_columns(net: Network, table: pd.DataFrame) -> list[str]:
     found, respelled, kinds = [], provenance_of(table).respelled, table.dtypes.tolist()
     for name, place in columns_for(net, table).items():
         column, states = str(table.columns[place]), set(net.states(name))
+        blank = (coding := net.node(name).coding) and coding.blank
         lost = any(
-            old in states and (new is None or new in states)
+            old in states
+            and (old != blank if new is None else new in states)
+            and old not in set(table.iloc[:, place].dropna())  # The user has put it back.
             for old, new in respelled.get(column, {}).items()
         )
         if not lost and kinds[place].kind in "iuf":
@@ -188,14 +191,12 @@ def _by_number(node: Node, numbers: NDArray[np.float64], dates: bool) -> NDArray
         return of_bin[np.searchsorted(coding.cuts, numbers, "right")]
     if coding and coding.pool:
         index = dict.fromkeys(coding.pooled, index[coding.pool]) | index
-    spelled = _typed(list(index))
-    known = (
-        as_numbers(spelled)
-        if spelled.dtype.kind != "O"
-        else pd.to_numeric(pd.Series(list(index)), errors="coerce").to_numpy(float)
-    )
+    try:
+        known = numbers_in(pd.Series(list(index)), dates)
+    except BncoreError:  # The states themselves could be read in two ways.
+        return np.full(len(numbers), _UNKNOWN)
     targets = pd.Series(list(index.values()), known)
-    targets = targets[targets.index.notna() & ~targets.index.duplicated()]
+    targets = targets[np.isfinite(known) & ~targets.index.duplicated()]
     return np.append(targets.to_numpy(np.intp), _UNKNOWN)[
         targets.index.get_indexer(pd.Index(numbers))
     ]

@@ -15,7 +15,7 @@ from bncore.errors import quoted
 from bncore.model.tables import Array
 
 _MANY_VALUES = 20
-_SPACE = r"[\s\x{a0}\x{202f}]?"
+_SPACE = r"[\s\x{a0}\x{202f}]*"
 _CURRENCY = r"R?\p{Sc}|zł|Kč|Ft|kr\.?|CHF|EUR|USD|GBP"
 _UNITS = rf"^([-+(]?)(?:{_CURRENCY}){_SPACE}|{_SPACE}(?:%|{_CURRENCY})(\)?)$"
 # Digits and signs as East Asian keyboards type them, among ordinary ones.
@@ -62,8 +62,10 @@ class Numerals:
         if all_match(spellings, _FULL_WIDTH):
             self.spellings = pc.utf8_normalize(spellings, "NFKC")
         signed = pc.replace_substring(self.spellings, "−", "-")
+        # Accountants write a currency sign and a dash for zero.
+        signed = pc.replace_substring_regex(signed, r"^\p{Sc}\s*-$", "0")
         self.bare = pc.replace_substring_regex(signed, _UNITS, r"\1\2")
-        # Accountants bracket what is negative. If everything is in brackets, those are labels.
+        # They also bracket what is negative. If everything is in brackets, those are labels.
         self._bracketed = 0 < int(matching(self.bare, r"^\(").sum()) < len(spellings)
         if self._bracketed:
             self.bare = pc.replace_substring_regex(self.bare, r"^\((\d.*)\)$", r"-\1")
@@ -151,4 +153,5 @@ class Numerals:
 
 
 def mixed_with_text(kind: str, stray: str) -> str:
-    return f'it mixes {kind} with text such as "{stray}"; correct that, or mark it as a blank'
+    advice = "correct that, mark it as a blank, or use the column as states"
+    return f'it mixes {kind} with text such as "{stray}"; {advice}'

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -18,8 +18,7 @@ class Provenance(NamedTuple):
     separator: str | None = ","
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
-    doubts: Mapping[str, str] = {}
-    """Why columns that look like numbers or dates stayed text."""
+    as_text: Sequence[str] = ()
     respelled: Mapping[str, Mapping[str, str | None]] = {}
     """For each column, the spellings that became another one, or a blank."""
 

@@ -24,6 +24,7 @@ from bncore.data.cells import TextColumn, Typed
 from bncore.data.margins import row_cells
 from bncore.data.options import Reading
 from bncore.data.provenance import ATTRIBUTE, Provenance, provenance_of
+from bncore.data.values import column_of
 from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -42,16 +43,13 @@ class Table:
     sheets: list[str] = field(default_factory=list)
 
     def mark_frame(self, earlier: Provenance) -> Table:
-        doubts = {name: column.doubt for name, column in self.columns.items() if column.doubt}
         respelled = {
             name: dict.fromkeys(column.blanks) | column.merged
             for name, column in self.columns.items()
             if name not in self.reading.blanks
             and 0 < len(column.blanks) + len(column.merged) <= limits.STATES
         }
-        earlier._replace(
-            doubts={**earlier.doubts, **doubts}, respelled={**earlier.respelled, **respelled}
-        ).attach(self.frame)
+        earlier._replace(respelled={**earlier.respelled, **respelled}).attach(self.frame)
         return self
 
     def account(self) -> list[str]:
@@ -76,6 +74,8 @@ def read_table(path: files.PathLike, **options: Any) -> pd.DataFrame:
     """
     content = files.read_bytes(path, limits.DATA_FILE_BYTES)
     table = parse_table(content, Path(path).name, Reading(**options))
+    for name in table.reading.as_text:
+        column_of(table.frame, name)
     if account := table.account():
         warnings.warn(" ".join(account), BncoreWarning, stacklevel=2)
     return table.frame
@@ -262,7 +262,7 @@ def _from_grid(grid: grids.Grid, name: str) -> Table:
         lines = [" ".join(filter(None, row_cells(columns, row)))[:60] for row in rows[-footer:][:4]]
         notes.append(f"Set aside below the table: {quoted(lines, 3)}.")
         rows = rows[:-footer]
-    if len(subtotals := margins.subtotals(columns, rows)):
+    if len(subtotals := margins.subtotals(columns, rows, reading)):
         notes.append(f"Set aside {counted(len(subtotals), 'row')} of subtotals.")
         rows = np.delete(rows, subtotals)
 
@@ -294,7 +294,7 @@ def _from_grid(grid: grids.Grid, name: str) -> Table:
         reading = replace(reading, decimal="," if "," in marks else ".")
     typed = {label: texts.pop(0).typed(reading, label) for label in names}
     frame = pd.DataFrame({label: column.values for label, column in typed.items()}, copy=False)
-    provenance = Provenance(reading.separator, reading.decimal, reading.day_first)
+    provenance = Provenance(reading.separator, reading.decimal, reading.day_first, reading.as_text)
     return Table(frame, reading, notes, typed, grid.sheets).mark_frame(provenance)
 
 
@@ -331,7 +331,7 @@ def _named_columns(
                 continue
             if len(used) < len(rows) / 2:
                 raise BncoreError(f'"{name}": {grids.too_many_cells(row, place + 1, place)}')
-            if place == len(header) - 1 and _are_row_names(columns[0], rows):
+            if place == len(header) - 1 and not reading.sheet and _are_row_names(columns[0], rows):
                 # R writes no header cell above its row names.
                 return list(zip(["Row", *header[:-1]], columns, strict=True))
         if len(used):

@@ -9,14 +9,27 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from bncore.data.dates import TIMES_OF_DAY
 from bncore.data.values import as_numbers
 from bncore.errors import BncoreError, counted
 from bncore.model.tables import Array
 
 _SPANS = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
-_SPELLINGS = ("%Y-%m", "%m/%Y", "%b %Y", "%B %Y", "%b-%y", "%a %d %b %Y", "%H:%M", "%H:%M:%S")
+_SPELLINGS = (
+    "%Y-%m",
+    "%m/%Y",
+    "%b %Y",
+    "%B %Y",
+    "%b-%y",
+    "%a %d %b %Y",
+    *(time.strip() for time in TIMES_OF_DAY if time),
+)
 _AMBIGUOUS = [
-    f"%{a}{mark}%{b}{mark}%{year}" for mark in "/-" for year in "Yy" for a, b in ("dm", "md")
+    f"%{a}{mark}%{b}{mark}%{year}{time}"
+    for mark in "/-"
+    for year in "Yy"
+    for a, b in ("dm", "md")
+    for time in TIMES_OF_DAY
 ]
 _FEWEST_WORKING_DAYS, _MONTH_SLACK = 15, 4
 
@@ -39,16 +52,21 @@ def _duration(seconds: float) -> str:
 
 
 def _of_dates(times: pd.Series) -> Ticks:
-    local = times.dt.tz_localize(None)
-    if not (local == local.dt.normalize()).all():
+    # Readings at one time of day are counted by the calendar, even if the clocks change.
+    clock = times.dt.tz_localize(None)
+    clock -= clock.iloc[0] - clock.dt.normalize().iloc[0]
+    local = clock.dt.round("D")
+    if (clock - local).abs().max() > pd.Timedelta(hours=1) or local.nunique() < clock.nunique():
         return Ticks(as_numbers(times), _duration)
     months, days = 12.0 * local.dt.year + local.dt.month, local.to_numpy("datetime64[D]")
     spreads = np.ptp(local.dt.day), np.ptp(local.dt.days_in_month - local.dt.day)
     if min(spreads) <= _MONTH_SLACK and months.nunique() == local.nunique() > 1:
         return Ticks(months.to_numpy(), lambda span: counted(round(span), "month"), True)
-    if local.nunique() >= _FEWEST_WORKING_DAYS and set(local.dt.day_of_week) == set(range(5)):
+    works = np.bincount(local.dt.day_of_week, minlength=7) > 0
+    has_weekend = works.sum() == 5 and not (works | np.roll(works, 1)).all()
+    if local.nunique() >= _FEWEST_WORKING_DAYS and has_weekend:
         return Ticks(
-            1.0 * np.busday_count(days.min(), days),
+            1.0 * np.busday_count(days.min(), days, works),
             lambda span: counted(round(span), "working day"),
             True,
         )
@@ -74,7 +92,7 @@ def readings(times: pd.Series) -> list[Ticks]:
                 if dates := list(_as_dates(digits, [spelling])):
                     return dates
         return [Ticks(numbers, "{:.6g}".format, whole)]
-    texts = times.astype(str)
+    texts = times.astype(str).str.replace(r"(?i)^(Q[1-4])[- /]?(\d{4})$", r"\2 \1", regex=True)
     if (
         (quarters := texts.str.extract(r"(?i)^(\d{4})[- ]?Q([1-4])$").astype(float))
         .notna()

@@ -8,11 +8,12 @@ import pyarrow as pa
 
 from bncore.data import binning
 from bncore.data.cells import TextColumn
-from bncore.data.provenance import provenance_of
+from bncore.data.provenance import ATTRIBUTE, provenance_of
 from bncore.errors import BncoreError
 from bncore.model.tables import Array
 
 _MOST_SECONDS = 4e12
+_SAMPLE = 1000
 
 
 def column_of(frame: pd.DataFrame, name: str) -> pd.Series:
@@ -55,6 +56,17 @@ def numbers_in(values: pd.Series, dates: bool = False) -> Array:
     if numbers is None:
         raise BncoreError(f'"{values.name}" cannot be read: {doubt}.')
     return np.append(numbers, np.nan)[codes]
+
+
+def doubt_about(values: pd.Series, levels: pd.Index) -> str:
+    """Why a column with these values was read as text, although it looks like numbers or dates."""
+    provenance = provenance_of(values)
+    if ATTRIBUTE not in values.attrs or values.name in provenance.as_text or levels.dtype != "str":
+        return ""
+    # Words sort after numbers, so both ends are looked at.
+    ends = levels if len(levels) <= 2 * _SAMPLE else levels[:_SAMPLE].append(levels[-_SAMPLE:])
+    column = TextColumn(pa.array(ends.tolist(), pa.string()).dictionary_encode())
+    return column.typed(provenance.reading).doubt
 
 
 def weights_of(frame: pd.DataFrame, name: str | None) -> Array | None:

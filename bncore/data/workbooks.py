@@ -65,16 +65,22 @@ def from_workbook(content: bytes, name: str, reading: Reading) -> Grid:
     skip = title_rows(rows[:SAMPLE_ROWS]) if reading.skip_rows is None else reading.skip_rows
     if not rows[skip:]:
         raise BncoreError(f'The sheet "{sheet.name}" of "{name}" has no rows.')
-    above, merges = titles(rows[:skip]), [merge for merge in merges if all(merge)]
+    merges = [merge for merge in merges if all(merge)]
+    # The upper of a header's two rows is often sparse enough to have passed for a title.
+    if reading.skip_rows is None and skip and _heads_two_rows(rows, merges, skip - 1):
+        skip -= 1
+    above = titles(rows[:skip])
+    spans = [] if reading.header is False else _heads_two_rows(rows, merges, skip)
     _fill_down(rows, merges)
     notes = ["Cells merged downwards count in each of their rows."] * any(
         len(down) > 1 and down[0] > skip for down, _ in merges
     )
-    joined = reading.header is not False and _join_header(rows, merges, skip)
-    notes += ["The header's two rows were joined."] * joined
+    if joined := bool(spans):
+        _join_header(rows, skip, spans)
+        notes.append("The header's two rows were joined.")
     body = rows[skip + joined :]
     columns = [pa.array(cells).dictionary_encode() for cells in zip(*body, strict=True)]
-    settled = replace(reading, sheet=sheet.name, skip_rows=skip)
+    settled = replace(reading, sheet=sheet.name, skip_rows=skip, header=joined or reading.header)
     return Grid(columns, settled, above, book.sheet_names, notes)
 
 
@@ -85,15 +91,22 @@ def _fill_down(rows: list[list[str]], merges: list[_Merge]) -> None:
             rows[row][across[0]] = rows[down[0]][across[0]]
 
 
-def _join_header(rows: list[list[str]], merges: list[_Merge], top: int) -> bool:
-    """If names in the row `top` span several columns, put them before those in the row under it."""
+def _heads_two_rows(rows: list[list[str]], merges: list[_Merge], top: int) -> list[range]:
+    """The columns that names in the row `top` span, if the row under it tells them apart."""
     spans = {across for down, across in merges if down == range(top, top + 1) and len(across) > 1}
-    if not spans or top + 2 >= len(rows) or any(map(is_figure, rows[top + 1])):
-        return False
+    if not spans or top + 2 >= len(rows):
+        return []
     check_extent(sum(map(len, spans)), 1)
+    upper, lower = rows[top : top + 2]
+    is_tall = any(down == range(top, top + 2) for down, _ in merges)
+    is_named = all(all(lower[across.start : across.stop]) for across in spans)
+    is_title = len(set(filter(None, upper))) < 2
+    return [*spans] * (is_named and not is_title and (is_tall or not any(map(is_figure, lower))))
+
+
+def _join_header(rows: list[list[str]], top: int, spans: list[range]) -> None:
     upper = list(rows[top])
     for across in spans:
         upper[across.start : across.stop] = [upper[across.start]] * len(across)
     pairs = zip(upper, rows[top + 1], strict=True)
     rows[top + 1] = [" ".join(dict.fromkeys(pair)).strip() for pair in pairs]
-    return True

@@ -21,6 +21,7 @@ from bncore.model.tables import Array
 from bncore.watch import Watch
 
 _ROWS_AT_A_TIME = 100_000
+_ROWS_COMPARED, _OTHER_UNIT = 1000, 20
 
 
 class Forecast(NamedTuple):
@@ -102,7 +103,18 @@ def beside(table: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table.rename(columns=earlier), predictions], axis=1)
 
 
-def absent_note(net: Network, table: pd.DataFrame, target: str) -> str:
-    present = columns_for(net, table)
-    absent = [node for node in net.nodes if node not in present and node != target]
-    return f"With no column in the table, so unobserved: {quoted(absent)}." if absent else ""
+def columns_note(net: Network, table: pd.DataFrame, target: str) -> str:
+    """Which nodes have no column, and which columns seem to be in another unit than their bins."""
+    present, notes = columns_for(net, table), []
+    if absent := [node for node in net.nodes if node not in present and node != target]:
+        notes.append(f"With no column in the table, so unobserved: {quoted(absent)}.")
+    for name, place in present.items():
+        coding, values = net.node(name).coding, table.iloc[:_ROWS_COMPARED, place].dropna()
+        if name != target and coding and coding.cuts and values.dtype.kind in "iuf" and len(values):
+            middle, low, high = values.median(), coding.cuts[0], coding.cuts[-1]
+            if low > 0 < middle and not low / _OTHER_UNIT < middle < high * _OTHER_UNIT:
+                notes.append(
+                    f'"{name}" is about {middle:g} here, but its bins are cut between {low:g} and '
+                    f"{high:g}. Is it in another unit?"
+                )
+    return " ".join(notes)

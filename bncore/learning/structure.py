@@ -186,6 +186,8 @@ def learn_cases(
         when=when,
     )
     notes = search.notes + fitted.notes
+    if when and when.note not in notes:
+        notes.append(when.note)
     if not numbered:
         notes.append(_why_no_arcs(search, options, stopped))
     elif stopped:

@@ -10,8 +10,11 @@ import pytest
 import bncore
 from bnapp.dataset import Dataset
 from bncore import BncoreError, Column, Network
+from bncore.data.columns import prepare
 from bncore.data.options import Reading
 from bncore.data.reading import parse_table
+from bncore.data.sequences import timetable
+from bncore.learning.prediction import columns_note
 
 ROWS = [["North" if n < 10 else "South", "ab"[n % 2], 10 + n % 7] for n in range(20)]
 HEADER, TOTAL = ["region", "kind", "sales"], sum(row[2] for row in ROWS)
@@ -65,6 +68,11 @@ def test_totals_are_set_aside_and_can_be_kept(footer):
     "rows",
     [
         [["good", 10], ["poor", 5], ["average", 20]],
+        [["Ann Lee", 1], ["Bo Chan", 2], ["Cy Diaz", ""], ["Di Fox", ""]],
+        [["Ann Lee", ""]],
+        [[f"2024-04-02 0{hour}:00:00", hour if hour < 6 else ""] for hour in range(9)],
+        [["car", 100]] * 10 + [["car", 1000]],
+        [["Hip", 3], ["Elbow", 1], ["Hip total", 5], ["Knee", 2], ["Toe", 1], ["Knee total", 7]],
         [["dose", 2**n] for n in range(30)],
         [[joint, n] for n, joint in enumerate(["hip", *["hip total"] * 2, "knee", "knee total"])],
     ],
@@ -73,9 +81,12 @@ def test_cases_that_resemble_totals_stay(rows):
     assert len(read(as_csv([["x", "n"], *rows])).frame) == len(rows)
 
 
-def test_subtotals_are_set_aside():
-    north, south = ["North Total", "", 1], ["South Total", "", 2]
-    rows = [HEADER, *ROWS[:10], north, *ROWS[10:], south, ["Grand Total", "", TOTAL]]
+@pytest.mark.parametrize("label", [["{} Total", ""], ["Subtotal", ""], ["{}", "Total"]])
+def test_subtotals_are_set_aside(label):
+    rows = [HEADER]
+    for run in ROWS[:10], ROWS[10:]:
+        rows += [*run, [*(cell.format(run[0][0]) for cell in label), sum(row[2] for row in run)]]
+    rows.append(["Grand Total", "", TOTAL])
     assert_clean_with_a_note(read(workbook(rows)))
 
 
@@ -107,6 +118,63 @@ def test_a_header_of_two_rows_is_joined():
     assert table.frame.to_numpy().tolist() == ROWS
 
 
+def test_the_upper_header_row_is_no_title_and_a_first_case_no_header():
+    def merge(*ranges):
+        return lambda sheet: [sheet.merge_cells(each) for each in ranges]
+
+    rows = [["id", "Before", None, None, "After"], [None, *"abcabc"], *[[7, *range(6)]] * 4]
+    joined = read(workbook(rows, merge("A1:A2", "B1:D1", "E1:G1"))).frame
+    assert list(joined)[::3] == ["id", "Before c", "After c"] and len(joined) == 4
+    rows = [["sex", "Sales"], [None, 2023, 2024], *[["f", 1, 2]] * 4]
+    assert list(read(workbook(rows, merge("A1:A2", "B1:C1"))).frame)[1] == "Sales 2023"
+    rows = [["sex", "region", None, "group"], *[["f", "S", None, "b"]] * 4]
+    wide = read(workbook(rows, merge(*(f"B{n}:C{n}" for n in range(1, 6))))).frame
+    assert list(wide) == ["sex", "region", "group"] and len(wide) == 4
+
+
+def test_a_header_may_start_with_a_number_sign():
+    assert list(read("# exported\n# of visits,age\n1,30\n2,40\n").frame) == ["# of visits", "age"]
+
+
+def test_a_few_dozen_codes_are_states_and_a_column_is_judged_by_what_it_now_holds():
+    codes = [*map(str, range(1, 23)), "X", "Y"] * 10
+    rows = [["chromosome", "age"], *([code, 18 + n % 50] for n, code in enumerate(codes))]
+    frame = read(as_csv([*rows, ["X", "forty"]])).frame
+    assert list(prepare(frame).left_out) == ["age"]
+    assert list(prepare(frame.rename(columns=str.title)).left_out) == ["Age"]
+    assert not prepare(frame[frame["age"] != "forty"]).left_out
+
+
+def test_a_blank_that_is_a_state_of_its_own_name_is_not_lost():
+    frame = read("kids,y\n" + "0,a\n1,a\nmissing,b\n" * 20).frame
+    net = bncore.learn(frame, columns={"kids": Column(blank_is_state=True)}).network
+    assert bncore.predict(net, frame, "y")["predicted y"].tolist() == frame["y"].tolist()
+
+
+def test_a_column_in_another_unit_is_pointed_out():
+    net = bncore.learn(
+        pd.DataFrame({"share": np.linspace(0.1, 0.9, 50), "y": ["a", "b"] * 25})
+    ).network
+    assert "another unit" in columns_note(net, pd.DataFrame({"share": [41, 60]}), "y")
+    assert not columns_note(net, pd.DataFrame({"share": [0.05, 0.99]}), "y")
+
+
+@pytest.mark.parametrize(
+    ("times", "spelling", "step"),
+    [
+        (pd.date_range("2024-03-01", periods=200, freq="h"), "%d/%m/%Y %H:%M", "1 hour"),
+        (pd.date_range("2024-01-01 09:00", periods=20, freq="MS"), "%F %T", "1 month"),
+        (pd.date_range("2024-01-01", periods=20, freq="MS", tz="CET"), "%FT%T%z", "1 month"),
+        (pd.bdate_range("2024-03-01", periods=40, tz="CET"), "%FT%T%z", "1 working day"),
+        (pd.date_range("2024-03-25", periods=20, freq="min"), "%F %T,000", "1 minute"),
+        (pd.date_range("2024-03-25", periods=20, freq="h"), "%I:%M %p", "1 hour"),
+    ],
+)
+def test_logs_have_the_step_that_they_were_kept_at(times, spelling, step):
+    frame = read("when,x\n" + "".join(f'"{each}",a\n' for each in times.strftime(spelling))).frame
+    assert timetable(frame, "when").note == f'1 sequence in steps of {step}, by "when".'
+
+
 def test_years_can_name_columns():
     assert list(read("Region,2021,2022,2023\nN,1,2,3\nS,4,5,6\n").frame)[1] == "2021"
 
@@ -120,7 +188,7 @@ def test_percentages_are_the_same_in_a_workbook_and_in_its_csv():
 @pytest.mark.parametrize(
     ("cells", "values"),
     [
-        (["-$808.50", "$1,200.00", "$-3"], [-808.5, 1200, -3]),
+        (["-$808.50", "$1,200.00", "$-3", "$-"], [-808.5, 1200, -3, 0]),
         (["(808.50)", "12", "($3)"], [-808.5, 12, -3]),
         (["(1)", "(2)"], ["(1)", "(2)"]),
         (["₹530", "₹81,60,000"], [530, 8_160_000]),
@@ -196,3 +264,12 @@ def test_one_bad_cell_spoils_only_its_own_row(training, second, columns):
     found = bncore.predict(net, read(second).frame, "y")
     assert found["predicted y"][:2].tolist() == ["low", "high"]
     assert found["problem"].notna().tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    "states", [["Free", "$5", "$10"], ["none", "10%", "25%"], ["dev", "1.2.10", "1.3.11"]]
+)
+def test_a_batch_without_the_one_word_among_the_states_still_matches(states):
+    net = Network().add_node("x", states).add_node("copy", states, ["x"], np.eye(3))
+    frame = read(as_csv([["x", "other"], *([cell, "b"] for cell in states[1:])])).frame
+    assert bncore.predict(net, frame, "copy")["predicted copy"].tolist() == states[1:]
