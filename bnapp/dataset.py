@@ -48,15 +48,14 @@ class Settings:
     search: Options = field(default_factory=Options)
     candidates: list[Candidate] = field(default_factory=list)
 
-    @property
-    def choices(self) -> dict[str, Column]:
-        return self.columns | {
-            name: Column(use="omit") for name in (self.time, self.sequence) if name
-        }
+    def choices(self, table: Table) -> dict[str, Column]:
+        """Those for other columns are kept, for a return to the sheet or reading that had them."""
+        present = {name: each for name, each in self.columns.items() if name in table.frame.columns}
+        return present | {name: Column(use="omit") for name in (self.time, self.sequence) if name}
 
 
 def _prepared(table: Table, settings: Settings) -> Prepared:
-    prepared = prepare(table.frame, settings.choices, settings.weights)
+    prepared = prepare(table.frame, settings.choices(table), settings.weights)
     for name, role in (
         (settings.time, "it gives the time"),
         (settings.sequence, "it names the sequence"),
@@ -144,13 +143,12 @@ class Dataset:
         """Read the file again. If that is refused, nothing changes."""
         table = parse_table(self.content, self.name, reading)
         names = set(table.frame.columns)
-        columns = {name: choice for name, choice in self.settings.columns.items() if name in names}
         roles: dict[str, Any] = {
             role: None
             for role in ("weights", "time", "sequence")
             if getattr(self.settings, role) not in names
         }
-        self._take(table, replace(self.settings, reading=reading, columns=columns, **roles))
+        self._take(table, replace(self.settings, reading=reading, **roles))
         self.key = secrets.token_hex(4)
 
     def treat(self, columns: dict[str, Column], weights: str | None) -> None:

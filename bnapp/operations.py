@@ -104,12 +104,14 @@ def observe_value(work: Workspace, node: str, text: str) -> None:
 
 
 @operation
-def set_value(work: Workspace, node: str, text: str, force: bool = False) -> None:
-    """Observe or force a continuous node."""
+def set_value(
+    work: Workspace, node: str, text: str, force: bool = False, sliding: bool = False
+) -> None:
+    """Observe or force a continuous node. A slider's values make one step to undo."""
     if not work.network.node(node).continuous:
         raise BncoreError(f'"{node}" is discrete. Choose one of its states.')
     value = work.network.node(node).value_of(table_edits.parse_value(text))
-    work.commit(work.document.with_finding(node, value, force), run=f"value of {node}")
+    work.commit(work.document.with_finding(node, value, force), run=f"value of {node}" * sliding)
 
 
 @operation

@@ -129,7 +129,10 @@ def type_cells(document: Document, node: str, cells: Iterable[tuple[int, int, st
 def pasted(rows: Sequence[int], column: int, columns: int, text: str) -> list[tuple[int, int, str]]:
     """Spread a block copied from a spreadsheet over `rows`, from `column` rightwards."""
     block = [_cells(line) for line in text.splitlines() if line.strip()]
-    width = max(map(len, block), default=0)
+    if (width := max(map(len, block), default=0)) == 1:
+        # In a single column, an empty line is an empty cell.
+        block = [_cells(line) for line in text.rstrip().splitlines()]
+        width = max(map(len, block))
     room = columns - column
     if len(block) > len(rows) or width > room:
         raise BncoreError(

@@ -19,13 +19,13 @@ if dataset := table_source.require(work, "Learning needs a table"):
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         text.heading(dataset.name, counted(round(dataset.prepared.cases.total), "row"))
         search_options.menus(work, dataset)
-        if st.button("Learn", type="primary", icon=":material/play_arrow:") or st.session_state.pop(
-            "learn-at-once", False
-        ):
-            search.start(dataset)
-            st.session_state["learn-tab"] = "Graph"
+        pressed = st.button("Learn", type="primary", icon=":material/play_arrow:")
+    asked = st.session_state.pop("learn-at-once", False) or pressed
     with text.refusals():
         dataset.prepared.check_usable()
+        if asked:
+            search.start(dataset)
+            st.session_state["learn-tab"] = "Graph"
         # The other tabs take rows for independent cases.
         shown = {name: TABS[name] for name in ("Graph", "Tables")} if dataset.when else TABS
         tabs.show("learn", shown, work, dataset)

@@ -217,6 +217,12 @@ export function paintArrow(context, from, to, colour, scale) {
 }
 
 // Something on its way along an arc: a ball, or a card with a label and a few numbers.
+function twoPlaces(value) {
+  if (value > 0 && value < 0.005) return "<.01";
+  if (value >= 0.995 && value < 1) return ">.99";
+  return Number.isInteger(value) ? String(value) : value.toFixed(2).replace(/^0/, "");
+}
+
 export function paintToken(context, { x, y }, { label, values, tone }, theme) {
   context.save();
   if (!label) {
@@ -225,7 +231,7 @@ export function paintToken(context, { x, y }, { label, values, tone }, theme) {
     context.lineWidth = 2;
     context.stroke();
   } else {
-    const numbers = values?.length <= 4 ? values.map((value) => value.toFixed(2).replace(/^0/, "")) : [];
+    const numbers = values?.length <= 4 ? values.map(twoPlaces) : [];
     const text = numbers.length ? `${label} (${numbers.join(", ")})` : label;
     context.font = `700 14px ${theme.font}`;
     const width = context.measureText(text).width + 14;

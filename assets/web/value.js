@@ -11,8 +11,8 @@ export class ValueControls {
 
   // `send(operation, parameters)` acts on the editor's node, and returns the operation's number.
   constructor(send) {
-    this.set = (text) => (this.number = text.trim() ? send("set_value", { text, force: this.force }) : send("retract"));
-    this.text = field("input", { ariaLabel: "Value", placeholder: "Type a value", inputMode: "decimal" }, this.set);
+    this.set = (text, sliding = false) => (this.number = text.trim() ? send("set_value", { text, force: this.force, sliding }) : send("retract"));
+    this.text = field("input", { ariaLabel: "Value", placeholder: "Type a value", inputMode: "decimal" }, (text) => this.set(text));
     this.slider = el("input.slider", { type: "range", ariaLabel: "Slide the value" });
     // While it is dragged, only the newest value follows the one on its way.
     this.slider.oninput = () => {
@@ -32,7 +32,7 @@ export class ValueControls {
   }
 
   flush() {
-    if (this.wanted) this.set(this.wanted);
+    if (this.wanted) this.set(this.wanted, true);
     this.wanted = null;
   }
 

@@ -61,7 +61,8 @@ def show(work: Workspace, dataset: Dataset) -> None:
         )
         if figures is not None:
             _figures(figures)
-        if hidden := [each.name for each in dataset.settings.candidates if each.name not in graphs]:
+        own = (each.name for each in dataset.settings.candidates if not each.inherited)
+        if hidden := [name for name in own if name not in graphs]:
             text.small(f"Not shown, since they use columns that are not in use: {quoted(hidden)}.")
     with left:
         names = list(graphs)

@@ -111,6 +111,12 @@ def all_numbers(dataset: Dataset) -> None:
         )
 
 
+def _clearable(key: str, value: object) -> str:
+    """Streamlit lets a widget be emptied only if its default is None, so the value goes by key."""
+    st.session_state[key] = value
+    return key
+
+
 def count_column(dataset: Dataset) -> None:
     names = [p.name for p in dataset.prepared.profiles.values() if p.kind == "numbers"]
     key, current = (
@@ -122,8 +128,8 @@ def count_column(dataset: Dataset) -> None:
             st.selectbox(
                 "Count column",
                 names,
-                names.index(current) if current in names else None,
-                key=key,
+                None,
+                key=_clearable(key, current if current in names else None),
                 placeholder="None: each row is one case",
                 on_change=lambda: _attempt(
                     dataset, dataset.settings.columns, st.session_state[key]
@@ -150,8 +156,8 @@ def time_columns(dataset: Dataset) -> None:
                 st.selectbox(
                     label,
                     names,
-                    names.index(now) if now else None,
-                    key=key,
+                    None,
+                    key=_clearable(key, now),
                     placeholder=none,
                     on_change=changed,
                 )
@@ -211,8 +217,9 @@ class _Controls:
             self._bins()
         elif profile.use == "states" and profile.distinct > 2:
             share = self.choice.pool_below
+            _clearable(f"{self.prefix}-pool_below", share and 100.0 * share)
             st.number_input(
-                "Pool states rarer than (% of rows)", 0.0, 50.0, share and 100.0 * share, 1.0, "%g",
+                "Pool states rarer than (% of rows)", 0.0, 50.0, None, 1.0, "%g",
                 placeholder="automatic",
                 **self.bound("pool_below", lambda value: value and value / 100),
             )  # fmt: skip

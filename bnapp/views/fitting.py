@@ -162,7 +162,7 @@ def _counts(fitted: Fitted, origin: str) -> None:
     charted = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_ROWS_CHARTED])
     title = f"P({node} = {state}{' | ' * bool(parents)}{', '.join(parents)})"
     captions = [
-        labels[r] + (" (no data)" if empty[r] else f" ({counts[r].sum():,.0f} rows)")
+        labels[r] + (" (no data)" if empty[r] else f" ({counted(round(counts[r].sum()), 'row')})")
         for r in charted
     ]
     charts.intervals(

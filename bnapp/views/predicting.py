@@ -12,7 +12,7 @@ import bncore
 from bnapp import examples, jobs, navigation, rhododendron, session, text
 from bnapp.charts import learning as charts
 from bnapp.charts import regression
-from bnapp.dataset import Dataset
+from bnapp.dataset import Dataset, Settings
 from bnapp.text import file_name
 from bnapp.views import judging, search, search_options, table_source
 from bnapp.workspace import Workspace
@@ -91,7 +91,11 @@ def _table_to_score(work: Workspace) -> Dataset | None:
     with st.popover("Score another table", icon=":material/upload:", key=f"menu-{key}"):
         upload = st.file_uploader("A CSV, TSV, Excel or Parquet file", key=key, width=420)
     if upload:
-        st.session_state["table-to-score"] = Dataset(upload.name, upload.getvalue())
+        # What meant a blank in the table that was learned from does so here too.
+        settings = Settings(
+            Reading(blanks=work.dataset.settings.reading.blanks if work.dataset else {})
+        )
+        st.session_state["table-to-score"] = Dataset(upload.name, upload.getvalue(), settings)
         st.session_state["uploads"] += 1
         st.rerun()
     if (
@@ -140,9 +144,14 @@ def score_table(work: Workspace) -> None:
     if dataset and not columns_for(network, dataset.table.frame):
         _offer_learning(work, dataset)
     elif dataset and target:
-        subject = network, dataset, dataset.key, target
-        rows = dataset.frame_for(network), dataset.settings.weights
-        text.small(f"Scoring {dataset.name} with the network on the canvas, {work.document.title}.")
+        weights = work.dataset.settings.weights if work.dataset else None
+        weights = weights if weights in dataset.table.frame.columns else None
+        subject = network, dataset, dataset.key, target, weights
+        rows = dataset.frame_for(network), weights
+        text.small(
+            f"Scoring {dataset.name} with the network on the canvas, {work.document.title}."
+            + f' "{weights}" counts the rows.' * bool(weights)
+        )
         scored = jobs.answer("predict", subject, partial(_score, network, *rows, target), "heavy")
     else:
         text.say(
@@ -248,7 +257,7 @@ def cross_validation(work: Workspace) -> None:
         subject = dataset.prepared, target, folds, options
         if st.button("Cross-validate", type="primary"):
             arguments = asdict(options)
-            arguments.update(columns=settings.choices, weights=settings.weights)
+            arguments.update(columns=settings.choices(dataset.table), weights=settings.weights)
             frame = dataset.table.frame
             del arguments["target"]
             jobs.start(

@@ -144,6 +144,11 @@ def show(work: Workspace, dataset: Dataset) -> None:
                 [step.score for step in steps], SCORES[run.options.score], "score", at
             )
         text.small(f"Step {at}: {steps[at].move}. Score {steps[at].score:,.1f}.")
+        if run.options != search_options.current(dataset):
+            used = search_options.title(run.options)
+            text.say(
+                f"This is the result of earlier settings ({used}). Press Learn for the new ones."
+            )
         for note in learned.notes:
             text.say(note)
         ordering = dataset.settings.time, dataset.settings.sequence

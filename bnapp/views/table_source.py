@@ -137,12 +137,12 @@ def reading_form(reading: Reading, key: str, sheets: list[str]) -> Reading | Non
                 fields["separator"] = _choice("Separator", SEPARATORS, reading.separator, key)
                 named = st.text_input("Encoding", reading.encoding or "", placeholder=_AUTOMATIC)
                 fields["encoding"] = named.strip() or None
-            fields["skip_rows"] = st.number_input(
-                "Rows to skip", 0, value=reading.skip_rows, placeholder=_AUTOMATIC
-            )
-            fields["skip_footer"] = st.number_input(
-                "And at the foot", 0, value=reading.skip_footer, placeholder=_AUTOMATIC
-            )
+            for field, label in ("skip_rows", "Rows to skip"), ("skip_footer", "And at the foot"):
+                # With a default other than None, it could not be emptied again.
+                st.session_state.setdefault(f"{key}-{field}", getattr(reading, field))
+                fields[field] = st.number_input(
+                    label, 0, value=None, placeholder=_AUTOMATIC, key=f"{key}-{field}"
+                )
             fields["header"] = _choice(
                 "First row", {True: "names", False: "data"}, reading.header, key
             )

@@ -173,7 +173,7 @@ class TextColumn:
         if merged := texts.take(rarer).to_pylist():
             result.merged = dict(zip(merged, map(names.__getitem__, words[rarer]), strict=True))
             result.notes.append(
-                f"{quoted(sorted(merged), 4)} joined a commoner spelling of the same word"
+                f"{quoted(sorted(merged), 4)} joined another spelling of the same word"
             )
         return result
 

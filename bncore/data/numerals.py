@@ -124,6 +124,8 @@ class Numerals:
             if "," in (written, mark):
                 role = "decimal mark" if mark == written else "thousands separator"
                 remarks.append(f'the mark in "{example}" was read as a {role}')
+        elif reading.decimal and reading.decimal not in self.marks:
+            remarks.append(f'the decimal mark can only be "{mark}"')
         digits = self.bare
         if mark == "," or not all_match(digits, r"^[-.\deE]*$"):
             digits = pc.replace_substring_regex(digits, rf"^\+|[^-+\deE{mark}]", "")

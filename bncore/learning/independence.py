@@ -148,10 +148,10 @@ def permutation_test_cases(
     from scipy.stats import random_table
 
     watch = watch or Watch()
-    if len({parent, child, *given}) < len(given) + 2 or shuffles < 1:
-        raise BncoreError(
-            "A test needs two different columns, other conditions, and some shuffles."
-        )
+    if len({parent, child, *given}) < len(given) + 2:
+        raise BncoreError("A test needs two different columns, and neither among those given.")
+    if shuffles < 1:
+        raise BncoreError("A test needs at least one shuffle.")
     chosen = cases.take_columns([parent, child, *given])
     chosen = chosen.take_rows((chosen.codes != BLANK).all(axis=0))
     if not chosen.total:

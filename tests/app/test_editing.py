@@ -154,3 +154,8 @@ def test_picks_follow_suggestions_until_they_are_made_and_then_follow_names(work
     assert work.picked("given") == ["Wet", "Cloudy"]
     work.suggest("given", ["Rain"], insist=True)
     assert work.picked("given") == ["Rain"]
+
+
+def test_an_empty_cell_in_a_pasted_column_keeps_its_place():
+    cells = table_edits.pasted(range(4), 0, 2, "0.6\n\n0.4\n0.1\n")
+    assert [(row, text) for row, _, text in cells if text] == [(0, "0.6"), (2, "0.4"), (3, "0.1")]

@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 
 import bncore
 from bnapp import examples, layout, paths
-from bnapp.dataset import Dataset
+from bnapp.dataset import Dataset, Settings
 from bnapp.document import Document
 from bnapp.workspace import Workspace
 from bncore import Network, Node
@@ -80,10 +80,8 @@ def check_markup_stays_text(app):
 
 
 def visit_every_tab(page, work, **state):
-    app = AppTest.from_file(paths.PAGES / f"{page}.py", default_timeout=60)
-    for key, value in {"workspace": work, "share-menu": True, **state}.items():
-        app.session_state[key] = value
-    for number, label in enumerate([tab.label for tab in app.run().tabs] or [None]):
+    app = opened(page, work, **{"share-menu": True, **state})
+    for number, label in enumerate([tab.label for tab in app.tabs] or [None]):
         if number:
             app.session_state[f"{PAGES[page]}-tab"] = label
             assert app.run().session_state[f"{PAGES[page]}-left-at"] == label
@@ -152,3 +150,23 @@ def test_work_that_was_stopped_can_be_started_again():
     app.button("stop-slow").click().run()
     when_finished().button("again-slow").click().run()
     assert when_finished().text[0].value == "the answer"
+
+
+def opened(page, work, **state):
+    app = AppTest.from_file(paths.PAGES / f"{page}.py", default_timeout=60)
+    for key, value in {"workspace": work, **state}.items():
+        app.session_state[key] = value
+    assert not app.run().exception
+    return app
+
+
+def test_a_wrong_time_column_is_refused_on_learn_and_can_be_unset():
+    work = Workspace(Document(sprinkler()))
+    work.dataset = Dataset("t.csv", b"dose,well\n" + b"1,yes\n2,no\n" * 5, Settings(time="well"))
+    refusal = opened("learn", work, **{"learn-at-once": True}).get("html")[-1].proto.body
+    assert "It needs numbers, or dates" in refusal
+    app = opened("data", work)
+    box = next(each for each in app.selectbox if each.label == "Time column")
+    assert box.value == "well" and not box.proto.HasField("default")
+    box.set_value(None).run()
+    assert work.dataset.settings.time is None

@@ -8,6 +8,7 @@ from bnapp.dataset import Dataset
 from bnapp.document import Document
 from bnapp.workspace import Workspace
 from bncore import BncoreError, Column
+from bncore.data.options import Reading
 from bncore.learning.structure import Options
 
 
@@ -78,3 +79,11 @@ def test_a_record_from_a_later_release_is_left_alone():
     record, blobs = saved(Workspace(examples.document("ABC")))
     with pytest.raises(BncoreError, match="left as it is"):
         saves.restore(record | {"format": 99}, blobs)
+
+
+def test_column_choices_outlast_another_reading():
+    dataset = Dataset("t.csv", b"x;y\n" + b"".join(b"%d.5;a\n" % n for n in range(40)))
+    dataset.treat({"x": bncore.Column(cuts=(7,))}, None)
+    dataset.read_as(Reading(separator=","))
+    dataset.read_as(Reading())
+    assert dataset.prepared.profiles["x"].coding.cuts == (7,)

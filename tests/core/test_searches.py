@@ -282,3 +282,31 @@ def test_a_long_table_is_rehearsed_on_a_sample_and_scored_on_every_row(blanks):
     expected = graph_score(table, learned.network.arcs, "sparse-qnml")
     assert learned.steps[-1].score == pytest.approx(expected, rel=0.003 if blanks else 1e-9)
     assert "sample of 30,000 rows" in learned.notes[0]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_tree_is_the_best_that_prior_knowledge_allows(seed):
+    table, random = simulated(seed, nodes=5, rows=200), np.random.default_rng(seed)
+    names = list(table)
+    pairs = [*itertools.permutations(names, 2)]
+    required, *forbidden = (pairs[n] for n in random.permutation(len(pairs))[: 1 + seed % 12])
+    learned = bncore.learn(
+        table, "chow-liu", "log-likelihood", required=[required], forbidden=forbidden,
+        columns=dict.fromkeys(names, bncore.Column(use="states")),
+    )  # fmt: skip
+    score = cache(lambda child, parents: family_score(table, child, parents, "log-likelihood"))
+    options = [
+        [(required[0],)]
+        if child == required[1]
+        else [(), *((p,) for p, c in pairs if c == child and (p, c) not in forbidden)]
+        for child in names
+    ]
+
+    def is_forest(chosen):
+        parents, walkers = dict(zip(names, chosen, strict=True)), names
+        for _ in names:
+            walkers = [parent for each in walkers for parent in parents[each]]
+        return not walkers
+
+    forests = filter(is_forest, itertools.product(*options))
+    assert learned.score == pytest.approx(max(sum(map(score, names, each)) for each in forests))

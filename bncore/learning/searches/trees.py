@@ -7,15 +7,17 @@ import math
 import numpy as np
 
 from bncore.errors import BncoreError
+from bncore.graph.branching import heaviest_branching
 from bncore.learning.scores import members
 from bncore.learning.searches.search import Graph, Search
 
 
 def _spanning_tree(search: Search, base: Graph, nodes: list[int], given: int) -> Graph:
-    """Add to each of `nodes` at most one parent, by mutual information given a set (Prim)."""
+    """Add to each of `nodes` at most one parent, by mutual information given a set."""
     constraints, names = search.constraints, search.names
     likelihood = search.scorer.plain()
     weights = np.full((len(base), len(base)), -math.inf)
+    bound = np.zeros(len(base), dtype=bool)
     for child in nodes:
         search.watch.check()
         search.watch.report(child / len(base), "Measuring each pair")
@@ -23,28 +25,18 @@ def _spanning_tree(search: Search, base: Graph, nodes: list[int], given: int) ->
         if len(required) > 1:
             raise BncoreError(f'In a tree, "{names[child]}" cannot have two required parents.')
         if required:
-            weights[required, child] = math.inf
+            weights[required, child], bound[child] = 0, True
         elif base[child].bit_count() < constraints.most_parents:
             gains = likelihood.with_each_parent(child, given) - likelihood.family(child, given)
             rounded = np.round(gains / likelihood.tolerance)
             np.copyto(weights[:, child], rounded, where=constraints.allowed[:, child])
+    weights[members(given)] = -math.inf
 
-    graph, outside = list(base), list(nodes)
-    best, source = np.full(len(base), -math.inf), np.zeros(len(base), dtype=int)
-    # A root is the node with the fewest possible parents, such as one in the first tier.
-    openness = np.where(
-        (weights == math.inf).any(axis=0), math.inf, (weights > -math.inf).sum(axis=0)
-    )
-    while outside:
-        node = outside[int(best[outside].argmax())]
-        if best[node] > -math.inf:
-            graph[node] |= 1 << int(source[node])
-            search.record(graph, f"Add {names[source[node]]} → {names[node]}")
-        else:
-            node = outside[int(openness[outside].argmin())]
-        outside.remove(node)
-        source[weights[node] > best] = node
-        best = np.maximum(best, weights[node])
+    # Weights are whole numbers, so an arc that gains nothing still beats having no parent.
+    graph, parents = list(base), heaviest_branching(weights, np.where(bound, -math.inf, -0.5))
+    for child in sorted(parents, key=lambda child: (-weights[parents[child], child], child)):
+        graph[child] |= 1 << parents[child]
+        search.record(graph, f"Add {names[parents[child]]} → {names[child]}")
     return graph
 
 
