@@ -39,7 +39,9 @@ def main(arguments: list[str]) -> int:
     if install(".[test]") and not (os.environ.get("BNAPP_CHROMIUM") or shutil.which("chromium")):
         # If this fails, the browser tests skip and say why.
         subprocess.call([PYTHON, "-m", "playwright", "install", "--only-shell", "chromium"])
-    return subprocess.call([PYTHON, "-m", "pytest", "-n", "2", *arguments[1:]], cwd=ROOT)
+    # The slow browser tests stand together, and would otherwise fall mostly to one process.
+    parallel = "-n", "2", "--dist", "worksteal"
+    return subprocess.call([PYTHON, "-m", "pytest", *parallel, *arguments[1:]], cwd=ROOT)
 
 
 if __name__ == "__main__":
