@@ -16,7 +16,7 @@ from bncore import Network
 from bncore.data.columns import Prepared, prepare
 from bncore.data.matching import misread_columns
 from bncore.data.options import Column, Reading
-from bncore.data.reading import Table, as_spelled, parse_table
+from bncore.data.reading import Table, parse_table, with_columns_as_text
 from bncore.data.sequences import Timetable, timetable_for
 from bncore.learning.independence import informative_blanks
 from bncore.learning.structure import Options
@@ -77,7 +77,8 @@ class Dataset:
         self.settings = settings or Settings()
         self.key = secrets.token_hex(4)
         """Changes when the table is read anew, so that widgets and results start afresh."""
-        self._respelled: tuple[object, Table | None] = None, None
+        self._respelled: dict[object, pd.DataFrame] = {}
+        """The last table that `frame_for` had to read again."""
 
     @classmethod
     def sampled(cls, network: Network, rows: int, seed: int | None = None) -> Dataset:
@@ -108,13 +109,12 @@ class Dataset:
 
     def frame_for(self, network: Network) -> pd.DataFrame:
         """With every spelling kept that is a state of this network."""
-        names = misread_columns(network, self.table.frame)
-        if names and self._respelled[0] != (self.key, names):
-            self._respelled = (
-                (self.key, names),
-                as_spelled(self.content, self.name, self.table, names),
-            )
-        return (self._respelled[1] if names and self._respelled[1] else self.table).frame
+        if not (names := tuple(misread_columns(network, self.table.frame))):
+            return self.table.frame
+        if (key := (self.key, names)) not in self._respelled:
+            again = with_columns_as_text(self.content, self.name, self.table, names)
+            self._respelled = {key: again.frame}
+        return self._respelled[key]
 
     @cached_property
     def prepared(self) -> Prepared:

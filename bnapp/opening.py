@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bnapp import examples, layout, saves
+from bnapp import examples, saves
 from bnapp.dataset import Dataset
 from bnapp.document import Document, click_hint
 from bnapp.launcher import FILE_VARIABLE
@@ -48,8 +48,9 @@ def open_network(work: Workspace, content: bytes, name: str) -> None:
     if not network.name or (is_foreign and _DEFAULT_NAME.fullmatch(network.name)):
         network = network.describe(name=name.split(".")[0])
     if is_foreign:
-        network = layout.placed(_under_titles(network), _ROOM_FOR_AN_ARROW)
-    work.open(Document(network, hint=f"{click_hint(network)}, and again to retract."))
+        network = _under_titles(network)
+    hint = f"{click_hint(network)}, and again to retract."
+    work.open(Document(network, hint=hint), _ROOM_FOR_AN_ARROW if is_foreign else 0)
     if network.scenarios and is_foreign:
         notes = [*notes, "The file's findings are on the Explain page, under Scenarios."]
     if notes:

@@ -137,9 +137,9 @@ class Workspace:
             self.notice = Notice(f"{text} Undo goes back.", "warning")
         self.commit(edited)
 
-    def open(self, document: Document) -> None:
-        """Switch to another model; Undo returns to this one."""
-        self.commit(replace(document, network=layout.placed(document.network)))
+    def open(self, document: Document, gap: float = 0) -> None:
+        """Switch to another model, with `gap` between its boxes; Undo returns to this one."""
+        self.commit(replace(document, network=layout.placed(document.network, gap)))
         self.select(None)
 
     def use(self, dataset: Dataset) -> None:

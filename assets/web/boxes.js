@@ -216,13 +216,13 @@ export function paintArrow(context, from, to, colour, scale) {
   context.restore();
 }
 
-// Something on its way along an arc: a ball, or a card with a label and a few numbers.
 function twoPlaces(value) {
   if (value > 0 && value < 0.005) return "<.01";
   if (value >= 0.995 && value < 1) return ">.99";
   return Number.isInteger(value) ? String(value) : value.toFixed(2).replace(/^0/, "");
 }
 
+// Something on its way along an arc: a ball, or a card with a label and a few numbers.
 export function paintToken(context, { x, y }, { label, values, tone }, theme) {
   context.save();
   if (!label) {

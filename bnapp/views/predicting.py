@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 import bncore
-from bnapp import examples, jobs, navigation, rhododendron, session, text
+from bnapp import examples, jobs, rhododendron, session, text
 from bnapp.charts import learning as charts
 from bnapp.charts import regression
 from bnapp.dataset import Dataset, Settings
@@ -19,7 +19,7 @@ from bnapp.workspace import Workspace
 from bncore import Network, Watch
 from bncore.data.matching import columns_for, match
 from bncore.data.options import Reading
-from bncore.data.reading import as_spelled
+from bncore.data.reading import original_cells
 from bncore.data.writing import to_csv
 from bncore.errors import counted
 from bncore.learning.evaluation import Evaluation, Residuals, evaluation
@@ -110,8 +110,8 @@ def _table_to_score(work: Workspace) -> Dataset | None:
 
 
 def _scored_file(dataset: Dataset, predictions: pd.DataFrame) -> bytes:
-    spelled = as_spelled(dataset.content, dataset.name, dataset.table)
-    return to_csv(beside(spelled.frame, predictions), like=dataset.table.reading)
+    cells = original_cells(dataset.content, dataset.name, dataset.table)
+    return to_csv(beside(cells, predictions), like=dataset.table.reading)
 
 
 def _offer_learning(work: Workspace, dataset: Dataset) -> None:
@@ -126,8 +126,7 @@ def _offer_learning(work: Workspace, dataset: Dataset) -> None:
             how = search_options.title(run.options)
             search.adopt(work, dataset, run.learned.network, how, then="predict")
     elif st.button("Learn a network from it", type="primary"):
-        st.session_state["learn-at-once"] = True
-        st.switch_page(navigation.page("learn"))
+        table_source.go_and_learn()
 
 
 def score_table(work: Workspace) -> None:
@@ -147,12 +146,14 @@ def score_table(work: Workspace) -> None:
         weights = work.dataset.settings.weights if work.dataset else None
         weights = weights if weights in dataset.table.frame.columns else None
         subject = network, dataset, dataset.key, target, weights
-        rows = dataset.frame_for(network), weights
+        frame = dataset.frame_for(network)
         text.small(
             f"Scoring {dataset.name} with the network on the canvas, {work.document.title}."
             + f' "{weights}" counts the rows.' * bool(weights)
         )
-        scored = jobs.answer("predict", subject, partial(_score, network, *rows, target), "heavy")
+        scored = jobs.answer(
+            "predict", subject, partial(_score, network, frame, weights, target), "heavy"
+        )
     else:
         text.say(
             "The network on the canvas predicts one of its nodes for each row of a table. Blanks "
@@ -171,7 +172,7 @@ def score_table(work: Workspace) -> None:
         )
         row.button("Or map where a rhododendron would grow", on_click=_second_region, args=(work,))
         return
-    frame, predictions = dataset.frame_for(network), scored.predictions
+    predictions = scored.predictions
     name = file_name(f"{dataset.name.split('.')[0]}-predicted", ".csv")
     bar.download_button(
         "Download", partial(_scored_file, dataset, predictions), name, "text/csv", type="primary",

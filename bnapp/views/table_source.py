@@ -107,8 +107,7 @@ def header(work: Workspace, dataset: Dataset) -> None:
         ):
             _new_table_widgets(work)
         if st.button("Learn", type="primary", icon=":material/arrow_forward:"):
-            st.session_state["learn-at-once"] = True
-            st.switch_page(navigation.page("learn"))
+            go_and_learn()
     unread(work)
     if dataset.packed is None:
         text.say(
@@ -116,6 +115,11 @@ def header(work: Workspace, dataset: Dataset) -> None:
             "compressed). After a refresh you will need to upload it again.",
             "warning",
         )
+
+
+def go_and_learn() -> None:
+    st.session_state["learn-at-once"] = True
+    st.switch_page(navigation.page("learn"))
 
 
 def _choice(label: str, options: dict[Any, str], value: object, key: str) -> Any:

@@ -14,6 +14,7 @@ import bncore
 from bncore import BncoreError
 from bncore.cli import tables
 from bncore.cli.terminal import check_output, progress, split_pairs, tell
+from bncore.data.options import Reading
 from bncore.errors import counted
 from bncore.formats import check_writable
 from bncore.inference.beliefs import METHODS
@@ -35,6 +36,7 @@ NetworkFile = Annotated[
 TableFile = Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")]
 CsvOutput = Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")]
 Seed = Annotated[int, typer.Option(min=0)]
+Omit = Annotated[list[str] | None, typer.Option(help="A column to leave out.")]
 Time = Annotated[str | None, typer.Option(help="The column that puts the rows in time order.")]
 Sequence = Annotated[str | None, typer.Option(help="The column that tells sequences apart.")]
 
@@ -112,8 +114,9 @@ def decide(
 
 
 @app.command()
+@tables.with_reading_options
 def learn(
-    context: typer.Context,
+    reading: Reading,
     table: TableFile,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .bn.json file.")] = None,
     method: Annotated[
@@ -134,24 +137,14 @@ def learn(
     continuous: Annotated[
         bool, typer.Option("--continuous", help="Keep numbers continuous, not binned.")
     ] = False,
-    omit: tables.Omit = None,
-    sheet: tables.Sheet = None,
-    separator: tables.Separator = None,
-    encoding: tables.Encoding = None,
-    skip_rows: tables.SkipRows = None,
-    skip_footer: tables.SkipFooter = None,
-    header: tables.Header = None,
-    decimal: tables.Decimal = None,
-    day_first: tables.DayFirst = None,
-    blank: tables.Blank = None,
-    as_text: tables.AsText = None,
+    omit: Omit = None,
 ) -> None:
     """Learn a network from a table and print its arcs. Ctrl+C keeps the best graph so far."""
     check_output(output, table)
     if output:
         check_writable(output)
     with progress(stoppable=True) as watch:
-        frame = tables.OpenedTable(context).frame
+        frame = tables.OpenedTable(table, reading, omit or ()).frame
         learned = bncore.learn(
             frame,
             method,
@@ -190,22 +183,13 @@ def learn(
 
 
 @app.command()
+@tables.with_reading_options
 def predict(
-    context: typer.Context,
+    reading: Reading,
     network: NetworkFile,
     table: TableFile,
     target: Annotated[str, typer.Option("--target", "-t", help="The node to predict.")],
     output: CsvOutput = None,
-    sheet: tables.Sheet = None,
-    separator: tables.Separator = None,
-    encoding: tables.Encoding = None,
-    skip_rows: tables.SkipRows = None,
-    skip_footer: tables.SkipFooter = None,
-    header: tables.Header = None,
-    decimal: tables.Decimal = None,
-    day_first: tables.DayFirst = None,
-    blank: tables.Blank = None,
-    as_text: tables.AsText = None,
 ) -> None:
     """Write the table again as CSV, with a prediction for each row."""
     from bncore.learning.prediction import beside, columns_note
@@ -214,7 +198,7 @@ def predict(
     net = bncore.read_network(network)
     net.node(target)
     with progress() as watch:
-        file = tables.OpenedTable(context, net)
+        file = tables.OpenedTable(table, reading, net=net)
         predictions = bncore.predict(net, frame := file.frame, target, watch)
     tables.write_table(beside(file.spelled(), predictions), output, file.reading)
     if note := columns_note(net, frame, target):
@@ -224,8 +208,9 @@ def predict(
 
 
 @app.command()
+@tables.with_reading_options
 def smooth(
-    context: typer.Context,
+    reading: Reading,
     network: NetworkFile,
     table: TableFile,
     time: Time = None,
@@ -234,17 +219,7 @@ def smooth(
     filtered: Annotated[bool, typer.Option("--filtered", help="Use no later findings.")] = False,
     particles: Annotated[int | None, typer.Option(min=2, help="Filter approximately.")] = None,
     output: CsvOutput = None,
-    omit: tables.Omit = None,
-    sheet: tables.Sheet = None,
-    separator: tables.Separator = None,
-    encoding: tables.Encoding = None,
-    skip_rows: tables.SkipRows = None,
-    skip_footer: tables.SkipFooter = None,
-    header: tables.Header = None,
-    decimal: tables.Decimal = None,
-    day_first: tables.DayFirst = None,
-    blank: tables.Blank = None,
-    as_text: tables.AsText = None,
+    omit: Omit = None,
 ) -> None:
     """Write each time step's beliefs as CSV. Without --time, the rows are the steps."""
     import pandas as pd
@@ -253,7 +228,7 @@ def smooth(
 
     check_output(output, network, table)
     net = bncore.read_network(network)
-    frame, parts = tables.OpenedTable(context, net).frame, {}
+    frame, parts = tables.OpenedTable(table, reading, omit or (), net).frame, {}
     when = timetable_for(frame, time, sequence, None)
     with progress() as watch:
         for name, steps in findings_by_step(net, frame, when).items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -58,6 +59,10 @@ class TextColumn:
         spellings = pa.concat_arrays([cells.dictionary.cast(pa.string()), pa.array([""])])
         self.spellings = pc.utf8_trim_whitespace(spellings)
         self.counts = np.bincount(self.codes, minlength=len(spellings))
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> TextColumn:
+        return cls(pa.array(texts, pa.string()).dictionary_encode())
 
     def _among(self, words: tuple[str, ...]) -> NDArray[np.bool_]:
         lower = pa.array([word.strip().lower() for word in ("", *words)])
@@ -132,13 +137,18 @@ class TextColumn:
         spellings = pc.replace_substring_regex(self.spellings.filter(used), r"^'([-+=@])", r"\1")
         return spellings.dictionary_encode()
 
+    def _categorical(
+        self, used: NDArray[np.bool_], places: NDArray[Any], categories: pd.Index
+    ) -> pd.Categorical:
+        """`places` has a category for each spelling in use. The others are blanks."""
+        by_code = np.full(len(used), -1, dtype=np.int32)
+        by_code[used] = places
+        return pd.Categorical.from_codes(by_code[self.codes], categories)
+
     def _as_spelled(self, blank: NDArray[np.bool_]) -> Typed:
         encoded = self._encoded(used := ~blank & (self.counts > 0))
-        by_code = np.full(len(blank), -1, dtype=np.int32)
-        by_code[used] = encoded.indices.to_numpy()
-        values = pd.Categorical.from_codes(
-            by_code[self.codes], pd.Index(encoded.dictionary.to_pandas())
-        )
+        categories = pd.Index(encoded.dictionary.to_pandas())
+        values = self._categorical(used, encoded.indices.to_numpy(), categories)
         if len(values.categories) <= limits.STATES:
             values = values.reorder_categories(in_natural_order(values.categories.tolist()))
         return Typed(pd.Series(values), self._found(blank))
@@ -164,10 +174,8 @@ class TextColumn:
         names = texts.take(commonest).to_pylist()
         states = in_natural_order(names)
         place = {state: number for number, state in enumerate(states)}
-        by_code = np.full(len(blank), -1, dtype=np.int32)
-        by_code[used] = np.array([place[name] for name in names])[words[text_codes]]
-        categories = pd.Index(states, dtype="str")
-        result = Typed(pd.Series(pd.Categorical.from_codes(by_code[self.codes], categories)))
+        places = np.array([place[name] for name in names])[words[text_codes]]
+        result = Typed(pd.Series(self._categorical(used, places, pd.Index(states, dtype="str"))))
         result.blanks, result.kept = self._found(blank), list(self._found(self._markers & ~blank))
         rarer = np.delete(np.arange(len(texts)), commonest)
         if merged := texts.take(rarer).to_pylist():

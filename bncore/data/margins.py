@@ -50,24 +50,23 @@ def labelled_footer(columns: Sequence[pa.DictionaryArray], rows: NDArray[Any]) -
         if not filled:
             break
         (place, label), *others = filled
-        codes, word = columns[place].indices.to_numpy(), _word(label)
+        codes, word = columns[place].indices.to_numpy(), label.strip(" :").casefold()
         if np.count_nonzero(codes == codes[row]) > 1 or any(c[0].isalpha() for _, c in others):
             break
         is_alone = not others and len(columns) > 1 and place == 0
+        stands_apart = is_dense and rows[-count - 1] < row - 1
         is_note = is_alone and (
             _NOTE.match(label)
-            or (is_dense and rows[-count - 1] < row - 1 and _SENTENCE_OR_RULE.search(label))
-            or (_SENTENCE_OR_RULE.search(label) and not _are_sentences(columns[0], rows[1:-count]))
+            or (
+                _SENTENCE_OR_RULE.search(label)
+                and (stands_apart or not _are_sentences(columns[0], rows[1:-count]))
+            )
         )
         if word in _TOTALS or is_note:
             footer = count
         elif not (is_alone or word in _SUMMARIES):
             break
     return footer
-
-
-def _word(label: str) -> str:
-    return label.strip(" :").casefold()
 
 
 def summed_footer(frame: pd.DataFrame) -> int:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from bncore import limits
@@ -73,9 +72,11 @@ def match(
         if node.name == ignore or (place := places.get(node.name)) is None:
             continue
         values = table.iloc[:, place]
-        codes[number] = _states(node, values)
         if node.continuous:
-            numbers[node.name] = np.where(codes[number] == 0, numbers_in(values), np.nan)
+            codes[number] = _number_codes(found := numbers_in(values))
+            numbers[node.name] = np.where(codes[number] == 0, found, np.nan)
+        else:
+            codes[number] = _states(node, values)
         rows = np.flatnonzero(codes[number] == _UNKNOWN)
         for row, value in zip(rows.tolist(), values.iloc[rows], strict=True):
             problem = (
@@ -138,18 +139,20 @@ def with_states_from(net: Network, table: pd.DataFrame, cases: Cases) -> tuple[N
     return net.with_nodes(reset) if changed else net, list(changed)
 
 
-def _typed(texts: Sequence[str]) -> pd.Series:
-    column = TextColumn(pa.array(texts, pa.string()).dictionary_encode())
-    return column.typed(Reading(separator=",")).values
+def _kind_of(states: Sequence[str]) -> str:
+    return TextColumn.of(states).typed(Reading(separator=",")).values.dtype.kind
+
+
+def _number_codes(numbers: NDArray[np.float64]) -> NDArray[np.int16]:
+    """A continuous node has the code 0 wherever it has a value."""
+    faults = [np.isnan(numbers), np.abs(numbers) > limits.NUMBER]
+    return np.select(faults, [BLANK, _UNKNOWN], 0).astype(np.int16)
 
 
 def _states(node: Node, values: pd.Series) -> NDArray[np.int16]:
     """A value is a state as it is spelled, or else by case, by number, by its bin or its pool."""
     if node.continuous:
-        numbers = numbers_in(values)
-        return np.select(
-            [np.isnan(numbers), np.abs(numbers) > limits.NUMBER], [BLANK, _UNKNOWN], 0
-        ).astype(np.int16)
+        return _number_codes(numbers_in(values))
     index = {state: number for number, state in enumerate(node.states)}
     blank = index[node.coding.blank] if node.coding and node.coding.blank else BLANK
     if values.dtype.kind in "iufM":
@@ -165,7 +168,7 @@ def _states(node: Node, values: pd.Series) -> NDArray[np.int16]:
     lookup = np.array([*(index.get(t, loosely.get(_folded(t), _UNKNOWN)) for t in texts), blank])
     if len(left := np.flatnonzero(lookup == _UNKNOWN)):
         binned = node.coding if node.coding and node.coding.bins else None
-        kind = "fM"[binned.dates] if binned else _typed(node.states).dtype.kind
+        kind = "fM"[binned.dates] if binned else _kind_of(node.states)
         if kind == "O":
             rest = pd.Series([texts[i] for i in left], dtype="str")
             numbers = pd.to_numeric(rest, errors="coerce").to_numpy(float, copy=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import io
 import itertools
 import re
@@ -81,17 +80,16 @@ def read_table(path: files.PathLike, **options: Any) -> pd.DataFrame:
     return table.frame
 
 
-def as_spelled(
-    content: bytes, name: str, table: Table, columns: Sequence[str] | None = None
-) -> Table:
-    """The same rows again, with some columns kept as text; or all, and no text as a blank."""
-    reading = table.reading
-    if columns is None:
-        return parse_table(
-            content, name, replace(reading, as_text=tuple(table.frame.columns), blanks={})
-        )
-    again = replace(reading, as_text=(*reading.as_text, *columns))
-    return replace(parse_table(content, name, again), notes=table.notes) if columns else table
+def with_columns_as_text(content: bytes, name: str, table: Table, columns: Sequence[str]) -> Table:
+    """The table read again from its file, with these columns kept as they are spelled."""
+    reading = replace(table.reading, as_text=(*table.reading.as_text, *columns))
+    return replace(parse_table(content, name, reading), notes=table.notes)
+
+
+def original_cells(content: bytes, name: str, table: Table) -> pd.DataFrame:
+    """The table's rows with every cell as its file has it."""
+    reading = replace(table.reading, as_text=tuple(table.frame.columns), blanks={})
+    return parse_table(content, name, reading).frame
 
 
 def parse_table(content: bytes, name: str, reading: Reading) -> Table:
@@ -163,7 +161,7 @@ def tidy(frame: pd.DataFrame, reading: Reading | None = None) -> Table:
             values = table.columns[name].values
         columns[name] = values.array
     table.frame = pd.DataFrame(columns, index=frame.index, copy=False)
-    table.frame.attrs = copy.deepcopy(frame.attrs)
+    table.frame.attrs = dict(frame.attrs)
     return table.mark_frame(provenance_of(frame))
 
 

@@ -50,9 +50,9 @@ def numbers_in(values: pd.Series, dates: bool = False) -> Array:
     if values.dtype.kind in "iufb":
         return as_numbers(values)
     codes, levels = pd.factorize(values)
-    texts = pa.array(level_names(pd.Index(levels).astype(object)), pa.string())
+    texts = level_names(pd.Index(levels).astype(object))
     reading = provenance_of(values).reading
-    numbers, doubt = TextColumn(texts.dictionary_encode()).each_as_number(reading, dates)
+    numbers, doubt = TextColumn.of(texts).each_as_number(reading, dates)
     if numbers is None:
         raise BncoreError(f'"{values.name}" cannot be read: {doubt}.')
     return np.append(numbers, np.nan)[codes]
@@ -65,8 +65,7 @@ def doubt_about(values: pd.Series, levels: pd.Index) -> str:
         return ""
     # Words sort after numbers, so both ends are looked at.
     ends = levels if len(levels) <= 2 * _SAMPLE else levels[:_SAMPLE].append(levels[-_SAMPLE:])
-    column = TextColumn(pa.array(ends.tolist(), pa.string()).dictionary_encode())
-    return column.typed(provenance.reading).doubt
+    return TextColumn.of(ends.tolist()).typed(provenance.reading).doubt
 
 
 def weights_of(frame: pd.DataFrame, name: str | None) -> Array | None:
