@@ -30,7 +30,7 @@ lazy from bncore.inference.analysis.influence import explain
 lazy from bncore.inference.analysis.information import mutual_information
 lazy from bncore.inference.analysis.relevance import relevant_part
 lazy from bncore.inference.analysis.sensitivity import sensitivity
-lazy from bncore.inference.approximation import approximate, race
+lazy from bncore.inference.approximation import approximate, infer, race
 lazy from bncore.inference.textbook.elimination import eliminate_variables
 lazy from bncore.inference.textbook.junction import junction_tree
 lazy from bncore.inference.textbook.messages import propagate
@@ -87,6 +87,7 @@ __all__ = [
     "fit",
     "from_networkx",
     "implied_independences",
+    "infer",
     "intervention_caveat",
     "junction_tree",
     "learn",

@@ -180,7 +180,8 @@ def all_dags(names):
 
 def unfitted(net):
     return net.with_nodes(
-        replace(node, table=None, later=None, experience=None) for node in map(net.node, net.nodes)
+        replace(node, distribution=None, later=None, experience=None)
+        for node in map(net.node, net.nodes)
     )
 
 

@@ -1,6 +1,7 @@
 """A network's numbers, laid out for people and for spreadsheets."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from bnapp.state import noisy_edits, table_edits
 from bnapp.state.workspace import Workspace
 from bncore import Network
 from bncore.model import Array, later_name
+
+_MOST_NOISY_ROWS = 1024
+"""Beyond this, the few numbers stand alone, without the table that they make."""
 
 
 class Table(NamedTuple):
@@ -28,15 +32,18 @@ def tables_of(network: Network) -> Iterator[Table]:
     for node in map(network.node, network.nodes):
         if node.role == "decision":
             continue
-        if node.noisy:
-            causes = noisy_edits.causes(network, node.name)
-            labels, chances = {"cause": tuple(c.label for c in causes)}, [c.chances for c in causes]
-            title = f"{node.name}, as a noisy-{'OR' if len(node.states) == 2 else 'MAX'}"
-            yield Table(title, labels, list(node.states[:-1]), np.array(chances))
-        for name in [node.name, *[later_name(node.name)] * bool(node.later)]:
-            columns = list(table_edits.column_labels(table_edits.family(network, name)))
-            numbers = table_edits.rows_of(network, name)[:, : len(columns)]
-            yield Table(name, table_edits.row_labels(network, name), columns, numbers)
+        for name in (node.name, later_name(node.name)) if node.later else (node.name,):
+            own = table_edits.family(network, name)
+            if own.noisy:
+                causes = noisy_edits.causes(network, name)
+                title = f"{name}, as a noisy-{'OR' if len(own.states) == 2 else 'MAX'}"
+                labels = {"cause": tuple(cause.label for cause in causes)}
+                chances = np.array([cause.chances for cause in causes])
+                yield Table(title, labels, list(own.states[:-1]), chances)
+            if not own.noisy or math.prod(own.distribution.parent_sizes) <= _MOST_NOISY_ROWS:
+                columns = list(table_edits.column_labels(own))
+                numbers = table_edits.rows_of(network, name)[:, : len(columns)]
+                yield Table(name, table_edits.row_labels(network, name), columns, numbers)
 
 
 def long_frame(network: Network) -> pd.DataFrame:

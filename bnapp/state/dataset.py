@@ -25,7 +25,8 @@ from bncore.data import (
 )
 from bncore.learning import Candidate, Options, informative_blanks
 
-MOST_KEPT_BYTES, SEQUENCE_STEPS = 50_000_000, 50
+MOST_KEPT_BYTES = 50_000_000
+SEQUENCE_STEPS = 50
 _MOST_BYTES_TO_TRY = 8 * MOST_KEPT_BYTES
 
 
@@ -66,7 +67,9 @@ class Dataset:
         settings: Settings | None = None,
         truth: Network | None = None,
     ) -> None:
-        self.name, self.content, self.truth = name, content, truth
+        self.name = name
+        self.content = content
+        self.truth = truth
         self.settings = settings or Settings()
         self.key = secrets.token_hex(4)
         """Changes when the table is read anew, so that widgets and results start afresh."""
@@ -167,7 +170,8 @@ class Dataset:
     def _take(self, table: Table, settings: Settings) -> None:
         settings = replace(settings, weights=count_column(table.frame, settings.weights))
         self.prepared = _prepared(table, settings)
-        self.table, self.settings = table, settings
+        self.table = table
+        self.settings = settings
         for derived in ("telling_blanks", "when"):
             vars(self).pop(derived, None)
 
@@ -182,7 +186,8 @@ class Dataset:
     def _add(self, candidate: Candidate) -> None:
         """Under a name that no other graph has."""
         kept = {each.name: each for each in self.settings.candidates}
-        name, number = candidate.name, 1
+        name = candidate.name
+        number = 1
         while name in kept and kept[name].arcs != candidate.arcs:
             number += 1
             name = f"{candidate.name} ({number})"

@@ -18,7 +18,8 @@ def without[Value](mapping: Mapping[str, Value], *names: str) -> dict[str, Value
 
 
 def click_hint(network: Network) -> str:
-    return f"Click a state{' or a curve' * bool(network.continuous_nodes)} to observe it"
+    what = "a state or a curve" if network.continuous_nodes else "a state"
+    return f"Click {what} to observe it"
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class Document:
 
     def with_finding(self, node: str, finding: Observation | None, force: bool = False) -> Document:
         """Replace whatever is known about a node. The newest finding comes last."""
-        evidence, do = without(self.evidence, node), without(self.do, node)
+        evidence = without(self.evidence, node)
+        do = without(self.do, node)
         if isinstance(finding, str | float):
             (do if force else evidence)[node] = finding
         elif finding and set(finding.values()) != {1}:

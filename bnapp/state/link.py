@@ -14,7 +14,8 @@ from bncore.inference import encode_findings
 from bncore.model import Observation, Scenario
 
 MOST_CHARACTERS = 150_000
-_MOST_BYTES, _MOST_CELLS = 5_000_000, 200_000
+_MOST_BYTES = 5_000_000
+_MOST_CELLS = 200_000
 
 
 class _Link(BaseModel):
@@ -27,7 +28,7 @@ class _Link(BaseModel):
 
 def encode(document: Document) -> str:
     network = document.network
-    if sum(network.node(name).table.size for name in network.nodes) <= _MOST_CELLS:
+    if sum(network.node(name).distribution.stored_cells for name in network.nodes) <= _MOST_CELLS:
         held = {
             "format": 2,
             "network": json.loads(to_json(network)),

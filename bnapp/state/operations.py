@@ -11,11 +11,12 @@ import bncore
 from bnapp.drawing import figures, layout
 from bnapp.state import noisy_edits
 from bnapp.state.workspace import Notice, Workspace
-from bncore import BncoreError, Node
+from bncore import BncoreError
 from bncore.data import parse_number
 from bncore.learning import as_numbers, in_bins
 from bncore.model import Array, Role
 
+_ROLES: dict[str, Role] = {"decision": "decision", "utility": "utility"}
 _STEPS_AVERAGED = 100
 
 
@@ -29,7 +30,7 @@ def pick(work: Workspace, role: str, node: str) -> None:
         work.pick(role, [node])
     else:
         now = work.picked(role)
-        work.pick(role, [name for name in now if name != node] + [node] * (node not in now))
+        work.pick(role, [name for name in now if name != node] if node in now else [*now, node])
 
 
 # Findings
@@ -88,7 +89,8 @@ def set_value(
     if not work.network.node(node).continuous:
         raise BncoreError(f'"{node}" is discrete. Choose one of its states.')
     value = work.network.node(node).value_of(text)
-    work.commit(work.document.with_finding(node, value, force), run=f"value of {node}" * sliding)
+    run = f"value of {node}" if sliding else ""
+    work.commit(work.document.with_finding(node, value, force), run)
 
 
 def retract(work: Workspace, node: str) -> None:
@@ -144,22 +146,17 @@ def rename_node(work: Workspace, node: str, name: str) -> None:
             work.select(name.strip())
 
 
-def kind_of(node: Node) -> str:
-    return node.role if node.role != "chance" else "discrete" if node.states else "continuous"
-
-
 def change_kind(work: Workspace, node: str, kind: str) -> None:
-    before, now = work.network, kind_of(work.network.node(node))
+    before = work.network
+    now = work.network.node(node).kind
     if kind == now:
         return
     if {kind, now} != {"discrete", "continuous"}:
         states = before.states(node) or ["yes", "no"] if kind in ("discrete", "decision") else []
-        role: Role = (
-            "decision" if kind == "decision" else "utility" if kind == "utility" else "chance"
-        )
+        role = _ROLES.get(kind, "chance")
         work.edit(before.reset_node(node, states, role))
         work.document = work.document.with_finding(node, None)
-        if np.ptp(before.node(node).table):
+        if not before.node(node).distribution.is_blank:
             lost = f'The numbers of "{node}" do not fit its new kind, and were cleared.'
             work.notice = Notice(f"{lost} Undo brings them back.", "warning")
         return
@@ -230,7 +227,7 @@ def reverse_arc(work: Workspace, parent: str, child: str) -> None:
     known = {*work.network.arcs, (child, parent)}
     work.edit(work.network.reverse_arc(parent, child))
     added = ", ".join(" → ".join(arc) for arc in work.network.arcs if arc not in known)
-    cost = f" To keep every belief as it was, this added {added}." * bool(added)
+    cost = f" To keep every belief as it was, this added {added}." if added else ""
     work.notice = Notice(f"The arc is now {child} → {parent}.{cost}")
 
 

@@ -7,14 +7,11 @@ from typing import Any
 import bncore
 from bnapp.drawing import densities, worths
 from bnapp.state.document import Document, without
-from bncore import Beliefs, BncoreError, Engine, ImpossibleEvidenceError, LimitError
+from bncore import Beliefs, BncoreError, Engine, ImpossibleEvidenceError
 from bncore.decisions import Solution, decide
 from bncore.errors import UndecidedError
-from bncore.inference import Density, Mixture, estimate
+from bncore.inference import Density, Mixture
 from bncore.model import Observation
-
-_SAMPLED_CELLS = 20_000_000
-_MOST_SAMPLES = 100_000
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,8 @@ class Solver:
         if self._engine is None or not (
             self._network is network or self._network.same_distribution(network)
         ):
-            self._engine, self._network = Engine(network.without_decisions()), network
+            self._engine = Engine(network.without_decisions())
+            self._network = network
         return self._engine
 
     def outcome(self, document: Document) -> Outcome:
@@ -76,7 +74,8 @@ class Solver:
                     if isinstance(error, ImpossibleEvidenceError | UndecidedError)
                     else ()
                 )
-                beliefs, last = self._last_good(engine, document), self._outcome
+                beliefs = self._last_good(engine, document)
+                last = self._outcome
                 kept = last if last and self._question[0] is engine else None
                 earlier = (kept.solution or kept.earlier) if kept else None
                 self._outcome = Outcome(beliefs, str(error), tuple(clash), earlier=earlier)
@@ -87,20 +86,24 @@ class Solver:
         """With no findings."""
         engine = self.engine(network)
         if self._prior is None or self._prior[0] is not engine:
-            self._prior, self._spans = (engine, beliefs_for(engine, {}, {})), {}
+            self._prior = (engine, _beliefs(engine, {}, {}))
+            self._spans = {}
         return self._prior[1]
 
     def densities(self, document: Document) -> dict[str, dict[str, Any]]:
         """What to draw for each continuous node."""
         outcome = self.outcome(document)
         if self._drawn is None or self._drawn[0] is not outcome:
-            drawn, beliefs = {}, outcome.beliefs
+            drawn = {}
+            beliefs = outcome.beliefs
             for name in document.network.continuous_nodes:
-                usual, now = self.prior(document.network)[name], beliefs[name]
+                usual = self.prior(document.network)[name]
+                now = beliefs[name]
                 assert isinstance(usual, Density) and isinstance(now, Density)
                 if name not in self._spans:
                     self._spans[name] = densities.span(usual)
-                if isinstance(found := document.do.get(name, document.evidence.get(name)), float):
+                found = document.do.get(name, document.evidence.get(name))
+                if isinstance(found, float):
                     now = Density(Mixture.at(found))  # Also while the findings are impossible.
                 drawn[name] = densities.drawn(now, self._spans[name])
             self._drawn = outcome, drawn
@@ -115,10 +118,10 @@ class Solver:
         evidence = document.evidence
         while True:
             try:
-                return beliefs_for(engine, evidence, document.do)
+                return _beliefs(engine, evidence, document.do)
             except bncore.BncoreError as error:
                 if not evidence:
-                    return beliefs_for(engine, {}, {})
+                    return _beliefs(engine, {}, {})
                 suspects = error.clash if isinstance(error, ImpossibleEvidenceError) else evidence
                 evidence = without(evidence, [node for node in evidence if node in suspects][-1])
 
@@ -133,27 +136,14 @@ def _outcome(engine: Engine, document: Document) -> Outcome:
             raise
         except BncoreError as error:
             unsolved = error
-    return Outcome(beliefs_for(engine, document.evidence, document.do), unsolved=unsolved)
+    return Outcome(_beliefs(engine, document.evidence, document.do), unsolved=unsolved)
 
 
 def _states(network: bncore.Network) -> list[tuple[str, list[str]]]:
     return [(node, network.states(node)) for node in network.nodes]
 
 
-def beliefs_for(
+def _beliefs(
     engine: Engine, evidence: dict[str, Observation], do: dict[str, str | float]
 ) -> Beliefs:
-    """Exact if that is within the limit, and otherwise sampled."""
-    try:
-        return engine.query(evidence, do)
-    except LimitError:
-        samples = min(_MOST_SAMPLES, _SAMPLED_CELLS // len(engine.network.nodes))
-        question = engine.network, evidence, do
-        weighted = estimate(*question, "likelihood-weighting", samples, seed=0)
-        doubtful = weighted.approximation and weighted.approximation.warning
-        if doubtful and not engine.network.continuous_nodes:
-            # Many findings leave a few samples with all the weight; chains do not suffer that.
-            chained = estimate(*question, "gibbs", samples // 20, seed=0)
-            if chained.approximation and not chained.approximation.warning:
-                return chained
-        return weighted
+    return bncore.infer(engine.network, evidence, do, engine=engine)

@@ -1,14 +1,17 @@
 """Simulated data for the Rhododendron example: a survey, and a second region as a grid."""
 
 import numpy as np
-import pandas as pd
 
 from bnapp.state import examples
 from bnapp.state.dataset import Dataset
-from bncore.inference import Model
+from bncore.inference import sample_below
 
-NAME, TARGET = "Rhododendron", "Rhododendron"
-_PLOTS, _COLUMNS, _ROWS, _KILOMETRES = 1500, 60, 36, 0.5
+NAME = "Rhododendron"
+TARGET = "Rhododendron"
+_PLOTS = 1500
+_COLUMNS = 60
+_ROWS = 36
+_KILOMETRES = 0.5
 
 
 def survey() -> Dataset:
@@ -23,14 +26,8 @@ def second_region() -> Dataset:
     slope = 8 + np.degrees(np.arctan(np.hypot(*np.gradient(altitude, 1000 * _KILOMETRES))))
     network = examples.network(NAME)
     terrain = {"Altitude": altitude, "Slope": slope, "Side": 1.0 * (across > 0)}
-    cases = np.array([terrain.get(name, east * np.nan).ravel() for name in network.nodes])
-    model = Model.of(network)
-    model.fill(cases, model.order, np.random.default_rng(1))
-    columns = {
-        name: np.take(states, column.astype(int))
-        if (states := network.states(name))
-        else column.round(1)
-        for name, column in zip(network.nodes, cases, strict=True)
-    }
-    frame = pd.DataFrame({"East (km)": east.ravel(), "North (km)": north.ravel()} | columns)
+    known = {name: values.ravel() for name, values in terrain.items()}
+    frame = sample_below(network, known, seed=1).round(1)
+    frame.insert(0, "East (km)", east.ravel())
+    frame.insert(1, "North (km)", north.ravel())
     return Dataset("Simulated second region.csv", frame.to_csv(index=False).encode())

@@ -71,11 +71,13 @@ class Packer:
             self._network = work.network
             unplaced = work.network.move(dict.fromkeys(work.network.nodes))
             if unplaced != self._unplaced:
-                self._unplaced, self._blobs["network"] = unplaced, _network_blob(unplaced)
+                self._unplaced = unplaced
+                self._blobs["network"] = _network_blob(unplaced)
         dataset = work.dataset
         content = dataset.packed if dataset else None
         if content is not self._content:
-            self._content, self._blobs = content, {"network": self._blobs["network"]}
+            self._content = content
+            self._blobs = {"network": self._blobs["network"]}
             if dataset and content:
                 self._blobs["table"] = _blob(content)
                 if dataset.truth:
@@ -85,7 +87,9 @@ class Packer:
 
 def snapshot(work: Workspace, packer: Packer) -> tuple[dict[str, Any], dict[str, Blob]]:
     blobs = packer.blobs(work)
-    document, network, dataset = work.document, work.network, work.dataset
+    document = work.document
+    network = work.network
+    dataset = work.dataset
     table = _Table(name=dataset.name, settings=dataset.settings) if dataset else None
     arcs = network.arcs + network.lagged_arcs
     record = _Record(
@@ -142,7 +146,8 @@ def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
         else dict(zip(network.states(node), found, strict=True))
         for node, found in record.evidence
     }
-    do, drafts = dict(record.do), dict(record.drafts)
+    do = dict(record.do)
+    drafts = dict(record.drafts)
     document = Document(network, evidence, do, drafts, record.hint, record.disposable, record.id)
     if record.timeline:
         document = replace(

@@ -54,13 +54,16 @@ def row_labels(network: Network, name: str) -> dict[str, tuple[str, ...]]:
 def column_labels(node: Node) -> Sequence[str]:
     if node.role == "utility":
         return ["utility"]
-    weights = [f"× {parent}" for parent in node.inputs]
-    return node.states if node.tabular else ["intercept", *weights, *["sd"] * node.continuous]
+    if node.tabular:
+        return node.states
+    terms = ["intercept", *(f"× {parent}" for parent in node.inputs)]
+    return [*terms, "sd"] if node.continuous else terms
 
 
 def matching_rows(network: Network, node: str, only: Iterable[tuple[str, str]]) -> NDArray[np.intp]:
     """The rows in which the given parents have the given states."""
-    table, wanted = family(network, node).table, dict(only)
+    table = family(network, node).table
+    wanted = dict(only)
     index = tuple(
         states.index(wanted[parent]) if wanted.get(parent) in states else slice(None)
         for parent, states in row_labels(network, node).items()
@@ -86,7 +89,8 @@ def row_fault(row: Array, typed: dict[int, str]) -> str:
 
 def _with_rows(document: Document, node: str, rows: Array, draft: Draft) -> Document:
     drafts = without(document.drafts, node) | ({node: draft} if draft else {})
-    network, (name, later) = document.network, owner(document.network, node)
+    network = document.network
+    (name, later) = owner(document.network, node)
     if not np.array_equal(rows, rows_of(network, node)):
         network = network.set_cpt(name, rows.reshape(family(network, node).table.shape), later)
     return replace(document, network=network, drafts=drafts, disposable=False)
@@ -144,7 +148,8 @@ def repair(document: Document, node: str, chosen: Iterable[int], action: str) ->
     unfinished = sorted(draft.keys() & set(chosen))
     if not unfinished:
         raise BncoreError(f"There is nothing to {action}: type into a row first.")
-    repaired, reason = 0, ""
+    repaired = 0
+    reason = ""
     for row in unfinished:
         try:
             rows[row] = (_normalised if action == "normalise" else _completed)(

@@ -88,7 +88,8 @@ class Workspace:
 
     def suggest(self, role: str, names: Iterable[str], insist: bool = False) -> None:
         """What holds until the user picks. With `insist`, a new suggestion replaces their pick."""
-        key, listed = (self.document.id, role), list(names)
+        key = (self.document.id, role)
+        listed = list(names)
         if insist and self._suggested.get(key, listed) != listed:
             self.picks.pop(key, None)
         self._suggested[key] = listed
@@ -112,7 +113,8 @@ class Workspace:
         self.future.clear()
         if document.network is not self.network:
             # At worst each step holds its own copy of the largest table.
-            largest = max((self.network.node(n).table.size for n in self.network.nodes), default=1)
+            nodes = map(self.network.node, self.network.nodes)
+            largest = max([1, *(node.distribution.stored_cells for node in nodes)])
             del self.past[: -min(_UNDO_STEPS, _UNDO_CELLS // largest)]
         self.document = document
 
@@ -164,7 +166,8 @@ class Workspace:
     @contextmanager
     def acting(self) -> Iterator[None]:
         """Around one user action: a refusal becomes the notice, and a change clears the old one."""
-        document, notice = self.document, self.notice
+        document = self.document
+        notice = self.notice
         try:
             yield
         except BncoreError as error:

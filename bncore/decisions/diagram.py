@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from bncore.errors import BncoreError, OpenOrderError, UndecidedError
 from bncore.graph.dag import ancestral_set
 from bncore.graph.separation import Flow
-from bncore.inference.factors import Factor, Problem
+from bncore.inference.compiled import Compiled
+from bncore.inference.factors import Factor
 from bncore.inference.findings import Evidence, describe, encode_findings
 from bncore.model.network import Network
 
@@ -24,7 +25,8 @@ def decision_order(net: Network) -> list[str]:
 
 def known_before(net: Network) -> dict[str, list[str]]:
     """For each decision in order: its parents, the earlier decisions, and all that those knew."""
-    known, found = list[str](), {}
+    known = list[str]()
+    found = {}
     for decision in decision_order(net):
         found[decision] = known = list(dict.fromkeys([*known, *net.parents(decision)]))
         known = [*known, decision]
@@ -44,13 +46,15 @@ class Diagram:
             raise BncoreError(
                 "Decisions cannot be solved over time. Remove the lagged arcs and static nodes."
             )
-        self.network, self.known = net, known_before(net)
+        self.network = net
+        self.known = known_before(net)
         for name in (n for each in (evidence, do) if isinstance(each, Mapping) for n in each):
             if net.node(name).role == "utility":
                 raise BncoreError(f'"{name}" is a utility node, which cannot have a finding.')
         if evidence is not None or do is not None:
             encode_findings(net, {name: n for n, name in enumerate(net.nodes)}, evidence, do)
-        chance, seen = net.without_decisions(), dict(evidence or {})
+        chance = net.without_decisions()
+        seen = dict(evidence or {})
         self.evidence = {name: found for name, found in seen.items() if name not in self.known}
         self.do = {name: found for name, found in seen.items() if name in self.known} | dict(
             do or {}
@@ -59,24 +63,26 @@ class Diagram:
             raise BncoreError(
                 f'"{soft[0]}" is a decision. Commit to one of its options, or leave it open.'
             )
-        self.problem = problem = Problem(chance, self.evidence, self.do)
+        self.compiled = compiled = Compiled.discrete(chance, self.evidence, self.do)
         self.open = [name for name in self.known if name not in self.do]
-        for node in sorted(problem.observed):
-            above = problem.named(ancestral_set(problem.parents, [node]))
+        for node in sorted(compiled.observed):
+            above = compiled.named(ancestral_set(compiled.parents, [node]))
             if causes := [decision for decision in self.open if decision in above]:
-                finding = describe(net.node(problem.names[node]), node, problem.findings)
-                raise UndecidedError(problem.names[node], finding, causes[0])
+                finding = describe(net.node(compiled.names[node]), node, compiled.findings)
+                raise UndecidedError(compiled.names[node], finding, causes[0])
 
     def needed(self) -> dict[str, list[str]]:
         """What can matter to each open decision, found from the last one back (Shachter 1998)."""
-        problem, utilities = self.problem, self.network.utility_nodes
-        parents = {name: problem.named(problem.parents[v]) for v, name in enumerate(problem.names)}
+        compiled = self.compiled
+        utilities = self.network.utility_nodes
+        parents = {
+            name: compiled.named(compiled.parents[v]) for v, name in enumerate(compiled.names)
+        }
         parents |= {name: self.network.node(name).parents for name in utilities}
-        fixed, hinted = (
-            set(problem.named(problem.fixed)),
-            problem.named(problem.findings.likelihoods),
-        )
-        needed, flow = {}, Flow(parents)
+        fixed = set(compiled.named(compiled.fixed))
+        hinted = compiled.named(compiled.findings.likelihoods)
+        needed = {}
+        flow = Flow(parents)
         for decision in reversed(self.open):
             affected = ancestral_set(flow.children, [decision]).intersection(utilities)
             flow.observe({*self.known[decision], decision, *fixed}, hinted)
@@ -91,6 +97,6 @@ class Diagram:
         """The utility tables, as plain numbers."""
         nodes = map(self.network.node, self.network.utility_nodes)
         return [
-            self.problem.sliced(Factor(self.problem.numbers(n.parents), n.table[..., 0]))
+            self.compiled.sliced(Factor(self.compiled.numbers(n.parents), n.table[..., 0]))
             for n in nodes
         ]

@@ -41,7 +41,8 @@ class Solved(NamedTuple):
 
 def _order(stages: list[set[int]], scopes: list[Scope], sizes: tuple[int, ...]) -> list[int]:
     """Within each stage, the node with the smallest table goes first."""
-    neighbours, order = moral_graph([*scopes, *((node,) for stage in stages for node in stage)]), []
+    neighbours = moral_graph([*scopes, *((node,) for stage in stages for node in stage)])
+    order = []
 
     def cells(node: int) -> int:
         return sizes[node] * math.prod(map(sizes.__getitem__, neighbours[node]))
@@ -95,33 +96,38 @@ def _summed(factors: list[Factor], scope: Scope, sizes: tuple[int, ...]) -> Arra
 
 
 def solve(diagram: Diagram) -> Solved:
-    problem, utilities = diagram.problem, diagram.payoffs()
+    compiled = diagram.compiled.factored
+    utilities = diagram.payoffs()
     needed = {
-        problem.index[name]: problem.numbers(known) for name, known in diagram.needed().items()
+        compiled.index[name]: compiled.numbers(known) for name, known in diagram.needed().items()
     }
-    wanted = [*problem.observed, *needed, *(v for own in utilities for v in own.scope)]
-    members = ancestral_set(problem.parents | needed, wanted) - needed.keys()
-    tables, left = problem.factors(sorted(members)), members - problem.fixed.keys()
+    wanted = [*compiled.observed, *needed, *(v for own in utilities for v in own.scope)]
+    members = ancestral_set(compiled.parents | needed, wanted) - needed.keys()
+    tables = compiled.factors(sorted(members))
+    left = members - compiled.fixed.keys()
     stages: list[set[int]] = []
-    for decision in map(problem.index.__getitem__, diagram.open):
-        stages += [left.intersection(needed[decision]), {decision} - problem.fixed.keys()]
+    for decision in map(compiled.index.__getitem__, diagram.open):
+        stages += [left.intersection(needed[decision]), {decision} - compiled.fixed.keys()]
         left = left.difference(needed[decision])
 
-    order = _order([left, *reversed(stages)], [f.scope for f in tables + utilities], problem.sizes)
-    chances, payoffs, choices = _Buckets(order, tables), _Buckets(order, utilities), {}
+    order = _order([left, *reversed(stages)], [f.scope for f in tables + utilities], compiled.sizes)
+    chances = _Buckets(order, tables)
+    payoffs = _Buckets(order, utilities)
+    choices = {}
     for node in order:
-        own, worth = chances.take(node), payoffs.take(node)
+        own = chances.take(node)
+        worth = payoffs.take(node)
         scope, wide = (
             (*sorted({v for factor in factors for v in factor.scope} - {node}), node)
             for factors in (own, own + worth)
         )
-        logs = _summed(own, scope, problem.sizes)
+        logs = _summed(own, scope, compiled.sizes)
         # The chance of what comes before a decision is the same whichever option is taken.
         top = logs.max(axis=-1, keepdims=True)
         if node in needed:
             chances.append(Factor(scope[:-1], top[..., 0]))
             scope = (*sorted({v for factor in worth for v in factor.scope} - {node}), node)
-            total = product(worth, scope, problem.sizes)
+            total = product(worth, scope, compiled.sizes)
             choices[node] = Choice(total, list(chances))
             payoffs.append(Factor(scope[:-1], np.asarray(total.logs.max(axis=-1))))
             continue
@@ -130,7 +136,7 @@ def solve(diagram: Diagram) -> Solved:
         sums = np.maximum(shares.sum(axis=-1, keepdims=True), 1)
         chances.append(Factor(scope[:-1], (top + np.log(sums))[..., 0]))
         if worth:
-            weighted = _summed(worth, wide, problem.sizes) * aligned(shares / sums, scope, wide)
+            weighted = _summed(worth, wide, compiled.sizes) * aligned(shares / sums, scope, wide)
             payoffs.append(Factor(wide[:-1], np.asarray(weighted.sum(axis=-1))))
     utility, log_evidence = (math.fsum(float(f.logs) for f in each) for each in (payoffs, chances))
-    return Solved(utility, log_evidence + problem.findings.log_scale, choices)
+    return Solved(utility, log_evidence + compiled.findings.log_scale, choices)

@@ -19,7 +19,9 @@ from bncore.model.network import Network
 from bncore.model.tables import Array, with_entry
 from bncore.watch import Watch
 
-_POINTS, _BISECTIONS, _NOISE = 41, 30, 1e-10
+_POINTS = 41
+_BISECTIONS = 30
+_NOISE = 1e-10
 
 
 def _solved(
@@ -42,10 +44,13 @@ def value_of_information(
 
     Nodes that are known by then anyway, or that follow from the decision, are not listed.
     """
-    now, watch = _solved(net, decision, evidence, do), watch or Watch()
-    problem, later = now.diagram.problem, ancestral_set(Flow(parents_of(net)).children, [decision])
-    barred = {*later, *now.diagram.known[decision], *net.decisions, *problem.named(problem.fixed)}
-    candidates, values = [name for name in problem.names if name not in barred], {}
+    now = _solved(net, decision, evidence, do)
+    watch = watch or Watch()
+    compiled = now.diagram.compiled
+    later = ancestral_set(Flow(parents_of(net)).children, [decision])
+    barred = {*later, *now.diagram.known[decision], *net.decisions, *compiled.named(compiled.fixed)}
+    candidates = [name for name in compiled.names if name not in barred]
+    values = {}
     for done, name in enumerate(candidates):
         watch.check()
         watch.report(done / len(candidates), "Trying each observation")
@@ -86,7 +91,8 @@ def sweep(
 ) -> Sweep:
     """Move P(node = state | given) from 0 to 1. The rest of its row makes room in proportion."""
     _solved(net, decision, evidence, do)
-    own, watch = net.node(node), watch or Watch()
+    own = net.node(node)
+    watch = watch or Watch()
     if own.role != "chance" or len(own.states) < 2:
         raise BncoreError(f'"{node}" is not a chance node with two states or more.')
     given = {} if given is None else as_mapping(given, "given")
@@ -94,8 +100,10 @@ def sweep(
         parents = quoted(own.parents) or "it has none"
         raise BncoreError(f'`given` takes a state for each parent of "{node}": {parents}.')
     row = (net.node(parent).state_index(given[parent]) for parent in own.parents)
-    table, entry = net.cpt(node), (*row, own.state_index(state))
-    value, options = float(table[entry]), net.states(decision)
+    table = net.cpt(node)
+    entry = (*row, own.state_index(state))
+    value = float(table[entry])
+    options = net.states(decision)
 
     def utilities(point: float) -> Array:
         """The best policy's, and then each option's."""
@@ -117,12 +125,14 @@ def sweep(
             else int((own >= own.max() - ROUNDING * abs(own.max())).argmax())
         )
 
-    curves, switches = {}, []
+    curves = {}
+    switches = []
     for point in np.linspace(0, 1, _POINTS).tolist():
         watch.report(point, "Moving the probability")
         curves[point] = utilities(point)
     for low, high in itertools.pairwise(list(curves)):
-        first, last = leader(curves[low]), leader(curves[high])
+        first = leader(curves[low])
+        last = leader(curves[high])
         while min(first, last) >= 0 and first != last:
             top = high
             for _ in range(_BISECTIONS):
@@ -132,7 +142,8 @@ def sweep(
             # A tie at the very end of the range is no change of mind.
             if _NOISE**0.5 < top < 1 - _NOISE**0.5:
                 switches.append(Switch(round(top, 8), options[first], options[leader(curves[top])]))
-            low, first = top, leader(curves[top])
+            low = top
+            first = leader(curves[top])
     points = np.array(sorted(curves))
     best, *lines = np.array([curves[point] for point in points]).T
     return Sweep(value, points, dict(zip(options, lines, strict=True)), best, switches)

@@ -10,7 +10,8 @@ lazy import pandas as pd
 from bncore.arguments import as_names
 from bncore.decisions.elimination import Choice
 from bncore.errors import UnknownNameError, quoted
-from bncore.inference.factors import Factor, Problem
+from bncore.inference.compiled import Compiled
+from bncore.inference.factors import Factor
 from bncore.inference.kernel.contraction import Contraction
 from bncore.model.node import Node
 
@@ -33,9 +34,12 @@ class Policy(Mapping[tuple[str, ...], str]):
     def __init__(
         self, decision: Node, given: list[Node], best: np.ndarray, possible: np.ndarray
     ) -> None:
-        self.decision, self.options = decision.name, decision.states
-        self.given, self.states = tuple(n.name for n in given), tuple(n.states for n in given)
-        self.best, self.possible = best, possible
+        self.decision = decision.name
+        self.options = decision.states
+        self.given = tuple(n.name for n in given)
+        self.states = tuple(n.states for n in given)
+        self.best = best
+        self.possible = possible
         """Which options are best, on a last axis; and which rows can arise."""
 
     @classmethod
@@ -45,23 +49,24 @@ class Policy(Mapping[tuple[str, ...], str]):
         return policy
 
     @classmethod
-    def of(cls, problem: Problem, choice: Choice) -> Policy:
+    def of(cls, compiled: Compiled, choice: Choice) -> Policy:
         (*scope, decision), values = choice.utilities
         best = tied_with_best(values)
         possible = np.ones(values.shape[:-1], dtype=bool)
         if scope and any(factor.logs.min() == -math.inf for factor in choice.chances):
-            flat = [Factor((v,), np.zeros(problem.sizes[v])) for v in scope]
+            flat = [Factor((v,), np.zeros(compiled.sizes[v])) for v in scope]
             possible = (
-                Contraction(choice.chances + flat, problem.sizes, tuple(scope)).total > -math.inf
+                Contraction(choice.chances + flat, compiled.sizes, tuple(scope)).total > -math.inf
             )
         best |= ~possible[..., None]
         # Decisions go first: what was seen after them usually tells what was decided.
-        for variable in sorted(scope, key=lambda v: bool(problem.parents[v])):
+        for variable in sorted(scope, key=lambda v: bool(compiled.parents[v])):
             axis = scope.index(variable)
             if (merged := best.all(axis=axis)).any(axis=-1).all():
-                best, possible = np.asarray(merged), np.asarray(possible.any(axis=axis))
+                best = np.asarray(merged)
+                possible = np.asarray(possible.any(axis=axis))
                 scope.remove(variable)
-        node, *given = map(problem.network.node, problem.named([decision, *scope]))
+        node, *given = map(compiled.network.node, compiled.named([decision, *scope]))
         return cls(node, given, best, possible)
 
     def __getitem__(self, states: str | tuple[str, ...]) -> str:
@@ -124,7 +129,9 @@ class Policy(Mapping[tuple[str, ...], str]):
             when = " and ".join(
                 f"{node} is {' or '.join(states)}" for node, states in condition.items()
             )
-            verb = "Committed to" if self.committed else f"If {when}, choose" if when else "Choose"
+            verb = f"If {when}, choose" if when else "Choose"
+            if self.committed:
+                verb = "Committed to"
             yield f"{verb} “{option}”."
 
     def __repr__(self) -> str:

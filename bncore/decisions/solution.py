@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,15 +15,17 @@ from bncore.decisions.elimination import solve
 from bncore.decisions.policy import Policy
 from bncore.errors import BncoreError, UnknownNameError, quoted
 from bncore.inference.beliefs import Beliefs
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
-from bncore.inference.factors import Problem, product
+from bncore.inference.factors import product
 from bncore.inference.findings import Evidence
 from bncore.inference.sampling.forward import Sampler
 from bncore.model.network import Network
 from bncore.model.node import node_names
 from bncore.model.tables import Array, tally
 
-_MOST_OUTCOMES, _SAMPLES = 2_000_000, 100_000
+_MOST_OUTCOMES = 2_000_000
+_SAMPLES = 100_000
 
 
 class Outcomes(NamedTuple):
@@ -48,31 +49,29 @@ class Solution:
         self.diagram = diagram = Diagram(net, evidence, do)
         self.expected_utility, self.log_evidence, self._choices = solve(diagram)
         if self.log_evidence == -math.inf:
-            Engine(diagram.problem.network).check_possible(diagram.evidence, diagram.do)
+            Engine(diagram.compiled.network).check_possible(diagram.evidence, diagram.do)
 
     @cached_property
     def policy(self) -> dict[str, Policy]:
         """For each decision, in the order in which they are made."""
-        problem, net = self.diagram.problem, self.diagram.network
-        return _Policies(
-            (
-                name,
-                Policy.of(problem, self._choices[node])
-                if (node := problem.index[name]) in self._choices
-                else Policy.fixed(net.node(name), problem.fixed[node]),
-            )
-            for name in self.diagram.known
-        )
+        compiled = self.diagram.compiled.factored
+        net = self.diagram.network
+        policies = _Policies()
+        for name in self.diagram.known:
+            node = compiled.index[name]
+            if node in self._choices:
+                policies[name] = Policy.of(compiled, self._choices[node])
+            else:
+                policies[name] = Policy.fixed(net.node(name), compiled.fixed[node])
+        return policies
 
     @cached_property
     def network(self) -> Network:
         """An ordinary network in which each decision follows its policy."""
-        chance = self.diagram.problem.network
+        chance = self.diagram.compiled.network
         followed = {
-            name: replace(
-                chance.node(name),
-                parents=own.given,
-                table=np.eye(len(own.options))[own.best.argmax(axis=-1)],
+            name: chance.node(name).with_numbers(
+                np.eye(len(own.options))[own.best.argmax(axis=-1)], parents=own.given
             )
             for name, own in self.policy.items()
         }
@@ -117,16 +116,19 @@ class Solution:
 
     def outcomes(self) -> Outcomes:
         """The distribution of the total utility."""
-        diagram, payoffs, samples = self.diagram, self.diagram.payoffs(), 0
-        problem = Problem(self.network, diagram.evidence, diagram.do)
+        diagram = self.diagram
+        payoffs = self.diagram.payoffs()
+        samples = 0
+        compiled = Compiled.discrete(self.network, diagram.evidence, diagram.do)
         scope = tuple(sorted({variable for payoff in payoffs for variable in payoff.scope}))
-        if problem.cells(scope) <= _MOST_OUTCOMES:
-            totals = product(payoffs, scope, problem.sizes).logs.ravel()
+        if compiled.cells(scope) <= _MOST_OUTCOMES:
+            totals = product(payoffs, scope, compiled.sizes).logs.ravel()
             weights = self._engine.joint(
-                problem.named(scope), diagram.evidence, diagram.do
+                compiled.named(scope), diagram.evidence, diagram.do
             ).values.ravel()
         else:
-            blocks = Sampler(problem, np.random.default_rng(0)).blocks(samples := _SAMPLES)
+            samples = _SAMPLES
+            blocks = Sampler(compiled, np.random.default_rng(0)).blocks(samples)
             draws, logs = (np.concatenate(each, axis=-1) for each in zip(*blocks, strict=True))
             if logs.max() == -math.inf:
                 raise BncoreError(

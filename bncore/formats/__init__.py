@@ -1,5 +1,6 @@
 """Network files, told apart by their suffix."""
 
+import math
 import warnings
 from importlib import import_module
 from pathlib import Path
@@ -34,6 +35,10 @@ WRITERS = {".json": "native", ".bif": "bif", ".xdsl": "xdsl", ".net": "hugin"}
 WRITERS |= dict.fromkeys((".xml", ".xmlbif", ".bifxml", ".xbif"), "xmlbif")
 READERS = WRITERS | {".dne": "netica", ".dnet": "netica"}
 _MAY_BE_XML = ("xmlbif", "xdsl", "bif")  # Weka gives its XML the suffix .bif.
+_TO_SHRINK = (
+    "It could not be opened again, so nothing was written. Give the largest tables fewer parents, "
+    "or make them noisy-OR and save as .bn.json."
+)
 
 
 def _suffix(name: str) -> str:
@@ -79,6 +84,9 @@ def read_network(path: files.PathLike, encoding: str | None = None) -> Network:
 
     Whatever is assumed, repaired or left out is a BncoreWarning, the gravest first.
     `encoding`, such as "gbk", is for text that is not UTF-8. It overrules an XML declaration.
+
+    >>> bncore.read_network("assets/examples/sprinkler.bn.json").nodes
+    ['Cloudy', 'Sprinkler', 'Rain', 'Wet grass']
     """
     content = files.read_bytes(path, limits.NETWORK_FILE_BYTES)
     opened = parse_network(content, Path(path).name, encoding)
@@ -101,11 +109,31 @@ def check_writable(path: files.PathLike) -> None:
         )
 
 
+def _check_cells(net: Network, in_full: bool) -> None:
+    """Before any text is made. Other tools' formats hold each rule as its full table."""
+    cells = 0
+    for node in map(net.node, net.nodes):
+        for own in (node, node.later) if node.later else (node,):
+            distribution = own.distribution
+            if in_full and own.role == "chance" and own.tabular:
+                distribution.check_table(own.name)
+                cells += math.prod(distribution.parent_sizes) * distribution.size
+            else:
+                cells += distribution.stored_cells
+    limits.check(cells, limits.FILE_TABLE_CELLS, "The file's tables", "cells", _TO_SHRINK)
+
+
 def dump_network(net: Network, name: str) -> Written:
-    """The text of a file called `name`."""
+    """The text of a file called `name`. One that could not be opened again is refused."""
     check_writable(name)
-    written: Written | str = import_module(f"{__name__}.{WRITERS[_suffix(name)]}").dump(net)
-    return Written(written, []) if isinstance(written, str) else written
+    writer = WRITERS[_suffix(name)]
+    _check_cells(net, in_full=writer != "native")
+    written: Written | str = import_module(f"{__name__}.{writer}").dump(net)
+    if isinstance(written, str):
+        written = Written(written, [])
+    size = len(written.text.encode(errors="replace"))
+    limits.check(size, limits.NETWORK_FILE_BYTES, "The file", "bytes", _TO_SHRINK)
+    return written
 
 
 @checked

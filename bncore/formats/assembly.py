@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +14,9 @@ from bncore.formats.intervals import from_labels
 from bncore.formats.notes import Gravity, Note
 from bncore.model import tables
 from bncore.model.coding import Coding
+from bncore.model.distributions import Rule
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node, Position, Role, checked_names
-from bncore.model.noisy import Causes
 from bncore.model.tables import Array, ParentStates
 
 _POSITION = re.compile(r"position\s*=\s*\(\s*(-?\d++\.?\d*)\s*,\s*(-?\d++\.?\d*)\s*\)")
@@ -43,31 +42,29 @@ def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Op
     """Rescale rows that are slightly off, and say so where it is more than rounding."""
     checked_names((node.name for node in nodes), "nodes")
     states = {node.name: node.states for node in nodes}
-    check_families(((node.name, *node.parents) for node in nodes), states)
-    repaired, notes = [], []
+    in_full = (node for node in nodes if not isinstance(node.distribution, Rule))
+    check_families(((node.name, *node.parents) for node in in_full), states)
+    repaired = []
+    notes = []
     for node in nodes:
         for parent in checked_names(node.parents, f'parents of "{node.name}"'):
             if parent not in states:
                 raise BncoreError(f'"{node.name}" has a parent "{parent}" that is not in the file.')
         given = {parent: states[parent] for parent in node.parents}
-        if (
-            not (node.states and all(given.values()))
-            or node.role != "chance"
-            or node.table is UNSET
-        ):
+        numbers: Any = node.distribution
+        is_tabular = node.states and all(given.values()) and node.role == "chance"
+        if not is_tabular or numbers is UNSET or isinstance(numbers, Rule):
             repaired.append(node)
             continue
-        table = tables.checked_table(
-            node.name, node.states, given, node.table, tables.FILE_TOLERANCE
-        )
-        sums = np.asarray(node.table).sum(axis=-1).ravel()
+        table = tables.checked_table(node.name, node.states, given, numbers, tables.FILE_TOLERANCE)
+        sums = np.asarray(numbers).sum(axis=-1).ravel()
         off = (np.abs(sums - 1) > tables.ROUNDING_NOISE).nonzero()[0]
         if off.size:
             others = f", as were {counted(off.size - 1, 'other row')}" if off.size > 1 else ""
             row = tables.row_name(node.name, given, int(off[0]))
             text = f"{row} summed to {sums[off[0]]:g} and was rescaled to 1{others}."
             notes.append(Note(text, Gravity.RESCALED))
-        repaired.append(replace(node, table=table))
+        repaired.append(node.with_numbers(table))
     return Opened(Network(repaired, name, description), notes)
 
 
@@ -80,7 +77,8 @@ class Sketch:
     """A network as a file gives it: first its nodes, and then their numbers."""
 
     def __init__(self, name: str, description: str) -> None:
-        self.name, self.description = name, description
+        self.name = name
+        self.description = description
         self.nodes: dict[str, Node] = {}
         self._notes: list[Note] = []
         self._defined: set[str] = set()
@@ -133,9 +131,11 @@ class Sketch:
         return self.nodes[name].states
 
     def rows(self, name: str, parents: Sequence[str], numbers: Array) -> Array:
-        sizes, own = [len(self.states(parent)) for parent in parents], len(self.states(name))
+        sizes = [len(self.states(parent)) for parent in parents]
+        own = len(self.states(name))
         width = own or (1 if self.nodes[name].role == "utility" else sizes.count(0) + 2)
-        tables.check_shape(name, shape := [*filter(None, sizes), width])
+        shape = [*filter(None, sizes), width]
+        tables.check_shape(name, shape)
         if numbers.size != math.prod(shape):
             raise BncoreError(
                 f'"{name}" needs {math.prod(shape):,} numbers, and the file gives {numbers.size:,}.'
@@ -154,26 +154,24 @@ class Sketch:
             np.array(list(map(self.nodes[name].state_index, results)), np.intp)
         ]
 
-    def define(
-        self, name: str, parents: Sequence[str], numbers: Array, causes: Causes | None = None
-    ) -> None:
+    def define(self, name: str, parents: Sequence[str], numbers: Array | Rule) -> None:
         for member in (name, *parents):
             self.states(member)
-        node = self.nodes[name]
-        rows = (
-            UNSET
-            if node.role == "decision" or numbers is UNSET
-            else self.rows(name, parents, numbers)
-        )
-        # Some tools give every decision an even table, which is no policy.
-        if node.role == "decision" and numbers is not UNSET and len(np.unique(numbers)) > 1:
-            self.drop_policy(name)
-        if node.role == "utility" and rows is not UNSET:
-            rows = np.pad(rows, [(0, 0), (0, 1)])
         if name in self._defined:
             raise BncoreError(f'"{name}" is given a second table.')
         self._defined.add(name)
-        self.nodes[name] = replace(node, parents=tuple(parents), table=rows, noisy=causes)
+        node = self.nodes[name]
+        if numbers is UNSET or isinstance(numbers, Rule):
+            pass
+        elif node.role == "decision":
+            # Some tools give every decision an even table, which is no policy.
+            if len(np.unique(numbers)) > 1:
+                self.drop_policy(name)
+        elif node.role == "utility":
+            numbers = np.pad(self.rows(name, parents, numbers), [(0, 0), (0, 1)])
+        else:
+            numbers = self.rows(name, parents, numbers)
+        self.nodes[name] = node.with_numbers(numbers, parents=tuple(parents))
 
     def leave_blank(self, name: str, parents: Sequence[str]) -> None:
         self.define(name, parents, UNSET)

@@ -17,7 +17,7 @@ from bncore.formats.exporting import Export, Written, identifiers, listed
 from bncore.formats.intervals import from_labels
 from bncore.model import tables
 from bncore.model.network import Network
-from bncore.model.node import Node, Position, checked_names
+from bncore.model.node import Node, Position, checked_names, unchecked
 from bncore.model.tables import Array
 
 # A list of names, of numbers or of rows is one token: token by token, large files would crawl.
@@ -180,7 +180,14 @@ def _node(family: Token, body: list[Token], variables: dict[str, _Variable]) -> 
     description = "\n".join(own.properties)
     coding = from_labels(own.states)
     return Node(
-        name, own.states, tuple(parents), table, description, own.position, coding, title=own.title
+        name,
+        own.states,
+        tuple(parents),
+        unchecked(table),
+        description,
+        own.position,
+        coding,
+        title=own.title,
     )
 
 
@@ -280,6 +287,6 @@ def dump(net: Network) -> Written:
             f"  {label} {listed(row, ', ')};\n"
             for label, row in zip(labels, node.rows, strict=True)
         )
-        given = f" | {', '.join(export.parents(node.parents))}" * bool(node.parents)
+        given = f" | {', '.join(export.parents(node.parents))}" if node.parents else ""
         parts.append(f"probability ( {export.names[node.name]}{given} ) {{\n{rows}}}")
     return Written("\n".join(parts) + "\n", export.notes)

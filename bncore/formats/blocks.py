@@ -13,7 +13,8 @@ _PIECE = re.compile(rf'((?:{STRING}|[^"{{}};]++)*+)([{{}};])', re.DOTALL)
 _WORD = re.compile(rf'{STRING}|[^\s(),"]+', re.DOTALL)
 _WORD_OR_COMMA = re.compile(rf"{_WORD.pattern}|,", re.DOTALL)
 _ESCAPE = re.compile(r"\\\n[ \t]*(?:\\\|)?|\\(.)", re.DOTALL)
-_DEEPEST, _MOST_PIECES = 20, 2_000_000
+_DEEPEST = 20
+_MOST_PIECES = 2_000_000
 
 
 @dataclass
@@ -77,15 +78,16 @@ def read_blocks(text: str, comment: str, kind: str) -> Block:
         text,
         flags=re.DOTALL,
     )
-    stack, line, end = [Block("", 1)], 1, 0
+    stack = [Block("", 1)]
+    line = 1
+    end = 0
     for _ in range(_MOST_PIECES):
         if not (match := _PIECE.match(text, end)):
             break
-        (piece, mark), end = match.groups(), match.end()
-        start, line = (
-            line + piece[: len(piece) - len(piece.lstrip())].count("\n"),
-            line + piece.count("\n"),
-        )
+        (piece, mark) = match.groups()
+        end = match.end()
+        start = line + piece[: len(piece) - len(piece.lstrip())].count("\n")
+        line = line + piece.count("\n")
         key, equals, value = piece.partition("=")
         if mark == "{":
             stack[-1].blocks.append(Block(" ".join(piece.split()), start))

@@ -10,9 +10,9 @@ from bncore.graph.dag import ancestral_set
 from bncore.graph.remembering import worth_remembering
 from bncore.graph.separation import Parents
 from bncore.model.network import Network
-from bncore.model.node import UNSET, Node
+from bncore.model.node import Node
 
-# A decision has an unused table with a row for each combination of its parents' states.
+# A decision's table, in other tools and in `cpt`, has a row for each combination of its parents.
 _MOST_CELLS = 100_000
 
 
@@ -46,7 +46,7 @@ def with_remembered_arcs(net: Network, in_file: Parents) -> tuple[Network, list[
         if not known:
             continue
         node = nodes[decision]
-        informed = replace(node, parents=(*node.parents, *known), table=UNSET)
+        informed = replace(node, parents=(*node.parents, *known))
         if _is_too_large(informed, nodes):
             outcome = "There are too many such arcs to draw"
         else:

@@ -45,7 +45,8 @@ def identifiers(reserved: str = "") -> Spelling:
 def _spelled(names: Collection[str], spell: Spelling) -> dict[str, str]:
     """Names that need no change are kept, and the others stay clear of them."""
     found = {name: name for name in names if spell(name) == name}
-    taken, numbers = set(found), Counter[str]()
+    taken = set(found)
+    numbers = Counter[str]()
     for name in (name for name in names if name not in found):
         new = stem = spell(name)
         while new in taken:
@@ -56,11 +57,19 @@ def _spelled(names: Collection[str], spell: Spelling) -> dict[str, str]:
 
 
 def kinds_of(node: Node) -> Iterable[str]:
-    yield node.role if node.role != "chance" else "continuous" if node.continuous else "discrete"
+    yield node.kind
     if (node.later or node).inputs and node.states:
         yield "softmax"
     if node.lagged or node.static:
         yield "lagged or static"
+
+
+def _informed(net: Network, name: str, known: Collection[str]) -> Node:
+    node = net.node(name)
+    distribution = node.distribution
+    for parent in known:
+        distribution = distribution.with_parent(len(net.states(parent)))
+    return replace(node, parents=(*node.parents, *known), distribution=distribution)
 
 
 class Export:
@@ -76,10 +85,7 @@ class Export:
         numeric: Collection[str] = (),
     ) -> None:
         memories = remembered(parents_of(net), net.decisions)
-        self.nodes = [
-            replace(each, parents=(*each.parents, *memories.get(each.name, ())))
-            for each in map(net.node, net.nodes)
-        ]
+        self.nodes = [_informed(net, name, memories.get(name, ())) for name in net.nodes]
         for each in self.nodes:
             if barred := [kind for kind in kinds_of(each) if kind not in kinds]:
                 raise BncoreError(
@@ -140,7 +146,7 @@ class Export:
             yield "whether the day or the month comes first, in dates of"
         if coding.column not in (None, self.names[node.name]):
             yield "the name of the column that holds"
-        if node.noisy:
+        if node.noisy or (node.later and node.later.noisy):
             yield "the noisy form, though it keeps the full table, of"
         if node.unconfirmed:
             yield "which arcs are unconfirmed, at"

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bncore.errors import BncoreError, quoted
 from bncore.formats.assembly import Opened, assemble
-from bncore.model.node import Node
+from bncore.model.node import Node, unchecked
 from bncore.model.tables import Array
 
 Numbers = float | list[float]
@@ -119,10 +119,11 @@ class _Builder:
             )
         columns = ends[0], *map(weights.__getitem__, inputs), ends[1]
         table = np.stack([self.table(name, column, switches, levels) for column in columns], -1)
-        return Node(name, (), (*switches, *inputs), table)
+        return Node(name, (), (*switches, *inputs), unchecked(table))
 
     def regression(self, name: str, cpd: _Regression) -> Node:
-        weights, variance = dict(cpd.coefficients), self.table(name, cpd.variance, [], {}).item()
+        weights = dict(cpd.coefficients)
+        variance = self.table(name, cpd.variance, [], {}).item()
         if _INTERCEPT not in weights or not variance >= 0:
             raise BncoreError(f'"{name}" needs an "{_INTERCEPT}" and a variance of 0 or more.')
         ends = weights.pop(_INTERCEPT), math.sqrt(variance)
@@ -133,21 +134,20 @@ class _Builder:
             ends = cpd.intercept, cpd.sd
             return self.gaussian(cpd.name, [], cpd.parents, ends, dict(cpd.coefficients), {})
         if isinstance(cpd, _Conditional):
-            parents, weights = (
-                (cpd.discrete_parents, cpd.continuous_parents),
-                dict(cpd.coefficients),
-            )
+            parents = (cpd.discrete_parents, cpd.continuous_parents)
+            weights = dict(cpd.coefficients)
             return self.gaussian(
                 cpd.name, *parents, (cpd.intercepts, cpd.sds), weights, cpd.dlevels
             )
-        axes, levels = [cpd.name, *cpd.parents], cpd.prob_dimnames
+        axes = [cpd.name, *cpd.parents]
+        levels = cpd.prob_dimnames
         if isinstance(levels, list):
             levels = dict(zip(axes, levels, strict=False))
         elif sorted(levels) == sorted(axes):
             axes = list(levels)
         table = self.table(cpd.name, cpd.prob, axes, levels)
         table = table.transpose([axes.index(axis) for axis in (*cpd.parents, cpd.name)])
-        return Node(cpd.name, tuple(cpd.states), tuple(cpd.parents), table)
+        return Node(cpd.name, tuple(cpd.states), tuple(cpd.parents), unchecked(table))
 
 
 def parse(text: str) -> Opened:
@@ -156,7 +156,7 @@ def parse(text: str) -> Opened:
         file = form.model_validate_json(text)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        place = f"At {' / '.join(map(str, first['loc']))}: " * bool(first["loc"])
+        place = f"At {' / '.join(map(str, first['loc']))}: " if first["loc"] else ""
         raise BncoreError(
             f"This is not a valid Gaussian network file. {place}{first['msg']}."
         ) from None

@@ -72,9 +72,11 @@ def _declare(sketch: Sketch, block: Block, kind: str | None, role: str, name: st
 
 
 def _gaussians(sketch: Sketch, block: Block, parents: list[str]) -> Array:
-    inputs, rows = [parent for parent in parents if not sketch.states(parent)], []
+    inputs = [parent for parent in parents if not sketch.states(parent)]
+    rows = []
     for mean, variance in _NORMAL.findall(block.values.get("data", "")):
-        row, spread = linear_gaussian(mean, inputs), linear_gaussian(variance, [])
+        row = linear_gaussian(mean, inputs)
+        spread = linear_gaussian(variance, [])
         if row is None or spread is None or not spread[0] >= 0:
             raise block.fault(
                 f"normal({mean.strip()[:60]}, {variance.strip()[:20]}) needs a linear mean and a "
@@ -85,7 +87,8 @@ def _gaussians(sketch: Sketch, block: Block, parents: list[str]) -> Array:
 
 
 def _define(sketch: Sketch, block: Block, name: str, parents: list[str]) -> None:
-    size, role = len(sketch.states(name)), sketch.nodes[name].role
+    size = len(sketch.states(name))
+    role = sketch.nodes[name].role
     if role == "decision" and block.has("model_data") and not block.has("data"):
         sketch.drop_policy(name)
     if role != "decision" and not block.has("data"):
@@ -142,10 +145,8 @@ def parse(text: str) -> Opened:
         (block for block in top.blocks if block.header.split(" ")[0] in ("net", "class")), top
     )
     name = whole.text("name") or whole.text("label") or whole.header.partition(" ")[2]
-    sketch, blocks = (
-        Sketch(name, whole.text("HR_Desc")),
-        [b for b in top.blocks if b is not whole] + whole.blocks * (whole is not top),
-    )
+    sketch = Sketch(name, whole.text("HR_Desc"))
+    blocks = [b for b in top.blocks if b is not whole] + whole.blocks * (whole is not top)
     if whole is top and not blocks:
         raise BncoreError("This file has no net and no node, so it is not Hugin NET.")
     for block in blocks:
@@ -179,11 +180,10 @@ def _state(name: str) -> str:
 
 
 def _nested(entries: np.ndarray) -> str:
-    return (
-        str(entries)
-        if not np.ndim(entries)
-        else f"({(' ' if entries.ndim == 1 else chr(10) + '    ').join(map(_nested, entries))})"
-    )
+    if not np.ndim(entries):
+        return str(entries)
+    separator = " " if entries.ndim == 1 else "\n    "
+    return f"({separator.join(map(_nested, entries))})"
 
 
 def _data(export: Export, node: Node) -> str:
@@ -240,9 +240,10 @@ def dump(net: Network) -> Written:
         f"  HR_Desc = {_string(net.description)};\n}}"
     ]
     places = [node.position for node in export.nodes if node.position] or [(0, 0)]
-    left, bottom = min(x for x, _ in places), max(y for _, y in places)
+    left = min(x for x, _ in places)
+    bottom = max(y for _, y in places)
     for node in export.nodes:
-        kind = node.role if node.role != "chance" else "node" if node.states else "continuous node"
+        kind = {"discrete": "node", "continuous": "continuous node"}.get(node.kind, node.kind)
         lines = [
             f"label = {_string(node.title or node.name)};",
             f"HR_Desc = {_string(node.description)};",
@@ -262,7 +263,8 @@ def dump(net: Network) -> Written:
             + "}"
         )
     for node in export.nodes:
-        given = f" | {' '.join(export.parents(node.switches + node.inputs))}" * bool(node.parents)
-        data = f"  data = {_data(export, node)};\n" * (node.role != "decision")
+        parents = " ".join(export.parents(node.switches + node.inputs))
+        given = f" | {parents}" if parents else ""
+        data = "" if node.role == "decision" else f"  data = {_data(export, node)};\n"
         parts.append(f"potential ({export.names[node.name]}{given})\n{{\n{data}}}")
     return Written("\n\n".join(parts) + "\n", export.notes)

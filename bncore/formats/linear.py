@@ -20,7 +20,8 @@ class _Reader:
     """A value is an intercept, a weight per input, and an sd."""
 
     def __init__(self, text: str, inputs: Sequence[str]) -> None:
-        self.tokens, self.inputs = ["", *reversed(_TOKEN.findall(text))], list(inputs)
+        self.tokens = ["", *reversed(_TOKEN.findall(text))]
+        self.inputs = list(inputs)
 
     def take(self, *wanted: str) -> str:
         if not self.tokens[-1] or (wanted and self.tokens[-1] not in wanted):
@@ -37,7 +38,8 @@ class _Reader:
     def product(self, depth: int) -> Array:
         value = self.atom(depth)
         while self.tokens[-1] in ("*", "/"):
-            sign, other = self.take(), self.atom(depth)
+            sign = self.take()
+            other = self.atom(depth)
             if sign == "*" and other[1:].any():
                 value, other = other, value
             if other[1:].any() or (sign == "/" and not other[0]):
@@ -46,7 +48,8 @@ class _Reader:
         return value
 
     def atom(self, depth: int) -> Array:
-        token, value = self.take(), np.zeros(len(self.inputs) + 2)
+        token = self.take()
+        value = np.zeros(len(self.inputs) + 2)
         if depth > _DEEPEST:
             raise _NotLinearError
         if token in ("+", "-"):
@@ -56,15 +59,14 @@ class _Reader:
         elif re.match(r"\.?[0-9]", token):
             value[0] = float(token)
         elif token == "(":
-            value, _ = self.sum(depth + 1), self.take(")")
+            value = self.sum(depth + 1)
+            _ = self.take(")")
         elif token.lower() == "normal":
-            _, value, _, sd, _ = (
-                self.take("("),
-                self.sum(depth + 1),
-                self.take(","),
-                self.sum(depth + 1),
-                self.take(")"),
-            )
+            _ = self.take("(")
+            value = self.sum(depth + 1)
+            _ = self.take(",")
+            sd = self.sum(depth + 1)
+            _ = self.take(")")
             if sd[1:].any() or sd[0] < 0:
                 raise _NotLinearError
             value[-1] = math.hypot(value[-1], sd[0])

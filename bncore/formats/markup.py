@@ -15,7 +15,8 @@ from bncore.errors import BncoreError, LimitError
 from bncore.formats.decoding import XML_ENCODING
 from bncore.model.tables import Array
 
-_DEEPEST, _MOST_TAGS = 100, 4_000_000
+_DEEPEST = 100
+_MOST_TAGS = 4_000_000
 _ENCODING_ADVICE = " If it is not in the encoding that it declares, name its encoding."
 UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal
 
@@ -12,10 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, ValidationE
 from bncore.errors import BncoreError
 from bncore.formats.assembly import Opened, assemble
 from bncore.model.coding import Coding
+from bncore.model.distributions import RULES, Dense, Distribution, NoisyMax, Utility
 from bncore.model.experience import Experience
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node, Role, previous
-from bncore.model.noisy import Causes
+from bncore.model.rules import dense_kind
 from bncore.model.time_step import TimeStep
 
 FORMAT = "bncore-network"
@@ -33,6 +33,7 @@ class _Numbers(BaseModel):
     table: list[list[float]] | None = None
     gaussian: list[list[float]] | None = None
     softmax: list[list[list[float | None]]] | None = None
+    noisy: list[list[list[float]]] | None = None
 
 
 class _Experience(BaseModel):
@@ -65,7 +66,6 @@ class _Node(_Numbers):
     unconfirmed: tuple[str, ...] = ()
     static: bool = False
     title: str = ""
-    noisy: Causes | None = None
     role: Role = "chance"
     utilities: list[float] | None = None
     experience: _Experience | None = None
@@ -116,6 +116,8 @@ def _experienced(node: Node, entry: _Node | _Later) -> Node:
         node = replace(node, later=_experienced(node.later, entry.later))
     if not (given := entry.experience):
         return node
+    if not isinstance(node.distribution, Dense):
+        raise BncoreError(f'"{node.name}" has no table, so it can have no experience.')
     if len(given.cases) != len(node.rows):
         raise BncoreError(f'The experience of "{node.name}" needs one number for each row.')
     cases = np.array(given.cases, dtype=np.float64).reshape(node.table.shape[: len(node.switches)])
@@ -123,23 +125,33 @@ def _experienced(node: Node, entry: _Node | _Later) -> Node:
     return replace(node, experience=experience)
 
 
-def _table_key(states: Sequence[str], has_inputs: bool) -> str:
-    return "gaussian" if not states else "softmax" if has_inputs else "table"
+def _numbers_in(entry: _Node, numbers: _Numbers, has_inputs: bool) -> Any:
+    """What the node is to be made from."""
+    given = {key: getattr(numbers, key) for key in _Numbers.model_fields}
+    given = {key: value for key, value in given.items() if value is not None}
+    dense = dense_kind(bool(entry.states), has_inputs)
+    if NoisyMax.key in given and dense.key in given:
+        # Version 1 gave the table as well, and there it had the last word.
+        del given[dense.key if _makes(numbers.noisy, given[dense.key]) else NoisyMax.key]
+    kinds: list[type[Distribution]] = [dense, *RULES]
+    for kind in kinds:
+        if given.keys() == {kind.key}:
+            return kind.from_json(given[kind.key])
+    why = "has continuous parents" if has_inputs else "is discrete"
+    raise BncoreError(
+        f'"{entry.name}" {why if entry.states else "has no states"}, so its numbers belong under '
+        f'the key "{dense.key}" alone.'
+    )
 
 
-def _table(entry: _Node, numbers: _Numbers, has_inputs: bool) -> Any:
-    tables = {key: getattr(numbers, key) for key in _Numbers.model_fields}
-    key = _table_key(entry.states, has_inputs)
-    if (table := tables.pop(key)) is None or any(other is not None for other in tables.values()):
-        kind = {"table": "is discrete", "gaussian": "has no states"}.get(
-            key, "has continuous parents"
-        )
-        raise BncoreError(
-            f'"{entry.name}" {kind}, so its numbers belong under the key "{key}" alone.'
-        )
-    if key == "softmax":
-        return [[[-math.inf if n is None else n for n in state] for state in row] for row in table]
-    return table
+def _makes(causes: Any, rows: Any) -> bool:
+    try:
+        noisy = NoisyMax.from_json(causes)
+        if not (noisy.is_sound and noisy.fits_table):
+            return False
+        return noisy.rows.shape == np.shape(rows) and np.allclose(noisy.rows, rows, 0, 1e-9)
+    except ValueError:
+        return False
 
 
 def _node(entry: _Node, continuous: set[str]) -> Node:
@@ -157,14 +169,15 @@ def _node(entry: _Node, continuous: set[str]) -> Node:
     if entry.role != "chance":
         if entry.later or any(getattr(entry, key) for key in _Numbers.model_fields):
             raise BncoreError(f'"{entry.name}" is a {entry.role} node, so it has no table.')
-        rows: Any = UNSET if entry.states else [[each, 0] for each in entry.utilities or ()]
-        return Node(table=rows, **given)
-    node = Node(table=_table(entry, entry, not continuous.isdisjoint(entry.parents)), **given)
+        rows = UNSET if entry.states else Utility.from_json(entry.utilities or ())
+        return Node(distribution=rows, **given)
+    numbers = _numbers_in(entry, entry, not continuous.isdisjoint(entry.parents))
+    node = Node(distribution=numbers, **given)
     if not entry.later:
         return node
     lagged = entry.later.lagged
-    table = _table(entry, entry.later, not continuous.isdisjoint(entry.parents + lagged))
-    later = Node(node.name, node.states, (*node.parents, *map(previous, lagged)), table)
+    numbers = _numbers_in(entry, entry.later, not continuous.isdisjoint(entry.parents + lagged))
+    later = Node(node.name, node.states, (*node.parents, *map(previous, lagged)), numbers)
     return replace(node, lagged=lagged, later=later)
 
 
@@ -194,27 +207,26 @@ def dump(net: Network) -> str:
 
 
 def _numbers(node: Node) -> dict[str, Any]:
-    if node.role != "chance":
-        return {"role": node.role, "utilities": None if node.states else node.rows[:, 0].tolist()}
-    key = _table_key(node.states, bool(node.inputs))
-    # JSON has no infinity.
-    rows = (
-        np.where(node.rows > -math.inf, node.rows, np.array(None))
-        if key == "softmax"
-        else node.rows
-    )
-    return {key: rows.tolist()} | (
-        {"experience": _written(node.experience)} if node.experience else {}
-    )
+    if node.role == "decision":
+        return {"role": node.role}
+    entry: dict[str, Any] = {} if node.role == "chance" else {"role": node.role}
+    entry[node.distribution.key] = node.distribution.to_json()
+    if node.experience:
+        entry["experience"] = _written(node.experience)
+    return entry
 
 
 def _written(experience: Experience) -> dict[str, Any]:
-    cases = experience.cases.ravel().tolist()
-    return {
-        "cases": [None if math.isnan(n) else n if n % 1 else int(n) for n in cases],
+    counts = experience.cases.ravel().tolist()
+    cases = [int(n) if n.is_integer() else n for n in counts]
+    entry = {
+        "cases": [None if math.isnan(n) else n for n in cases],
         "strength": experience.strength,
         "ridge": experience.ridge,
-    } | ({"design_effect": experience.design_effect} if experience.design_effect > 1 else {})
+    }
+    if experience.design_effect > 1:
+        entry["design_effect"] = experience.design_effect
+    return entry
 
 
 def _entry(node: Node) -> dict[str, Any]:
@@ -227,13 +239,13 @@ def _entry(node: Node) -> dict[str, Any]:
         "unconfirmed",
         "static",
         "title",
-        "noisy",
     )
     entry = {key: getattr(node, key) for key in keys}
     entry |= _numbers(node)
     entry["later"] = node.later and {"lagged": node.lagged, **_numbers(node.later)}
     if node.coding:
-        coding, usual = asdict(node.coding), asdict(Coding())
+        coding = asdict(node.coding)
+        usual = asdict(Coding())
         entry["coding"] = {key: value for key, value in coding.items() if value != usual[key]}
     return {key: value for key, value in entry.items() if value}
 

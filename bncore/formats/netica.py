@@ -69,9 +69,8 @@ def _declare(sketch: Sketch, block: Block, name: str) -> None:
     states, coding = ([], None) if kind == "UTILITY" else _states(block, name)
     if kind in _CONSTANTS and not states:
         raise block.fault("it is a constant with no states, so it cannot be a parent")
-    centre = next(
-        (own for each in block.blocks if len(own := each.numbers("center").tolist()) == 2), None
-    )
+    centres = (each.numbers("center").tolist() for each in block.blocks)
+    centre = next((own for own in centres if len(own) == 2), None)
     remarks = [block.text("comment")]
     if states and block.text("equation"):
         remarks.append(f"Its table was made from: {block.text('equation')}")
@@ -281,7 +280,8 @@ def _connected(blocks: list[tuple[str, Block]]) -> list[tuple[str, Block]]:
 
 def parse(text: str) -> Opened:
     top = read_blocks(text, r"//[^\n]*|/\*.*?(?:\*/|\Z)", "Netica DNET")
-    if len(nets := [block for block in top.blocks if block.header.startswith("bnet")]) != 1:
+    nets = [block for block in top.blocks if block.header.startswith("bnet")]
+    if len(nets) != 1:
         raise BncoreError(f"A Netica file has one bnet block, and this has {len(nets)}.")
     blocks = _connected(_node_blocks(nets[0]))
     parents = {parent for _, block in blocks for parent in block.words("parents")}

@@ -13,11 +13,11 @@ from bncore.formats.intervals import binned
 from bncore.formats.linear import linear_gaussian
 from bncore.formats.markup import add, numbers_of, read_xml, text_of, write_xml
 from bncore.formats.notes import Gravity
-from bncore.formats.xdsl_noisy import adder_table, causes
+from bncore.formats.xdsl_noisy import adder_table, noisy_max
 from bncore.graph.dag import topological_order
-from bncore.model import noisy
+from bncore.model.distributions import Rule
 from bncore.model.network import Network
-from bncore.model.node import Node, Position, Role, previous
+from bncore.model.node import Node, Position, Role, previous, unchecked
 from bncore.model.tables import Array
 
 _ROLES: dict[str, Role] = {"decision": "decision", "utility": "utility"}
@@ -33,7 +33,7 @@ def _general(name: str, equation: str) -> BncoreError:
     )
 
 
-def _numbers(sketch: Sketch, element: Element, name: str, parents: list[str]) -> Array:
+def _numbers(sketch: Sketch, element: Element, name: str, parents: list[str]) -> Array | Rule:
     if element.tag in ("cpt", "utility", "decision"):
         return numbers_of(
             element, "utilities" if element.tag == "utility" else "probabilities", name
@@ -41,7 +41,7 @@ def _numbers(sketch: Sketch, element: Element, name: str, parents: list[str]) ->
     if element.tag == "deterministic":
         return sketch.certainties(name, text_of(element, "resultingstates").split())
     if element.tag == "noisymax":
-        return noisy.table_of(causes(sketch, element, name, parents))
+        return noisy_max(sketch, element, name, parents)
     if element.tag == "noisyadder":
         return adder_table(sketch, element, name, parents)
     if element.tag != "equation":
@@ -122,9 +122,11 @@ def parse(source: str | bytes) -> Opened:
                 f'"{name}" is an initial or terminal condition of a dynamic network, '
                 "which cannot be expressed."
             )
-        look, states = looks.get(name), [state.get("id", "") for state in element.findall("state")]
+        look = looks.get(name)
+        states = [state.get("id", "") for state in element.findall("state")]
         coding = None
-        if len(edges := numbers_of(element, "intervals", name)):
+        edges = numbers_of(element, "intervals", name)
+        if len(edges):
             states, coding = binned(name, edges.tolist(), states)
         sketch.declare(
             name,
@@ -147,15 +149,13 @@ def parse(source: str | bytes) -> Opened:
                 f'"{name}" has a table over the intervals of an equation node, '
                 "which cannot be expressed."
             )
-        numbers = _numbers(sketch, element, name, parents) * weights.get(name, 1)
-        sketch.define(
-            name,
-            parents,
-            numbers,
-            causes(sketch, element, name, parents) if element.tag == "noisymax" else None,
-        )
+        numbers = _numbers(sketch, element, name, parents)
+        if not isinstance(numbers, Rule):
+            numbers = numbers * weights.get(name, 1)
+        sketch.define(name, parents, numbers)
     for element in root.iterfind("dynamic/*"):
-        name, lagged = element.get("id", ""), text_of(element, "parents").split()
+        name = element.get("id", "")
+        lagged = text_of(element, "parents").split()
         if element.get("order") != "1":
             raise BncoreError(
                 f'"{name}" has a lag of {element.get("order")} steps. '
@@ -164,8 +164,10 @@ def parse(source: str | bytes) -> Opened:
         sketch.states(name)
         node = sketch.nodes[name]
         parents = [*node.parents, *lagged]
-        table = sketch.rows(name, parents, _numbers(sketch, element, name, parents))
-        later = Node(name, node.states, (*node.parents, *map(previous, lagged)), table)
+        numbers = _numbers(sketch, element, name, parents)
+        if not isinstance(numbers, Rule):
+            numbers = sketch.rows(name, parents, numbers)
+        later = Node(name, node.states, (*node.parents, *map(previous, lagged)), unchecked(numbers))
         sketch.nodes[name] = replace(node, lagged=tuple(lagged), later=later)
     unused: dict[str, list[str]] = {}
     for name, element in elements:

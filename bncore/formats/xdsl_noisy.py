@@ -7,7 +7,8 @@ import numpy as np
 from bncore.errors import BncoreError
 from bncore.formats.assembly import Sketch
 from bncore.formats.markup import numbers_of
-from bncore.model import noisy, tables
+from bncore.model import tables
+from bncore.model.distributions import NoisyMax
 from bncore.model.tables import Array
 
 
@@ -15,7 +16,6 @@ def _parameters(sketch: Sketch, element: Element, name: str, parents: list[str])
     """Each parent's rows, and then the leak's one."""
     sizes = [len(sketch.states(parent)) for parent in parents]
     states = sketch.states(name)
-    tables.check_shape(name, [*sizes, len(states)])
     numbers = numbers_of(element, "parameters", name)
     row_count = sum(sizes) + 1
     if not numbers.size or numbers.size != row_count * len(states):
@@ -26,18 +26,18 @@ def _parameters(sketch: Sketch, element: Element, name: str, parents: list[str])
     return np.split(rows, np.cumsum(sizes, dtype=int))
 
 
-def causes(sketch: Sketch, element: Element, name: str, parents: list[str]) -> noisy.Causes:
-    """Of a noisy-MAX. Each parent's rows come in the order of its `strengths`."""
+def noisy_max(sketch: Sketch, element: Element, name: str, parents: list[str]) -> NoisyMax:
+    """Each parent's rows come in the order of its `strengths`."""
     *parts, leak = _parameters(sketch, element, name, parents)
     sizes = list(map(len, parts))
     strengths = numbers_of(element, "strengths", name)
     if not len(strengths):
-        return noisy.as_causes([*parts, leak])
+        return NoisyMax(parts, leak[0])
     orders = np.split(strengths, np.cumsum(sizes, dtype=int))[:-1]
     if [sorted(order) for order in orders] != [list(range(size)) for size in sizes]:
         raise BncoreError(f'The noisy-MAX strengths of "{name}" do not fit its parents\' states.')
     ordered = [part[order.argsort()] for part, order in zip(parts, orders, strict=True)]
-    return noisy.as_causes([*ordered, leak])
+    return NoisyMax(ordered, leak[0])
 
 
 def _distinguished(element: Element, name: str, parts: list[Array]) -> list[int]:
@@ -67,6 +67,7 @@ def adder_table(sketch: Sketch, element: Element, name: str, parents: list[str])
             "be opened. In GeNIe, change it to a general chance node."
         )
     *parts, leak = _parameters(sketch, element, name, parents)
+    tables.check_shape(name, [*map(len, parts), leak.size])
     weights = numbers_of(element, "weights", name)
     if len(weights) != len(parts) + 1 or not ((weights >= 0) & np.isfinite(weights)).all():
         raise BncoreError(f'"{name}" needs a weight of 0 or more for each parent, and the leak.')

@@ -45,16 +45,15 @@ def parse(source: str | bytes) -> Opened:
         or root.tag != "bif"
     ):
         maker = text_of(root, "header/creator")
+        source = f", from {maker}" if maker else ""
         raise BncoreError(
-            f"This is another XML format{f', from {maker}' * bool(maker)}, and not XMLBIF. Export "
-            "it as .net, .xdsl or XMLBIF 0.3."
+            f"This is another XML format{source}, and not XMLBIF. Export it as .net, .xdsl or "
+            "XMLBIF 0.3."
         )
     sketch = Sketch(text_of(network, "name"), "\n".join(_remarks(network)))
     for variable in network.findall("variable"):
-        name, kind = (
-            text_of(variable, "name"),
-            (variable.get("type") or text_of(variable, "type") or "nature").lower(),
-        )
+        name = text_of(variable, "name")
+        kind = (variable.get("type") or text_of(variable, "type") or "nature").lower()
         if kind not in _ROLES:
             raise BncoreError(f'"{name}" has the type "{kind}". XMLBIF has {quoted(_ROLES)}.')
         states = (
@@ -75,8 +74,10 @@ def parse(source: str | bytes) -> Opened:
             position=position,
         )
     for entry in (each for each in network if each.tag in ("definition", "probability")):
-        name, parents = text_of(entry, "for"), list(map(_label, entry.findall("given")))
-        numbers, size = numbers_of(entry, "table", name), len(sketch.states(name))
+        name = text_of(entry, "for")
+        parents = list(map(_label, entry.findall("given")))
+        numbers = numbers_of(entry, "table", name)
+        size = len(sketch.states(name))
         if entry.tag == "probability" and size and not len(numbers) % size:
             numbers = np.reshape(numbers, (size, -1)).T  # As in BIF, its own state changes slowest.
         sketch.define(name, parents, numbers)

@@ -5,11 +5,11 @@ lazy from bncore.inference.analysis.relevance import flow_of, relevant_nodes
 lazy from bncore.inference.analysis.sensitivity import Sensitivity
 lazy from bncore.inference.approximation import SAMPLERS, Race, estimate
 lazy from bncore.inference.beliefs import METHODS, Density, Explanation, Table
-lazy from bncore.inference.factors import Problem
+lazy from bncore.inference.compiled import Compiled
 lazy from bncore.inference.findings import Evidence, describe, encode_findings
-lazy from bncore.inference.gaussian.model import Model
 lazy from bncore.inference.mixture import Mixture
 lazy from bncore.inference.sampling.first_samples import Draw, Sample, first_samples
+lazy from bncore.inference.sampling.forward import sample_below
 lazy from bncore.inference.textbook.elimination import eliminate_variables
 lazy from bncore.inference.textbook.junction import Clique, JunctionTree, junction_tree
 lazy from bncore.inference.textbook.messages import Message, Period, Propagation, propagate
@@ -18,6 +18,7 @@ __all__ = [
     "METHODS",
     "SAMPLERS",
     "Clique",
+    "Compiled",
     "Density",
     "Draw",
     "Evidence",
@@ -26,9 +27,7 @@ __all__ = [
     "JunctionTree",
     "Message",
     "Mixture",
-    "Model",
     "Period",
-    "Problem",
     "Propagation",
     "Race",
     "Reasons",
@@ -44,4 +43,5 @@ __all__ = [
     "junction_tree",
     "propagate",
     "relevant_nodes",
+    "sample_below",
 ]

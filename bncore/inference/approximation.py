@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from bncore.arguments import as_choice
 from bncore.calls import checked
-from bncore.errors import BncoreError, BncoreWarning
+from bncore.errors import BncoreError, BncoreWarning, LimitError
 from bncore.inference.beliefs import METHODS, Beliefs
-from bncore.inference.factors import Problem
-from bncore.inference.findings import Evidence, Findings, encode_findings
-from bncore.inference.gaussian.queries import MixedEngine
+from bncore.inference.compiled import Compiled
+from bncore.inference.exact.engine import Engine
+from bncore.inference.findings import Evidence, Findings
 from bncore.inference.sampling.forward import Sampler, generator
 from bncore.inference.sampling.gibbs import gibbs
 from bncore.inference.sampling.weighting import weighted_beliefs
@@ -21,7 +21,11 @@ from bncore.model.network import Network
 from bncore.watch import Watch
 
 SAMPLERS = ("forward", "rejection", "likelihood-weighting", "gibbs")
+_MOST_SAMPLES = 100_000
+_SAMPLED_CELLS = 20_000_000
 _MOST_ITERATIONS = 200
+TABLE_CELLS = 2**16
+"""Up to this size a rule is tabulated, since the zeros in its chain hinder these methods."""
 
 
 @checked
@@ -69,27 +73,60 @@ def estimate(
     watch: Watch | None = None,
 ) -> Beliefs:
     """As `approximate`, without raising a warning."""
-    findings = encode_findings(net, {name: v for v, name in enumerate(net.nodes)}, evidence, do)
-    check_method(findings, method)
-    if net.continuous_nodes and method in ("forward", "likelihood-weighting"):
-        return MixedEngine(net).weighted(
-            findings, method, samples, generator(net, samples, seed, least=1)
-        )
-    problem, watch = Problem(net, evidence, do), watch or Watch()
+    compiled = Compiled.of(net, evidence, do)
+    watch = watch or Watch()
+    check_method(compiled.findings, method)
+    if method not in ("forward", "likelihood-weighting"):
+        net.check_discrete()
     if clusters is not None and method != "structured-mean-field":
         raise BncoreError('Only the method "structured-mean-field" takes clusters.')
     if method in SAMPLERS:
-        random = generator(problem.network, samples, seed, least=1)
+        random = generator(net, samples, seed, least=1)
         if method == "gibbs":
-            return gibbs(problem, samples, random, watch)
-        sampler = Sampler(problem, random, reject=method == "rejection")
+            return gibbs(compiled.with_chains(above=TABLE_CELLS), samples, random, watch)
+        sampler = Sampler(compiled, random, reject=method == "rejection")
         return weighted_beliefs(sampler, method, samples, watch)
+    compiled = compiled.with_chains(above=TABLE_CELLS)
     if not isinstance(max_iterations, int) or max_iterations < 1:
         raise BncoreError("The number of iterations must be a whole number, at least 1.")
     if method == "loopy":
-        return loopy(problem, max_iterations, watch)
+        return loopy(compiled, max_iterations, watch)
     clusters = () if method == "mean-field" else clusters
-    return mean_field(problem, method, clusters, max_iterations, watch)
+    return mean_field(compiled, method, clusters, max_iterations, watch)
+
+
+@checked
+def infer(
+    net: Network,
+    evidence: Evidence | None = None,
+    do: Evidence | None = None,
+    *,
+    engine: Engine | None = None,
+) -> Beliefs:
+    """Beliefs that are exact if that is within the limit, and otherwise sampled.
+
+    `.exact` tells which, and `.approximation` gives the error. The app answers in this way.
+    `engine` is one for this network that you already have.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> bncore.infer(net, {"Wet grass": "yes"}).exact
+    True
+    """
+    try:
+        return (engine or Engine(net)).query(evidence, do)
+    except LimitError:
+        samples = min(_MOST_SAMPLES, _SAMPLED_CELLS // len(net.nodes))
+    weighted = estimate(net, evidence, do, "likelihood-weighting", samples, seed=0)
+    if _is_doubtful(weighted) and not net.continuous_nodes:
+        # Many findings leave a few samples with all the weight; chains do not suffer that.
+        chained = estimate(net, evidence, do, "gibbs", samples // 20, seed=0)
+        if not _is_doubtful(chained):
+            return chained
+    return weighted
+
+
+def _is_doubtful(beliefs: Beliefs) -> bool:
+    return bool(beliefs.approximation and beliefs.approximation.warning)
 
 
 class Lap(NamedTuple):
@@ -116,9 +153,11 @@ def race(
     watch: Watch | None = None,
 ) -> Race:
     """Run each method afresh at rising efforts, up to `samples` or until it converges."""
-    problem, watch, result = Problem(net, evidence, do), watch or Watch(), Race({}, {})
+    compiled = Compiled.discrete(net, evidence, do)
+    watch = watch or Watch()
+    result = Race({}, {})
     generator(net, samples, seed, least=1)
-    idle = "forward" if problem.observed else "rejection"
+    idle = "forward" if compiled.observed else "rejection"
     chosen = (
         [m for m in METHODS if m != idle]
         if methods is None

@@ -62,7 +62,8 @@ def encode_findings(
             findings.log_scale += math.log(weights.max())
             findings.likelihoods[index[name]] = weights / weights.max()
     for name, finding in _items(do, "do"):
-        node, variable = net.node(name), index[name]
+        node = net.node(name)
+        variable = index[name]
         known: dict[int, Any] = findings.states if node.states else findings.values
         state: Any = state_of(node, finding) if node.states else node.value_of(finding)
         weight = findings.likelihoods.get(variable)
@@ -147,7 +148,8 @@ def minimal_clash(findings: Findings, possible: Callable[[Findings], bool]) -> l
     forced = sorted(findings.forced)
     clash: list[int] = []
     while candidates and possible(findings.only(forced + clash)):
-        low, high = 1, len(candidates)
+        low = 1
+        high = len(candidates)
         while low < high:
             middle = (low + high) // 2
             if possible(findings.only(forced + clash + candidates[:middle])):

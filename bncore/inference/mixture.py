@@ -53,7 +53,8 @@ class Mixture(NamedTuple):
 
     def quantile(self, share: float) -> Array:
         """By bisection. It lies between the least and the greatest of the components' own."""
-        own, present = self.means + ndtri(share) * self.sds, self.weights > 0
+        own = self.means + ndtri(share) * self.sds
+        present = self.weights > 0
         low = np.asarray(own.min(axis=-1, where=present, initial=math.inf))
         high = np.asarray(own.max(axis=-1, where=present, initial=-math.inf))
         if (low == high).all():
@@ -62,7 +63,8 @@ class Mixture(NamedTuple):
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
             below = self.cdf(middle) < share
-            low, high = np.where(below, middle, low), np.where(below, high, middle)
+            low = np.where(below, middle, low)
+            high = np.where(below, high, middle)
         return high
 
     def merged(self, most: int) -> Mixture:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from bncore.graph.dag import ancestral_set
 from bncore.inference.kernel.plan import Plan, Scope, make_plan, within_limit
 from bncore.inference.kernel.tree import Layout
-from bncore.model.network import Network
 
 # In the units of Plan.cost, about nanoseconds. Below this, planning anew for each set of
 # findings would take longer than it saves.
@@ -19,20 +18,8 @@ _DEAR = 100e6
 _TRIALS_FOR_ONE_QUERY = 6
 
 
-class Structure(NamedTuple):
-    """All that plans depend on. Nodes are numbered; a family is the parents, then the node."""
-
-    sizes: tuple[int, ...]
-    families: tuple[Scope, ...]
-
-
-def structure_of(net: Network) -> Structure:
-    index = {name: number for number, name in enumerate(net.nodes)}
-    nodes = [net.node(name) for name in index]
-    return Structure(
-        tuple(len(node.states) for node in nodes),
-        tuple(tuple(index[name] for name in (*node.parents, node.name)) for node in nodes),
-    )
+Scopes = tuple[Scope, ...]
+"""With the sizes, all that plans depend on. A family is the parents, and then the node."""
 
 
 class Pattern(NamedTuple):
@@ -44,21 +31,22 @@ class Pattern(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def whole_layout(structure: Structure) -> Layout | None:
+def whole_layout(sizes: Scope, families: Scopes) -> Layout | None:
     """One tree that serves any findings, if it is cheap."""
-    plan = make_plan(structure.families, structure.sizes, give_up_above=3 * _DEAR)
+    plan = make_plan(families, sizes, give_up_above=3 * _DEAR)
     if plan is None or plan.cost > _DEAR:
         return None
-    everything = tuple(range(len(structure.sizes)))
+    everything = tuple(range(len(sizes)))
     return Layout(plan, everything, everything)
 
 
 class _Planner:
-    def __init__(self, structure: Structure, pattern: Pattern) -> None:
-        self.structure, self.pattern = structure, pattern
+    def __init__(self, sizes: Scope, families: Scopes, pattern: Pattern) -> None:
+        self.sizes = sizes
+        self.pattern = pattern
         self.parents = {
             node: () if node in pattern.forced else family[:-1]
-            for node, family in enumerate(structure.families)
+            for node, family in enumerate(families)
         }
         self.core = ancestral_set(self.parents, pattern.fixed | pattern.weighted)
 
@@ -68,7 +56,7 @@ class _Planner:
 
     def plan(self, members: Collection[int], trials: int = _TRIALS_FOR_ONE_QUERY) -> Plan | None:
         scopes = [self.scope(node) for node in sorted(members)]
-        return make_plan(scopes, self.structure.sizes, most_trials=trials)
+        return make_plan(scopes, self.sizes, most_trials=trials)
 
     def layout(self, plan: Plan | None, members: Collection[int], targets: set[int]) -> Layout:
         unfixed = tuple(sorted(targets - self.pattern.fixed))
@@ -97,12 +85,12 @@ class _Planner:
 
 
 @lru_cache(maxsize=16)
-def layouts_for_marginals(structure: Structure, pattern: Pattern) -> list[Layout]:
+def layouts_for_marginals(sizes: Scope, families: Scopes, pattern: Pattern) -> list[Layout]:
     """Plans without the fixed variables, which between them reach every other node."""
-    return _Planner(structure, pattern).cover()
+    return _Planner(sizes, families, pattern).cover()
 
 
-def layout_for_total(structure: Structure, pattern: Pattern) -> Layout:
+def layout_for_total(sizes: Scope, families: Scopes, pattern: Pattern) -> Layout:
     """One plan for the findings' ancestors, without the fixed variables."""
-    planner = _Planner(structure, pattern)
+    planner = _Planner(sizes, families, pattern)
     return planner.layout(planner.plan(planner.core), planner.core, set())

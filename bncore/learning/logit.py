@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bncore.model.equations import log_softmax
+from bncore.model.distributions.softmax import log_softmax
 from bncore.model.tables import Array, frozen
 
 _NEWTON_STEPS = 60

@@ -16,16 +16,16 @@ from bncore.data.read.table import Table
 from bncore.errors import BncoreWarning, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.graph.separation import Flow, parents_of
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.batch import Batch
 from bncore.inference.gaussian.forecasts import mixed_forecast
-from bncore.inference.gaussian.model import Model
-from bncore.inference.subnetworks import structure_of
 from bncore.model.network import Network
 from bncore.model.tables import Array
 from bncore.watch import Watch
 
 _ROWS_AT_A_TIME = 100_000
-_ROWS_COMPARED, _OTHER_UNIT = 1000, 20
+_ROWS_COMPARED = 1000
+_OTHER_UNIT = 20
 
 
 class Forecast(NamedTuple):
@@ -39,19 +39,17 @@ class Forecast(NamedTuple):
 
 def forecast(net: Network, cases: Cases, target: str, watch: Watch | None = None) -> Forecast:
     """The target given the rest of each row."""
-    net, watch = net.first_step(), watch or Watch()
+    net = net.first_step()
+    watch = watch or Watch()
     filled = cases.codes.max(axis=1, initial=BLANK) != BLANK
     seen = [name for name, is_filled in zip(cases.names, filled, strict=True) if is_filled]
     relevant = ancestral_set({name: net.parents(name) for name in net.nodes}, [*seen, target])
     part = net.ancestral_part(name for name in net.nodes if name in relevant)
+    compiled = Compiled.of(part)
+    node = compiled.index[target]
     if part.continuous_nodes:
         known = cases.take_columns(part.nodes).as_floats()
-        return Forecast(*mixed_forecast(Model.of(part), known, part.nodes.index(target), watch))
-    structure, tables, node = (
-        structure_of(part),
-        list(map(part.cpt, part.nodes)),
-        part.nodes.index(target),
-    )
+        return Forecast(*mixed_forecast(compiled, known, node, watch))
     codes = cases.take_columns(part.nodes).codes
     result = np.empty((cases.rows, len(net.states(target))))
     for start in range(0, cases.rows, _ROWS_AT_A_TIME):
@@ -59,7 +57,7 @@ def forecast(net: Network, cases: Cases, target: str, watch: Watch | None = None
         rows = slice(start, start + _ROWS_AT_A_TIME)
         block = codes[:, rows].copy()
         block[node] = BLANK
-        found, log_rows = Batch(structure, block).posteriors(tables, node)
+        found, log_rows = Batch(compiled, block).posteriors(node)
         result[rows] = np.where(log_rows[:, None] > -math.inf, found, np.nan)
         watch.report(rows.stop / cases.rows, "Scoring rows")
     result /= result.sum(axis=1, keepdims=True)
@@ -124,7 +122,8 @@ def _sorted_faults(
     net: Network, matched: Matched, target: str
 ) -> tuple[dict[int, str], dict[int, str]]:
     """By row: the unknown values that could change the answer, and those that could not."""
-    flow, cases = Flow(parents_of(net)), matched.cases
+    flow = Flow(parents_of(net))
+    cases = matched.cases
     reach: dict[bytes, set[str]] = {}
     telling: dict[int, str] = {}
     idle: dict[int, str] = {}
@@ -154,15 +153,20 @@ def scored(table: Table, predictions: pd.DataFrame) -> pd.DataFrame:
 
 def columns_note(net: Network, table: pd.DataFrame, target: str) -> str:
     """Which nodes have no column, and which columns seem to be in another unit than their bins."""
-    present, notes = columns_for(net, table), []
+    present = columns_for(net, table)
+    notes = []
     if absent := [node for node in net.nodes if node not in present and node != target]:
         notes.append(f"With no column in the table, so unobserved: {quoted(absent)}.")
     for name, place in present.items():
-        coding, values = net.node(name).coding, table.iloc[:_ROWS_COMPARED, place].dropna()
+        coding = net.node(name).coding
+        values = table.iloc[:_ROWS_COMPARED, place].dropna()
         if name == target or not (coding and coding.cuts and values.dtype.kind in "iuf"):
             continue
-        if len(values := values[~values.isin(coding.blank_numbers)]):
-            middle, low, high = values.median(), coding.cuts[0], coding.cuts[-1]
+        values = values[~values.isin(coding.blank_numbers)]
+        if len(values):
+            middle = values.median()
+            low = coding.cuts[0]
+            high = coding.cuts[-1]
             if low > 0 < middle and not low / _OTHER_UNIT < middle < high * _OTHER_UNIT:
                 notes.append(
                     f'"{name}" is about {middle:g} here, but its bins are cut between {low:g} and '

@@ -1,7 +1,6 @@
 """The immutable network and its tables."""
 
 lazy from bncore.model.coding import Coding
-lazy from bncore.model.equations import equation_lines
 lazy from bncore.model.node import UNSET, Node, Position, Role, later_name, previous
 lazy from bncore.model.scenario import Observation, Scenario
 lazy from bncore.model.tables import Array, normalised, with_entry
@@ -15,7 +14,6 @@ __all__ = [
     "Position",
     "Role",
     "Scenario",
-    "equation_lines",
     "later_name",
     "normalised",
     "previous",

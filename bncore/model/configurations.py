@@ -8,6 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 
+def row_numbers(
+    states: Sequence[NDArray[np.int16]], sizes: Sequence[int], cases: int
+) -> NDArray[np.intp]:
+    """Each case's row in a table, from an array of states for each of the table's variables."""
+    rows = np.zeros(cases, _narrowest(math.prod(sizes)))
+    for own, size in zip(states, sizes, strict=True):
+        rows *= size
+        rows += own
+    return rows.astype(np.intp, copy=False)
+
+
+def _narrowest(cells: int) -> Any:
+    """Narrow numbers are several times quicker to multiply."""
+    return np.int16 if cells < 2**15 else np.int64
+
+
 def configurations(
     codes: NDArray[np.int16], sizes: Sequence[int], columns: Sequence[int]
 ) -> tuple[NDArray[Any], int]:
@@ -15,10 +31,9 @@ def configurations(
 
     The number is the case's row in a table over the columns, if 64 bits can hold that.
     """
-    cells = math.prod(map(sizes.__getitem__, columns))
-    # Narrow numbers are several times quicker to multiply.
-    kind: Any = np.int16 if cells < 2**15 else np.int64
-    labels, count = np.zeros(codes.shape[1], kind), 1
+    kind = _narrowest(math.prod(map(sizes.__getitem__, columns)))
+    labels = np.zeros(codes.shape[1], kind)
+    count = 1
     for column in columns:
         if count * sizes[column] >= 2**63:
             labels, count = renumbered(labels, count)
@@ -34,7 +49,8 @@ def renumbered(labels: NDArray[Any], count: int) -> tuple[NDArray[Any], int]:
     if count > 16 * len(labels):
         distinct, dense = np.unique(labels, return_inverse=True)
         return dense, len(distinct)
-    labels, occurs = labels.astype(np.intp, copy=False), np.zeros(count, dtype=bool)
+    labels = labels.astype(np.intp, copy=False)
+    occurs = np.zeros(count, dtype=bool)
     occurs[labels] = True
     numbers = occurs.cumsum(dtype=np.int32) - 1
     return numbers.take(labels), int(numbers[-1]) + 1

@@ -118,7 +118,8 @@ def _axes_of(levels: Sequence[_Level], axes: Axes, usual: Sequence[str], subject
     found = _named_axes(levels, axes, subject)
     for number, level in enumerate(levels):
         free = {axis: names for axis, names in axes.items() if axis not in found.values()}
-        if number not in found and len(fitting := _fitting_axes(level, free)) == 1:
+        fitting = [] if number in found else _fitting_axes(level, free)
+        if len(fitting) == 1:
             found[number] = fitting[0]
     rest = iter([axis for axis in usual if axis not in found.values()])
     return [found[number] if number in found else next(rest) for number in range(len(levels))]

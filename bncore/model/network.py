@@ -1,151 +1,351 @@
-"""The immutable network. Every edit returns a new one and shares what it did not change.
-
-`base` has the methods that read it, and `edits` those that change a part. Here are those that
-concern the whole.
-"""
+"""The immutable network. Every edit returns a new one and shares what it did not change."""
 
 import copy
+import difflib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from bncore import limits
-from bncore.arguments import as_mapping, refusal, spelled
-from bncore.errors import BncoreError, UnknownNameError
-from bncore.model.edits.nodes import NodeEdits
+from bncore.arguments import as_list, refusal, spelled
+from bncore.errors import BncoreError, NeedsDiscreteError, UnknownNameError
+from bncore.graph.dag import topological_order
+from bncore.model import rules
+from bncore.model.distributions import Decision
+from bncore.model.edits import arcs as arc_edits
+from bncore.model.edits import nodes as node_edits
+from bncore.model.edits import numbers as number_edits
+from bncore.model.edits import reversal
+from bncore.model.edits import scenarios as scenario_edits
+from bncore.model.edits import states as state_edits
 from bncore.model.interchange import graph_of, nodes_of
-from bncore.model.labels import by_labels, is_pandas
-from bncore.model.node import Node, checked_names
-from bncore.model.scenario import Observation, Scenario
+from bncore.model.node import Node, checked_names, node_names
+from bncore.model.scenario import Scenario
+from bncore.model.tables import Array
 from bncore.model.time_step import TimeStep
 
 
-class Network(NodeEdits):
-    """A Bayesian network: a directed acyclic graph with one table per node."""
+class Network:
+    """A Bayesian network: a directed acyclic graph with a distribution for each node.
+
+    It never changes. Each edit returns a new network, so edits can be chained.
+
+    >>> net = bncore.Network(name="Lawn").add_node("Rain", table=[0.2, 0.8])
+    >>> net = net.add_node("Wet", parents=["Rain"], table=[[0.9, 0.1], [0.2, 0.8]])
+    >>> net.nodes, net.parents("Wet")
+    (['Rain', 'Wet'], ['Rain'])
+    """
+
+    def __init__(self, nodes: Iterable[Node] = (), name: str = "", description: str = "") -> None:
+        expected = "a list of bncore.Node (bncore.read_network opens a file)"
+        listed = as_list(nodes, "nodes", expected)
+        if not all(isinstance(node, Node) for node in listed):
+            raise refusal(nodes, "nodes", expected)
+        limits.check(len(listed), limits.NODES, "The network", "nodes", "Split it.")
+        names = node_names((node.name for node in listed), "nodes")
+        self._name = name
+        self._description = description
+        self._scenarios: dict[str, Scenario] = {}
+        self._time_step: TimeStep | None = None
+        self._origin: object = None
+        self._nodes: dict[str, Node] = {}
+        for own_name, node in zip(names, listed, strict=True):
+            states = checked_names(node.states, f'states of "{own_name}"')
+            is_same = states is node.states and own_name == node.name
+            self._nodes[own_name] = node if is_same else replace(node, name=own_name, states=states)
+        self._nodes = {name: rules.checked(self, node) for name, node in self._nodes.items()}
+        rules.with_distinct_lags(self).topological_order()
+
+    def _replace(self, **parts: Any) -> Network:
+        """A copy with other nodes, scenarios and so on. It is for `edits`, and checks nothing."""
+        result = copy.copy(self)
+        for part, value in parts.items():
+            setattr(result, f"_{part}", value)
+        return result
+
+    add_node = node_edits.add_node
+    add_noisy_node = node_edits.add_noisy_node
+    add_continuous_node = node_edits.add_continuous_node
+    add_decision = node_edits.add_decision
+    add_utility = node_edits.add_utility
+    reset_node = node_edits.reset_node
+    remove_node = node_edits.remove_node
+    rename_node = node_edits.rename_node
+    describe_node = node_edits.describe_node
+    move = node_edits.move
+    set_static = node_edits.set_static
+
+    add_state = state_edits.add_state
+    remove_state = state_edits.remove_state
+    rename_state = state_edits.rename_state
+    reorder_states = state_edits.reorder_states
+
+    add_arc = arc_edits.add_arc
+    remove_arc = arc_edits.remove_arc
+    confirm_arc = arc_edits.confirm_arc
+    reorder_parents = arc_edits.reorder_parents
+    add_lagged_arc = arc_edits.add_lagged_arc
+    remove_lagged_arc = arc_edits.remove_lagged_arc
+    reverse_arc = reversal.reverse_arc
+    equivalent = reversal.equivalent
+
+    set_cpt = number_edits.set_cpt
+    set_noisy = number_edits.set_noisy
+    set_plain = number_edits.set_plain
+    set_utilities = number_edits.set_utilities
+    with_numbers_of = number_edits.with_numbers_of
+
+    add_scenario = scenario_edits.add_scenario
+    remove_scenario = scenario_edits.remove_scenario
 
     def describe(self, name: str | None = None, description: str | None = None) -> Network:
         """Change the network's own name or description."""
-        result = copy.copy(self)
-        result._name = self.name if name is None else name
-        result._description = self.description if description is None else description
-        return result
+        return self._replace(
+            name=self.name if name is None else name,
+            description=self.description if description is None else description,
+        )
+
+    def with_origin(self, origin: object) -> Network:
+        """The same network with another `origin`."""
+        return self._replace(origin=origin)
+
+    def set_time_step(self, step: TimeStep | None) -> Network:
+        """Fix the length of a step. With None, each table's own times settle it."""
+        if not isinstance(step, TimeStep | None):
+            raise refusal(step, "step", "another network's time_step, or None")
+        return self._replace(time_step=step)
+
+    def with_nodes(self, nodes: Iterable[Node]) -> Network:
+        """Other nodes under the same name, description and scenarios."""
+        return scenario_edits.fitting(self._replace(nodes=Network(nodes)._nodes))
+
+    def ancestral_part(self, names: Iterable[str]) -> Network:
+        """These nodes, in this order. The caller sees to it that their parents are among them."""
+        return Network()._replace(nodes={name: self._nodes[name] for name in names})
+
+    def first_step(self) -> Network:
+        """An ordinary network, without what links one time step to the next."""
+        if not self.is_temporal:
+            return self
+        nodes = self._nodes.values()
+        return self.with_nodes(replace(n, lagged=(), later=None, static=False) for n in nodes)
+
+    def without_decisions(self) -> Network:
+        """With no utilities, and with each decision as a chance node that picks at random."""
+        if not self.is_diagram:
+            return self
+        nodes = {name: node for name, node in self._nodes.items() if node.role != "utility"}
+        for name in self.decisions:
+            even = Decision((), len(self.states(name))).tabulated()
+            nodes[name] = replace(
+                nodes[name], parents=(), unconfirmed=(), distribution=even, role="chance"
+            )
+        return self._replace(nodes=nodes)
+
+    def tabulated(self) -> Network:
+        """With a full table in place of each noisy node's few numbers."""
+        net = self
+        for name, node in self._nodes.items():
+            if node.role == "chance":
+                net = net.set_plain(name)
+            if node.later:
+                net = net.set_plain(name, later=True)
+        return net
+
+    @property
+    def name(self) -> str:
+        """The network's own name."""
+        return self._name
+
+    @property
+    def description(self) -> str:
+        """What its author says of it."""
+        return self._description
 
     @property
     def origin(self) -> object:
         """What a search noted about how it found the graph. It is not saved."""
         return self._origin
 
-    def with_origin(self, origin: object) -> Network:
-        result = copy.copy(self)
-        result._origin = origin
-        return result
+    @property
+    def scenarios(self) -> dict[str, Scenario]:
+        """A copy of the findings that are kept with it, by name."""
+        return copy.deepcopy(self._scenarios)
 
-    def set_time_step(self, step: TimeStep | None) -> Network:
-        """With None, each table's own times settle the step."""
-        if not isinstance(step, TimeStep | None):
-            raise refusal(step, "step", "another network's time_step, or None")
-        result = copy.copy(self)
-        result._time_step = step
-        return result
+    @property
+    def nodes(self) -> list[str]:
+        """The nodes' names, in the order in which they were added."""
+        return list(self._nodes)
 
-    def add_scenario(
-        self,
-        name: str,
-        evidence: Mapping[str, Observation] | None = None,
-        do: Mapping[str, str | float] | None = None,
-    ) -> Network:
-        """Keep findings with the network. Each is a state, a likelihood by state, or a number."""
-        count = len(self._scenarios) + 1
-        limits.check(count, limits.SCENARIOS, "The network", "scenarios", "Remove some.")
-        checked_names([*self._scenarios, name], "scenarios")
-        scenario = Scenario(self._to_keep(evidence, "evidence"), self._to_keep(do, "do"))
-        for node, found in (*scenario.evidence.items(), *scenario.do.items()):
-            if self.node(node).continuous:
-                for findings in (scenario.evidence, scenario.do):
-                    if node in findings:
-                        findings[node] = self.node(node).value_of(findings[node])
-            elif isinstance(found, str):
-                self.node(node).state_index(found)
-            elif not (
-                isinstance(found, dict)
-                and found.keys() == set(self.states(node))
-                and all(isinstance(w, int | float) and 0 <= w < math.inf for w in found.values())
-            ):
-                raise BncoreError(
-                    f'In the scenario "{name}", "{node}" needs a state, or a likelihood of zero '
-                    "or more for each state by name."
-                )
-        result = copy.copy(self)
-        result._scenarios = self._scenarios | {name: scenario.within(self.states_if_any)}
-        return result
+    @property
+    def arcs(self) -> list[tuple[str, str]]:
+        """(parent, child) pairs."""
+        return [(parent, node.name) for node in self._nodes.values() for parent in node.parents]
 
-    def _to_keep(self, findings: object, argument: str) -> dict[str, Any]:
-        """A copy in plain values, which a file can hold."""
-        kept = {} if findings is None else as_mapping(findings, argument)
-        for name, found in kept.items():
-            node = self.node(name)
-            if node.continuous:
-                continue
-            if is_pandas(found):
-                subject = f'The likelihood for "{name}"'
-                weights = np.ravel(by_labels(found, {name: node.states}, subject)).tolist()
-                if len(weights) == len(node.states):
-                    kept[name] = dict(zip(node.states, weights, strict=True))
-            elif isinstance(found, Mapping):
-                kept[name] = as_mapping(found, argument)
-            else:
-                kept[name] = spelled(found)
-        return kept
+    @property
+    def unconfirmed_arcs(self) -> list[tuple[str, str]]:
+        """Learned arcs that could as well point the other way."""
+        return [(parent, node.name) for node in self._nodes.values() for parent in node.unconfirmed]
 
-    def remove_scenario(self, name: str) -> Network:
-        if name not in self._scenarios:
-            raise UnknownNameError(f'The network has no scenario "{name}".')
-        result = copy.copy(self)
-        result._scenarios = {key: each for key, each in self._scenarios.items() if key != name}
-        return result
-
-    def with_nodes(self, nodes: Iterable[Node]) -> Network:
-        """Other nodes under the same name, description and scenarios."""
-        result = Network(nodes, self.name, self.description)
-        result._scenarios = self._scenarios
-        result._time_step = self._time_step
-        result._origin = self._origin
-        return result._fitting_scenarios()
+    def topological_order(self) -> list[str]:
+        """The nodes' names, each after those of its parents."""
+        return list(topological_order({name: node.parents for name, node in self._nodes.items()}))
 
     def to_networkx(self) -> Any:
         """The arcs within one step, as a `networkx.DiGraph`. Each node has its `states`."""
         return graph_of(list(self._nodes.values()), self.name)
 
-    def ancestral_part(self, names: Iterable[str]) -> Network:
-        """These nodes, in this order. The caller sees to it that their parents are among them."""
-        result = Network()
-        result._nodes = {name: self._nodes[name] for name in names}
-        return result
+    def node(self, name: str) -> Node:
+        """All that is known of one node."""
+        try:
+            return self._nodes[name]
+        except KeyError, TypeError:
+            if name in self:
+                return self._nodes[spelled(name)]
+            by_folded = {known.casefold(): known for known in self._nodes}
+            close = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+            hint = f' Did you mean "{by_folded[close[0]]}"?' if close else ""
+            raise UnknownNameError(f'The network has no node "{name}".{hint}') from None
 
-    def first_step(self) -> Network:
-        return (
-            self.with_nodes(
-                replace(n, lagged=(), later=None, static=False) for n in self._nodes.values()
+    def states(self, name: str) -> list[str]:
+        """A node's states, in order. A continuous node has none."""
+        return list(self.node(name).states)
+
+    def states_if_any(self, name: str) -> tuple[str, ...] | None:
+        """A node's states, or None if there is no such node."""
+        return self._nodes[name].states if name in self._nodes else None
+
+    def parents(self, name: str) -> list[str]:
+        """A node's parents, in the order of its table's axes."""
+        return list(self.node(name).parents)
+
+    def children(self, name: str) -> list[str]:
+        """The nodes that have this one as a parent."""
+        name = self.node(name).name
+        return [node.name for node in self._nodes.values() if name in node.parents]
+
+    def parent_states(self, name: str, later: bool = False) -> dict[str, tuple[str, ...]]:
+        """The states of a node's discrete parents; with `later`, of the lagged ones too."""
+        return rules.declaration_of(self, self.node(name), later).switches
+
+    def cpt(self, name: str) -> Array:
+        """P(node | parents), read-only; axes: the parents in order, then the node."""
+        node = self.node(name)
+        if not node.tabular:
+            why = "is continuous" if node.continuous else "has continuous parents"
+            raise BncoreError(
+                f'"{name}" {why}, so it has coefficients and no table of probabilities.'
             )
-            if self.is_temporal
-            else self
+        return node.table
+
+    def coefficients(self, name: str) -> Array:
+        """The read-only table of a continuous or softmax node, as `Node.table` lays it out."""
+        node = self.node(name)
+        if node.tabular:
+            raise BncoreError(f'"{name}" has a table of probabilities, and no coefficients.')
+        return node.table
+
+    def utilities(self, name: str) -> Array:
+        """A utility node's values, read-only, with an axis per parent."""
+        node = self.node(name)
+        if node.role != "utility":
+            raise BncoreError(f'"{name}" is not a utility node.')
+        return node.table[..., 0]
+
+    @property
+    def free_parameters(self) -> int:
+        """How many of its numbers can be chosen independently."""
+        return sum(node.free_parameters for node in self._nodes.values())
+
+    @property
+    def joint_parameters(self) -> int:
+        """The free parameters of one table over all the nodes."""
+        self.check_discrete()
+        return math.prod(len(node.states) for node in self._nodes.values()) - 1
+
+    @property
+    def continuous_nodes(self) -> list[str]:
+        """The chance nodes that take a number."""
+        return [name for name, n in self._nodes.items() if not n.states and n.role == "chance"]
+
+    def check_discrete(self) -> None:
+        """Raise a BncoreError unless all nodes are discrete chance nodes."""
+        self.check_no_decisions()
+        if continuous := self.continuous_nodes:
+            raise NeedsDiscreteError(continuous)
+
+    @property
+    def decisions(self) -> list[str]:
+        """The decision nodes."""
+        return [name for name, node in self._nodes.items() if node.role == "decision"]
+
+    @property
+    def utility_nodes(self) -> list[str]:
+        """The utility nodes."""
+        return [name for name, node in self._nodes.items() if node.role == "utility"]
+
+    @property
+    def is_diagram(self) -> bool:
+        """Whether it is an influence diagram: one with a decision or a utility."""
+        return any(node.role != "chance" for node in self._nodes.values())
+
+    def check_no_decisions(self) -> None:
+        """Raise a BncoreError if it is an influence diagram."""
+        if self.is_diagram:
+            raise BncoreError(
+                "This needs chance nodes alone, but the network has decision or utility nodes. "
+                "Solve it with decide, which also gives a network that follows the best policy."
+            )
+
+    @property
+    def lagged_arcs(self) -> list[tuple[str, str]]:
+        """(parent at the previous step, child) pairs."""
+        return [(parent, node.name) for node in self._nodes.values() for parent in node.lagged]
+
+    @property
+    def is_temporal(self) -> bool:
+        """Whether it runs over time: it has a lagged arc or a static node."""
+        return any(node.lagged or node.static for node in self._nodes.values())
+
+    @property
+    def time_step(self) -> TimeStep | None:
+        """That of the table it was fitted to. Any other table is laid out on it."""
+        return self._time_step
+
+    def later(self, name: str) -> Node:
+        """A node with lagged parents, as it is after the first step."""
+        later = self.node(name).later
+        if not later:
+            raise BncoreError(f'"{name}" has no lagged parent, so one table serves at every step.')
+        return later
+
+    def same_distribution(self, other: Network) -> bool:
+        """Whether the two differ at most in positions and descriptions."""
+        return len(self._nodes) == len(other._nodes) and all(
+            ours is theirs
+            or ours == replace(theirs, position=ours.position, description=ours.description)
+            for ours, theirs in zip(self._nodes.values(), other._nodes.values(), strict=True)
         )
 
-    def without_decisions(self) -> Network:
-        """With no utilities, and with each decision as a chance node that picks at random."""
-        if not self.is_diagram:
-            return self
-        result = copy.copy(self)
-        result._nodes = {name: node for name, node in self._nodes.items() if node.role != "utility"}
-        for node in map(self.node, self.decisions):
-            row = node.table[(0,) * len(node.parents)]
-            result._nodes[node.name] = replace(
-                node, parents=(), unconfirmed=(), table=row, role="chance"
-            )
-        return result
+    def __contains__(self, name: object) -> bool:
+        name = spelled(name)
+        return isinstance(name, str) and name in self._nodes
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Network)
+            and (self.name, self.description) == (other.name, other.description)
+            and self._scenarios == other._scenarios
+            and self._time_step == other._time_step
+            and list(self._nodes.values()) == list(other._nodes.values())
+        )
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._nodes.values()))
+
+    def __repr__(self) -> str:
+        return f"<Network {self.name!r}: {len(self._nodes)} nodes, {len(self.arcs)} arcs>"
 
 
 def from_networkx(graph: Any) -> Network:
@@ -153,6 +353,7 @@ def from_networkx(graph: Any) -> Network:
 
     A node has the states in its attribute `states`, or else yes and no. With none it is continuous.
 
+    >>> import networkx
     >>> bncore.from_networkx(networkx.DiGraph([("Rain", "Wet")])).arcs
     [('Rain', 'Wet')]
     """

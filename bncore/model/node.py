@@ -1,21 +1,20 @@
-"""One variable, and the layout of its numbers."""
+"""One variable: its states, its parents and its distribution."""
 
 import warnings
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
-
-import numpy as np
 
 from bncore import limits
 from bncore.arguments import as_list, spelled
 from bncore.data.literals import number_text
 from bncore.errors import BncoreError, BncoreWarning, UnknownNameError, quoted
 from bncore.model.coding import Coding, folded
+from bncore.model.distributions import Distribution, NoisyMax
+from bncore.model.distributions.dense import linear_text
 from bncore.model.experience import Experience
 from bncore.model.labels import previous as previous
-from bncore.model.noisy import Causes
 from bncore.model.tables import Array
 
 Position = tuple[float, float]
@@ -24,34 +23,37 @@ UNSET: Any = None
 """In place of a table: the network fills in one that depends on no parent."""
 
 
+def unchecked(numbers: object) -> Any:
+    """Plain numbers in place of a distribution, for a node that a network has yet to check."""
+    return numbers
+
+
 def later_name(name: str) -> str:
     """What a node's table for the steps after the first is called."""
     return f"{name} (later steps)"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Node:
-    """A variable with no states is continuous.
+    """One variable of a network. With no states it is continuous.
 
-    `table` has an axis per discrete parent, in order, and then
-    - for a discrete node, its states;
-    - for a continuous one, the intercept, a weight per continuous parent, and the standard
-      deviation;
-    - for a discrete one with continuous parents, its states, and for each the intercept and
-      weights of its score in a softmax.
+    To make a network in one go, give each node plain numbers as its `distribution`, laid out as
+    `table` is, or None for numbers that say nothing yet. The network checks them.
+
+    >>> rain = bncore.Node("Rain", ["yes", "no"], [], [0.2, 0.8])
+    >>> bncore.Network([rain]).node("Rain").distribution
+    <ProbabilityTable of 2 numbers>
     """
 
     name: str
     states: tuple[str, ...]
     parents: tuple[str, ...]
-    table: Array
+    distribution: Distribution
     description: str = ""
     position: Position | None = None
     coding: Coding | None = None
     unconfirmed: tuple[str, ...] = ()
     """Parents whose arc was learned from data that could not settle its direction."""
-    inputs: tuple[str, ...] = ()
-    """The continuous parents. The network works these out."""
     lagged: tuple[str, ...] = ()
     """Parents from the previous time step."""
     later: Node | None = None
@@ -59,66 +61,95 @@ class Node:
     static: bool = False
     """Whether it is the same at every time step."""
     role: Role = "chance"
-    """A decision's states are its options, and its parents what is known when it is made; its
-    table is unused. A utility is laid out as a continuous node with an sd of 0."""
+    """A decision's states are its options, and its parents what is known when it is made."""
     title: str = ""
     """A longer name, from a file that has both."""
-    noisy: Causes | None = None
-    """The few numbers from which a noisy-MAX table is made. They go if the table stops fitting."""
-    experience: Experience | None = None
+    experience: Experience | None = field(default=None, compare=False)
     """If the table was fitted to data. Nodes that differ only in this are equal."""
 
     @property
     def continuous(self) -> bool:
+        """Whether it takes a number in place of a state."""
         return not self.states
+
+    @property
+    def kind(self) -> str:
+        """One of "discrete", "continuous", "decision" and "utility"."""
+        if self.role != "chance":
+            return self.role
+        return "discrete" if self.states else "continuous"
 
     @property
     def tabular(self) -> bool:
         """Whether its table holds probabilities."""
-        return bool(self.states) and not self.inputs
+        return self.distribution.is_tabular
+
+    @property
+    def noisy(self) -> NoisyMax | None:
+        """Its distribution, if that is a noisy-OR or noisy-MAX."""
+        return self.distribution if isinstance(self.distribution, NoisyMax) else None
 
     @property
     def switches(self) -> tuple[str, ...]:
         """The discrete parents, which pick a row of the table."""
-        return tuple(parent for parent in self.parents if parent not in self.inputs)
+        pairs = zip(self.parents, self.distribution.parent_sizes, strict=True)
+        return tuple(parent for parent, size in pairs if size)
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The continuous parents."""
+        pairs = zip(self.parents, self.distribution.parent_sizes, strict=True)
+        return tuple(parent for parent, size in pairs if not size)
+
+    @property
+    def table(self) -> Array:
+        """Its numbers in full and read-only, with an axis per discrete parent, in order, and then
+
+        - for a discrete node, its states;
+        - for a continuous one, the intercept, a weight per continuous parent, and the sd;
+        - for a discrete one with continuous parents, its states, and for each the intercept and
+          weights of its score in a softmax.
+
+        A noisy node's is made when it is asked for, and can be past the limit.
+        """
+        self.distribution.check_table(self.name)
+        return self.distribution.table
 
     @property
     def rows(self) -> Array:
         """The table with one first axis for all the discrete parents, the last changing fastest."""
-        return self.table.reshape(-1, *self.table.shape[len(self.switches) :])
-
-    @property
-    def supplied(self) -> np.ndarray:
-        """For each row of probabilities, whether someone chose it: it is not even, nor fitted."""
-        is_chosen = np.ptp(self.table, axis=-1) > 0
-        return np.asarray(
-            is_chosen & np.isnan(self.experience.cases if self.experience else np.nan)
-        )
+        table = self.table
+        return table.reshape(-1, *table.shape[len(self.switches) :])
 
     @property
     def free_parameters(self) -> int:
-        if self.role != "chance":
-            return 0
-        if self.noisy and not self.later:
-            return (sum(len(part) - 1 for part in self.noisy[:-1]) + 1) * (len(self.states) - 1)
-        own = self.table.size - (self.table.size // len(self.states) if self.states else 0)
-        return own + (self.later.free_parameters if self.later else 0)
+        """How many of its numbers can be chosen independently, at all steps."""
+        return self.distribution.free_parameters + (self.later.free_parameters if self.later else 0)
 
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Node)
-            and all(
-                getattr(self, field.name) == getattr(other, field.name)
-                for field in fields(self)
-                if field.name not in ("table", "experience")
-            )
-            and (self.table is other.table or np.array_equal(self.table, other.table))
-        )
+    def depends_on(self, parent: str) -> bool:
+        """Whether its numbers differ with that parent."""
+        return self.distribution.depends_on(self.parents.index(parent))
+
+    def with_numbers(self, numbers: object, **changes: Any) -> Node:
+        """A copy with plain numbers for its distribution, for a network to check."""
+        return replace(self, distribution=unchecked(numbers), **changes)
+
+    def equations(self, row: int = 0) -> list[str]:
+        """One row of coefficients in words: a line if it is continuous, or else one per state."""
+        own = self.rows[row].tolist()
+        if self.continuous:
+            noise = f" + noise with sd {own[-1]:.4g}" if own[-1] else ""
+            return [f"{self.name} = {linear_text(own, self.inputs)}{noise}"]
+        return [
+            f"P({state}) ∝ exp({linear_text(scores, self.inputs)})"
+            for state, scores in zip(self.states, own, strict=True)
+        ]
 
     def __hash__(self) -> int:
         return hash((self.name, self.states, self.parents))
 
     def state_index(self, state: str) -> int:
+        """The place of a state among `states`."""
         state = spelled(state)
         if not isinstance(state, str) or state not in self.states:
             hint = f"Its states are {quoted(self.states)}" if self.states else "It is continuous"
@@ -163,7 +194,7 @@ class Node:
         )
 
     def value_of(self, finding: object) -> float:
-        """A finding on a continuous node."""
+        """The number that a finding on a continuous node stands for."""
         coding = self.coding or Coding()
         if coding.means_blank(finding):
             raise self._blank_finding(finding)

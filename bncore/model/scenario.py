@@ -22,12 +22,15 @@ class Scenario:
         def renamed(old: str) -> str:
             return name if old == state else old
 
-        evidence, do = dict(self.evidence), dict(self.do)
-        if isinstance(found := evidence.get(node), dict):
+        evidence = dict(self.evidence)
+        do = dict(self.do)
+        found = evidence.get(node)
+        if isinstance(found, dict):
             evidence[node] = {renamed(old): weight for old, weight in found.items()}
         elif isinstance(found, str):
             evidence[node] = renamed(found)
-        if isinstance(forced := do.get(node), str):
+        forced = do.get(node)
+        if isinstance(forced, str):
             do[node] = renamed(forced)
         return Scenario(evidence, do)
 

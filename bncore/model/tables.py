@@ -24,7 +24,7 @@ _FLOAT_NOISE = 1e-13
 
 def check_shape(node: str, shape: Sequence[int]) -> None:
     subject = f'The table of "{node}"'
-    advice = "Use fewer parents or states."
+    advice = "Use fewer parents or states, or make the node noisy-OR before it gets its parents."
     limits.check(shape[-1], limits.STATES, f'"{node}"', "states", "Merge some of them.")
     limits.check(math.prod(shape), limits.TABLE_CELLS, subject, "cells", advice)
     limits.check(len(shape) - 1, limits.PARENTS, subject, "parents", advice)
@@ -111,15 +111,16 @@ def tally(labels: NDArray[Any], weights: Array | None, size: int = 0) -> Array:
     return np.bincount(labels, weights, size).astype(np.float64, copy=False)
 
 
-def without_axis(table: Array, axis: int, weights: ArrayLike | None) -> Array:
-    """Average a parent away. Numbers that did not depend on it stay exactly as they were."""
-    first = table.take(0, axis)
-    constant = (table == np.expand_dims(first, axis)).all(axis=(axis, -1))
-    return np.where(constant[..., None], first, np.average(table, axis, weights))  # type: ignore[arg-type]
+def log(values: Array) -> Array:
+    """With −∞ for 0, and no warning."""
+    with np.errstate(divide="ignore"):
+        return np.log(values)
 
 
 def with_entry(table: Array, index: tuple[int, ...], value: float) -> Array:
     """A copy with one probability changed. The rest of its row makes room in proportion."""
-    changed, row, column = table.copy(), index[:-1], index[-1]
+    row = index[:-1]
+    column = index[-1]
+    changed = table.copy()
     changed[row] = np.insert(normalised(np.delete(table[row], column)) * (1 - value), column, value)
     return changed

@@ -27,7 +27,9 @@ Side = Literal["before", "now"]
 
 _NARROW = 64
 """With at most so many joint states to carry, a step is one matrix."""
-_BLOCK_CELLS, _BLOCK_STEPS, _KEPT_CELLS = 2_000_000, 4096, 20_000_000
+_BLOCK_CELLS = 2_000_000
+_BLOCK_STEPS = 4096
+_KEPT_CELLS = 20_000_000
 _RESCALE_EVERY = 32
 
 
@@ -41,8 +43,11 @@ class Chain:
         endless: bool = False,
     ) -> None:
         """`endless` says that more steps may follow, in which any node could be unknown."""
-        self.slices, self.steps, self.watch = slices, steps, watch
-        self.known, self.count = slices.pairs(steps, last), len(steps.starts)
+        self.slices = slices
+        self.steps = steps
+        self.watch = watch
+        self.known = slices.pairs(steps, last)
+        self.count = len(steps.starts)
         unknown = np.flatnonzero(np.isnan(self.known[: slices.count]).any(axis=1)).tolist()
         now = tuple(v for v in slices.carried if slices.sizes[v] and (endless or v in unknown))
         self.scopes = {"now": now, "before": tuple(slices.before[v] for v in now)}
@@ -51,10 +56,12 @@ class Chain:
         self.width = math.prod(slices.sizes[v] for v in now)
         self._check_kinds()
         self._matrices: dict[tuple[int, bool], Array] = {}
-        self._block_steps = self._affordable_steps()
+        self._block_steps = {False: self._affordable_steps(maximise=False)}
+        """For summing, and for maximising once that is asked for."""
 
     def _check_kinds(self) -> None:
-        slices, later = self.slices, self.known[:, ~self.steps.starts]
+        slices = self.slices
+        later = self.known[:, ~self.steps.starts]
         names = slices.network.nodes
         if loose := [
             names[v]
@@ -65,17 +72,19 @@ class Chain:
                 f"Exact inference cannot carry an unobserved continuous node ({quoted(loose, 3)}) "
                 "through steps in which a discrete one is unobserved too."
             )
-        for model, known in (slices.first, self.known[:, self.steps.starts]), (slices.later, later):
-            if lacking := blocked(model, known, range(slices.count)):
+        for compiled, known in (
+            (slices.first, self.known[:, self.steps.starts]),
+            (slices.later, later),
+        ):
+            if lacking := blocked(compiled, known, range(slices.count)):
                 raise NotExactError(
                     f"A continuous parent of {quoted((names[v] for v in lacking), 3)} is not "
                     "always observed."
                 )
 
-    def _affordable_steps(self) -> int:
-        worst = np.where(np.isnan(self.known[:, ~self.steps.starts]).any(axis=1), np.nan, 0)[
-            :, None
-        ]
+    def _affordable_steps(self, maximise: bool) -> int:
+        is_ever_blank = np.isnan(self.known[:, ~self.steps.starts]).any(axis=1, keepdims=True)
+        worst = np.where(is_ever_blank, np.nan, 0)
         worst[[*self.opened],] = np.nan
         both: tuple[Side, ...] = ("before", "now")
         trials = [
@@ -84,7 +93,9 @@ class Chain:
             (both[1:], both[:1]),
         ]
         layouts = [
-            self._layout(worst, first, *trial) for first in (True, False) for trial in trials
+            self._layout(worst, first, *trial, maximise)
+            for first in (True, False)
+            for trial in trials
         ]
         if (
             not all(layout.fits_memory for layout in layouts)
@@ -92,8 +103,7 @@ class Chain:
         ):
             raise NotExactError(
                 f"This model is too wide for exact inference: it carries {self.width:.3g} joint "
-                "states "
-                f"through {self.count:,} steps, which needs more than the limit of "
+                f"states through {self.count:,} steps, which needs more than the limit of "
                 f"{limits.QUERY_BYTES / 1e9:g} GB."
             )
         cells = max(
@@ -105,19 +115,18 @@ class Chain:
         return [side for side in sides if self.scopes[side] and not (first and side == "before")]
 
     def _layout(
-        self, known: Array, first: bool, links: tuple[Side, ...], keep: tuple[Side, ...]
+        self,
+        known: Array,
+        first: bool,
+        links: tuple[Side, ...],
+        keep: tuple[Side, ...],
+        maximise: bool,
     ) -> Layout:
         members = {*range(self.slices.count), *(() if first else self.scopes["before"])}
         scopes = [self.scopes[side] for side in self._sides(links, first)]
         kept = tuple(v for side in self._sides(keep, first) for v in self.scopes[side])
-        return Layout(
-            self.slices.first if first else self.slices.later,
-            known,
-            members,
-            self.opened,
-            scopes,
-            kept,
-        )
+        compiled = self.slices.first if first else self.slices.later
+        return Layout(compiled, known, members, self.opened, scopes, kept, maximise)
 
     def posteriors(
         self,
@@ -129,14 +138,16 @@ class Chain:
         """For places among `steps`, in blocks. Each link has a message for each of `steps`."""
         for first in (True, False):
             own = np.flatnonzero(self.steps.starts[steps] == first)
-            for places in (
-                own[n : n + self._block_steps] for n in range(0, len(own), self._block_steps)
-            ):
+            size = self._block_steps[maximise]
+            for start in range(0, len(own), size):
+                places = own[start : start + size]
                 self.watch.check()
-                layout = self._layout(self.known[:, steps[places]], first, tuple(links), keep)
+                layout = self._layout(
+                    self.known[:, steps[places]], first, tuple(links), keep, maximise
+                )
                 likelihoods = {v: rows[steps[places]] for v, rows in self.steps.likelihoods.items()}
                 messages = [links[side][places] for side in self._sides(tuple(links), first)]
-                posterior = Posterior(layout, likelihoods, messages, maximise)
+                posterior = Posterior(layout, likelihoods, messages)
                 if posterior.has_point_masses and keep and self.width > 1:
                     raise NotExactError(
                         "An observed value is certain in some hidden states, and has a density in "
@@ -149,9 +160,8 @@ class Chain:
         if (number, maximise) not in self._matrices:
             if self.count * self.width**2 > _KEPT_CELLS:
                 self._matrices.clear()
-            steps = np.arange(
-                number * self._block_steps, min((number + 1) * self._block_steps, self.count)
-            )
+            size = self._block_steps[maximise]
+            steps = np.arange(number * size, min((number + 1) * size, self.count))
             block = self._matrices[number, maximise] = np.empty(
                 (len(steps), self.width, self.width)
             )
@@ -163,7 +173,7 @@ class Chain:
         """A message taken through one step."""
         reduce = (np.maximum if maximise else np.logaddexp).reduce
         if self.width <= _NARROW:
-            number, place = divmod(step, self._block_steps)
+            number, place = divmod(step, self._block_steps[maximise])
             matrix = self._matrix_block(number, maximise)[place]
             return reduce((matrix if backwards else matrix.T) + message, 1)  # type: ignore[no-any-return]
         source: Side = "now" if backwards else "before"
@@ -178,11 +188,9 @@ class Chain:
         self, start: Array | None = None, maximise: bool = False, offset: int = 0
     ) -> tuple[Array, Array]:
         """The message into each step and out of the last; and ln P(findings so far) at each."""
-        messages, totals, total = (
-            np.empty((self.count + 1, self.width)),
-            np.zeros(self.count + 1),
-            0.0,
-        )
+        messages = np.empty((self.count + 1, self.width))
+        totals = np.zeros(self.count + 1)
+        total = 0.0
         message = messages[0] = (
             np.full(self.width, -math.log(self.width)) if start is None else start
         )
@@ -196,7 +204,8 @@ class Chain:
                 raise self.slices.impossible(self.steps, first + int(sums.argmin()), offset)
             messages[own] -= sums[:, None]
             totals[own] = total + sums
-            message, total = messages[run.stop], totals[run.stop]
+            message = messages[run.stop]
+            total = totals[run.stop]
             self.watch.report(run.stop / self.count / 2, "Going forwards")
         return messages, totals[1:]
 
@@ -224,8 +233,10 @@ class Chain:
 
     def best_path(self) -> tuple[Array, float]:
         """[node, step] with the discrete nodes filled in, and ln P(those, findings) (Viterbi)."""
+        self._block_steps[True] = self._affordable_steps(maximise=True)
         messages, totals = self.forward(np.zeros(self.width), maximise=True)
-        height, chosen = totals[-1] + messages[-1].max(), messages[-1].argmax()
+        height = totals[-1] + messages[-1].max()
+        chosen = messages[-1].argmax()
         for step in range(self.count, 0, -1):
             # Each message is used once, and then says which joint state the path has there.
             messages[step] = np.where(np.arange(self.width) == chosen, 0, -math.inf)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bncore import limits
-from bncore.inference.gaussian.model import EQUAL, Model
+from bncore.inference.compiled import Compiled
 from bncore.inference.gaussian.sampling import blocked
 from bncore.inference.mixture import Mixture
+from bncore.model.distributions.gaussian import EQUAL
 from bncore.model.tables import Array
 from bncore.temporal.slices import Slices, Steps, check_size
 from bncore.watch import Watch
@@ -27,7 +28,8 @@ class Normal(NamedTuple):
 
 def suits(slices: Slices, known: Array, starts: np.ndarray) -> bool:
     """`known` is from `Slices.pairs`."""
-    discrete, own = [v for v, size in enumerate(slices.sizes) if size], range(slices.count)
+    discrete = [v for v, size in enumerate(slices.sizes) if size]
+    own = range(slices.count)
     return (
         any(not slices.sizes[v] for v in slices.carried)
         and not np.isnan(known[discrete]).any()
@@ -40,15 +42,19 @@ class Kalman:
     def __init__(
         self, slices: Slices, steps: Steps, watch: Watch, last: Array | None = None
     ) -> None:
-        self.slices, self.steps, self.watch = slices, steps, watch
-        self.known, self.count = slices.pairs(steps, last), len(steps.starts)
+        self.slices = slices
+        self.steps = steps
+        self.watch = watch
+        self.known = slices.pairs(steps, last)
+        self.count = len(steps.starts)
         carried = [v for v in slices.carried if not slices.sizes[v]]
         self.own = [v for v, size in enumerate(slices.sizes) if not size]
         self.places = {
             v: place
             for place, v in enumerate([*map(slices.before.__getitem__, carried), *self.own])
         }
-        self.carried, size = [self.places[v] for v in carried], len(self.places)
+        self.carried = [self.places[v] for v in carried]
+        size = len(self.places)
         limits.check(
             48 * self.count * size**2,
             limits.QUERY_BYTES,
@@ -56,21 +62,22 @@ class Kalman:
             "bytes",
             "Use fewer steps, or a Tracker.",
         )
-        self.means, self.roots = np.empty((self.count, size)), np.empty((self.count, size, size))
+        self.means = np.empty((self.count, size))
+        self.roots = np.empty((self.count, size, size))
         self._can_grow = False
         self._systems: dict[tuple[bool, bytes], tuple[Array, Array]] = {}
 
     def _system(self, first: bool, step: int, switches: Array) -> tuple[Array, Array]:
         """The vector is shift + spread · (the previous values, then standard noise)."""
         if (key := (first, switches.tobytes())) not in self._systems:
-            model, known = (
-                self.slices.first if first else self.slices.later,
-                self.known[:, step : step + 1],
-            )
-            shift, spread = np.zeros(len(self.places)), np.eye(len(self.places))
-            for node in (v for v in model.order if v in self.own):
-                family, place = model.families[node], self.places[node]
-                row = family.rows[model.configuration(node, known)[0]]
+            compiled = self.slices.first if first else self.slices.later
+            known = self.known[:, step : step + 1]
+            shift = np.zeros(len(self.places))
+            spread = np.eye(len(self.places))
+            for node in (v for v in compiled.order if v in self.own):
+                family = compiled.families[node]
+                place = self.places[node]
+                row = family.gaussian.rows[compiled.row_numbers(node, known)[0]]
                 parents = [self.places[parent] for parent in family.inputs]
                 shift[place] = row[0] + row[1:-1] @ shift[parents]
                 spread[place] = row[-1] * spread[place] + row[1:-1] @ spread[parents]
@@ -81,29 +88,34 @@ class Kalman:
         return self._systems[key]
 
     def _discrete_logs(self) -> Array:
-        logs, slices = np.zeros(self.count), self.slices
-        models: list[tuple[Model, np.ndarray]] = [
+        logs = np.zeros(self.count)
+        slices = self.slices
+        models: list[tuple[Compiled, np.ndarray]] = [
             (slices.first, self.steps.starts),
             (slices.later, ~self.steps.starts),
         ]
         for node in (v for v, size in enumerate(slices.sizes) if size):
-            for model, steps in models:
-                logs[steps] += model.log_chance(node, self.known[:, steps])
+            for compiled, steps in models:
+                logs[steps] += compiled.log_probability(node, self.known[:, steps])
         return logs
 
     def forward(self, start: Normal | None = None, offset: int = 0) -> tuple[Normal, Array]:
         """Fills `means` and `roots`. Returns what is carried on, and ln P(findings so far)."""
-        width, logs = len(self.carried), self._discrete_logs()
+        width = len(self.carried)
+        logs = self._discrete_logs()
         carried = nothing = Normal(np.zeros(width), np.zeros((width, width)))
         switches = self.known[
             [v for v, family in enumerate(self.slices.later.families) if family.size]
         ].T.copy()
-        values, carried = self.known[self.own].T.tolist(), start or nothing
+        values = self.known[self.own].T.tolist()
+        carried = start or nothing
         for step, first in enumerate(self.steps.starts.tolist()):
             carried = nothing if first else carried
             shift, spread = self._system(first, step, switches[step])
-            mean, root = self.means[step], self.roots[step]
-            mean[:], root[:] = shift + spread[:, :width] @ carried.mean, spread
+            mean = self.means[step]
+            root = self.roots[step]
+            mean[:] = shift + spread[:, :width] @ carried.mean
+            root[:] = spread
             root[:, :width] = spread[:, :width] @ carried.root
             if self._can_grow:
                 check_size(np.append(mean, root), step + offset)
@@ -128,12 +140,14 @@ class Kalman:
 
     def smoothed(self) -> tuple[Array, Array]:
         """Later findings reach a step only through what it carries, so all is regressed on that."""
-        width, onward = len(self.carried), self.roots[:, self.carried]
+        width = len(self.carried)
+        onward = self.roots[:, self.carried]
         lengths = np.linalg.norm(onward, axis=2, keepdims=True)
         lengths[lengths == 0] = 1
         gains = self.roots @ np.linalg.pinv(onward / lengths, _ROUNDING) / lengths.swapaxes(1, 2)
         left = self.roots - gains @ onward
-        (means, covariances), rest = self.filtered(), left @ left.swapaxes(1, 2)
+        (means, covariances) = self.filtered()
+        rest = left @ left.swapaxes(1, 2)
         means = means.copy()
         for step in np.flatnonzero(~self.steps.starts[1:])[::-1].tolist():
             gain = gains[step]
@@ -142,7 +156,8 @@ class Kalman:
         return means, covariances
 
     def beliefs(self, means: Array, covariances: Array) -> list[Array | Mixture]:
-        sds, ones = np.sqrt(np.maximum(covariances.diagonal(0, 1, 2), 0)), np.ones((self.count, 1))
+        sds = np.sqrt(np.maximum(covariances.diagonal(0, 1, 2), 0))
+        ones = np.ones((self.count, 1))
         return [
             1.0 * (self.known[v, :, None] == np.arange(size))
             if size
@@ -153,11 +168,13 @@ class Kalman:
 
 def _observe(mean: Array, root: Array, place: int, value: float, least: float) -> float:
     """Condition on one entry, in place, and return its log density."""
-    loading, gap = root[place], value - float(mean[place])
+    loading = root[place]
+    gap = value - float(mean[place])
     if (variance := float(loading @ loading)) <= least:
         return 0.0 if abs(gap) <= EQUAL * (abs(value) + abs(mean[place])) else -math.inf
     gain = root @ loading / variance
     mean += gain * gap
     root -= gain[:, None] * loading
-    mean[place], root[place] = value, 0
+    mean[place] = value
+    root[place] = 0
     return -0.5 * (gap * gap / variance + math.log(math.tau * variance))

@@ -1,6 +1,5 @@
 """Sampling through time: whole sequences, and the particle filter (Gordon et al. 1993)."""
 
-import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,10 +10,10 @@ from bncore import limits
 from bncore.calls import checked
 from bncore.errors import BncoreError, NotExactError, counted
 from bncore.inference.beliefs import Approximation, Density
-from bncore.inference.gaussian.queries import MixedEngine
 from bncore.inference.kernel.algebra import Indices
 from bncore.inference.mixture import Mixture
-from bncore.inference.sampling.forward import as_frame, generator
+from bncore.inference.sampling.estimate import Estimate
+from bncore.inference.sampling.forward import Weights, as_frame, fill, generator
 from bncore.model.network import Network
 from bncore.model.tables import Array
 from bncore.temporal.slices import Slices, Steps, check_size
@@ -66,22 +65,21 @@ def particle_filter(
 
     Particles are resampled systematically when their effective number falls below half.
     """
-    slices, watch, random = (
-        Slices(net),
-        watch or Watch(),
-        generator(net, particles, seed, 2, "particles"),
-    )
+    slices = Slices(net)
+    watch = watch or Watch()
+    random = generator(net, particles, seed, 2, "particles")
     limits.check(
         particles * slices.count, limits.STEP_CELLS, "The particles", "cells", "Use fewer."
     )
-    steps, engine = slices.encode(findings, ahead), MixedEngine(net)
-    count, order = (
-        len(steps.starts),
-        [[v for v in m.order if v < slices.count] for m in (slices.first, slices.later)],
-    )
-    cases, logs = np.zeros((len(slices.first.families), particles)), np.zeros(particles)
+    steps = slices.encode(findings, ahead)
+    count = len(steps.starts)
+    order = [[v for v in m.order if v < slices.count] for m in (slices.first, slices.later)]
+    cases = np.zeros((len(slices.first.families), particles))
+    logs = np.zeros(particles)
     parts: list[list[tuple[np.ndarray, Array | Mixture]]] = [[] for _ in slices.nodes]
-    totals, hows, clouds = np.zeros(count), list[Approximation](), []
+    totals = np.zeros(count)
+    hows = list[Approximation]()
+    clouds = []
     known = slices.pairs(steps)[: slices.count]
     # Each particle's ancestor before each of the last resamplings.
     lineage: list[Indices] = []
@@ -90,20 +88,20 @@ def particle_filter(
         watch.report(step / count, "Moving the particles")
         _advance(slices, cases, known[:, step])
         found = steps._replace(known=known).findings(step, slices.sizes)
-        own, densities = (slices.later if step else slices.first).fill(
-            cases, order[bool(step)], random, found.likelihoods
-        )
+        compiled = slices.later if step else slices.first
+        own, densities = fill(compiled, cases, order[bool(step)], random, found.likelihoods)
         check_size(cases, step)
-        if (logs := logs + own).max() == -math.inf:
+        logs = Weights(logs + own, densities).comparable()
+        estimate = Estimate(net, found)
+        estimate.add(cases[: slices.count], logs)
+        if estimate.is_empty:
             raise _all_lost(slices, steps, step, particles)
-        logs[densities > densities[logs > -math.inf].min()] = -math.inf
         ancestors = [lineage[0], lineage[-min(_NEAR_ANCESTOR, len(lineage))]] if lineage else []
-        beliefs = engine.summary(
-            cases[: slices.count], logs, found, "particle filtering", {}, ancestors
-        )
+        beliefs = estimate.beliefs("particle filtering", ancestors=ancestors)
         assert beliefs.approximation
         hows.append(beliefs.approximation)
-        totals[step], logs = beliefs.log_evidence, logs - beliefs.log_evidence
+        totals[step] = beliefs.log_evidence
+        logs = logs - beliefs.log_evidence
         for part, belief in zip(parts, beliefs.values(), strict=True):
             row = (
                 belief.mixture.merged(_COMPONENTS)
@@ -121,7 +119,8 @@ def particle_filter(
             cloud = cloud._replace(copies=np.bincount(drawn, minlength=particles)[:kept])
             # Shuffled, so that the first few stay a fair sample.
             drawn = random.permutation(drawn)
-            cases, logs = cases[:, drawn], np.zeros(particles)
+            cases = cases[:, drawn]
+            logs = np.zeros(particles)
             lineage = [*(own[drawn] for own in lineage[1 - _GENERATIONS :]), drawn]
         clouds.append(cloud)
     if any(
@@ -135,7 +134,8 @@ def particle_filter(
         hows = [replace(how, warning=f"{how.warning} {warning}".strip()) for how in hows]
     rows = [gathered(count, part, size) for part, size in zip(parts, slices.sizes, strict=True)]
     result = Particles(net, rows, totals.cumsum(), hows)
-    result.effective, result.clouds = np.array([how.effective_samples for how in hows]), clouds
+    result.effective = np.array([how.effective_samples for how in hows])
+    result.clouds = clouds
     result.resampled = result.effective < particles / 2
     return result
 
@@ -160,15 +160,14 @@ def sample_sequences(
     """One row per step of each sequence. The first two columns number them, from 1."""
     generator(net, steps, seed, 1, "steps")
     generator(net, sequences, seed, 1, "sequences")
-    slices, random = Slices(net), generator(net, steps * sequences, seed, least=1)
-    cases, drawn = (
-        np.zeros((len(slices.first.families), sequences)),
-        np.empty((slices.count, sequences, steps)),
-    )
+    slices = Slices(net)
+    random = generator(net, steps * sequences, seed, least=1)
+    cases = np.zeros((len(slices.first.families), sequences))
+    drawn = np.empty((slices.count, sequences, steps))
     for step in range(steps):
         _advance(slices, cases, np.full(slices.count, np.nan))
-        model = slices.later if step else slices.first
-        model.fill(cases, (node for node in model.order if node < slices.count), random)
+        compiled = slices.later if step else slices.first
+        fill(compiled, cases, (node for node in compiled.order if node < slices.count), random)
         check_size(cases, step)
         drawn[..., step] = cases[: slices.count]
     frame = as_frame(net, drawn.reshape(slices.count, -1))

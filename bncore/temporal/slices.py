@@ -12,8 +12,9 @@ from bncore import limits
 from bncore.arguments import as_whole
 from bncore.calls import checked
 from bncore.errors import BncoreError, ImpossibleStepError, LimitError
+from bncore.inference.compiled import Compiled, Family
 from bncore.inference.findings import Evidence, Findings, describe, encode_findings
-from bncore.inference.gaussian.model import Family, Model
+from bncore.model.distributions import Gaussian, ProbabilityTable
 from bncore.model.network import Network
 from bncore.model.node import Node, previous
 from bncore.model.tables import Array
@@ -23,7 +24,7 @@ class Steps(NamedTuple):
     """The findings of one sequence, or of several end to end."""
 
     known: Array
-    """[node, step], as in `Model`."""
+    """[node, step], as in `Compiled`."""
     starts: NDArray[np.bool_]
     likelihoods: dict[int, Array]
     """[step, state], for the nodes that have any."""
@@ -36,9 +37,10 @@ class Steps(NamedTuple):
         )
         for node, value in enumerate(self.known[:, step].tolist()):
             if not math.isnan(value):
-                (found.states if sizes[node] else found.values)[node] = (
-                    int(value) if sizes[node] else value
-                )
+                if sizes[node]:
+                    found.states[node] = int(value)
+                else:
+                    found.values[node] = value
         return found
 
 
@@ -55,8 +57,10 @@ class Slices:
         net.check_no_decisions()
         if not net.nodes:
             raise BncoreError("The network has no nodes.")
-        self.network, self.nodes = net, list(map(net.node, net.nodes))
-        self.count, self.sizes = len(self.nodes), [len(node.states) for node in self.nodes]
+        self.network = net
+        self.nodes = list(map(net.node, net.nodes))
+        self.count = len(self.nodes)
+        self.sizes = [len(node.states) for node in self.nodes]
         remembered = {parent for node in self.nodes for parent in node.lagged}
         self.carried = [
             v for v, node in enumerate(self.nodes) if node.static or node.name in remembered
@@ -70,22 +74,21 @@ class Slices:
         }
 
         own = [Family.of(node, numbers) for node in self.nodes]
-        own = [f._replace(rows=rows) for f, rows in zip(own, first, strict=True)] if first else own
+        if first:
+            own = [family.with_rows(rows) for family, rows in zip(own, first, strict=True)]
         # The previous values get their distribution from outside, so these tables say nothing.
-        slots = [
-            Family(size := self.sizes[v], (), (), np.ones((1, size or 2))) for v in self.carried
-        ]
-        self.first = Model(own + slots)
+        slots = [Family.root(np.ones(self.sizes[v] or 2), self.sizes[v]) for v in self.carried]
+        self.first = Compiled(own + slots)
         for v, node in enumerate(self.nodes):
             if node.later:
-                own[v] = Family.of(node.later, numbers)._replace(
-                    rows=(later or {}).get(v, node.later.rows)
-                )
+                own[v] = Family.of(node.later, numbers)
+                if later:
+                    own[v] = own[v].with_rows(later[v])
             elif node.static and node.states:
-                own[v] = Family(self.sizes[v], (self.before[v],), (), np.eye(self.sizes[v]))
+                own[v] = Family(ProbabilityTable.of(np.eye(self.sizes[v])), (self.before[v],))
             elif node.static:
-                own[v] = Family(0, (), (self.before[v],), np.array([[0.0, 1, 0]]))
-        self.later = Model(own + slots)
+                own[v] = Family(Gaussian((0,), np.array([0.0, 1, 0])), (self.before[v],))
+        self.later = Compiled(own + slots)
 
     def encode(self, findings: Iterable[Evidence | None], ahead: int = 0) -> Steps:
         """One sequence, with so many empty steps after it."""
@@ -151,7 +154,8 @@ class Slices:
             if self.nodes[node].static:
                 fresh = np.append(True, steps.starts) | ~np.isnan(row)
                 row = row[np.maximum.accumulate(np.arange(len(row)) * fresh)]
-            known[node], known[slot] = row[1:], np.where(steps.starts, np.nan, row[:-1])
+            known[node] = row[1:]
+            known[slot] = np.where(steps.starts, np.nan, row[:-1])
         return known
 
     def impossible(self, steps: Steps, step: int, offset: int = 0) -> ImpossibleStepError:
@@ -178,14 +182,16 @@ def at_step(node: Node, step: int) -> str:
 def unroll(net: Network, steps: int) -> Network:
     """An ordinary network with a copy of each node for each step: "Rain [1]", "Rain [2]"…"""
     steps = as_whole(steps, "steps", least=1)
-    own, copies = list(map(net.node, net.nodes)), []
+    own = list(map(net.node, net.nodes))
+    copies = []
     total = sum(1 if node.static else steps for node in own)
     limits.check(total, limits.NODES, "The unrolled network", "nodes", "Unroll fewer steps.")
     for step in range(steps):
         for node in (node for node in own if not (step and node.static)):
             parents = [at_step(net.node(parent), step) for parent in node.parents]
             parents += [at_step(net.node(parent), step - 1) for parent in node.lagged if step]
-            table = (node.later if step and node.later else node).table
-            copy = Node(at_step(node, step), node.states, tuple(parents), table, node.description)
+            distribution = (node.later if step and node.later else node).distribution
+            name = at_step(node, step)
+            copy = Node(name, node.states, tuple(parents), distribution, node.description)
             copies.append(replace(copy, coding=node.coding))
     return Network(copies, net.name)

@@ -24,7 +24,9 @@ class Timeline(Sequence[Beliefs]):
         approximations: Sequence[Approximation] = (),
     ) -> None:
         """`rows` has, for each node, [step, state] or a mixture by step."""
-        self.network, self._log_evidences, self.approximations = net, log_evidences, approximations
+        self.network = net
+        self._log_evidences = log_evidences
+        self.approximations = approximations
         self._mixtures = {
             name: row for name, row in zip(net.nodes, rows, strict=True) if isinstance(row, Mixture)
         }
@@ -69,7 +71,8 @@ class Timeline(Sequence[Beliefs]):
     def __getitem__(self, step: int | slice) -> Beliefs | list[Beliefs]:
         if isinstance(step, slice):
             return [self[each] for each in range(len(self))[step]]
-        flat, how = self._flat[step], self.approximations[step] if self.approximations else None
+        flat = self._flat[step]
+        how = self.approximations[step] if self.approximations else None
         densities = {
             name: Density(Mixture(*(part[step] for part in own)))
             for name, own in self._mixtures.items()

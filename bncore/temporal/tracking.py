@@ -37,7 +37,8 @@ def solver(slices: Slices, steps: Steps, watch: Watch | None = None) -> Chain | 
 @checked
 def track(net: Network, findings: Sequence, ahead: int = 0, watch: Watch | None = None) -> Timeline:
     """Filtering: each step's beliefs given the findings up to it. `ahead` adds a forecast."""
-    method = solver(slices := Slices(net), slices.encode(findings, ahead), watch)
+    slices = Slices(net)
+    method = solver(slices, slices.encode(findings, ahead), watch)
     if isinstance(method, Kalman):
         totals = method.forward()[1]
         return Timeline(net, method.beliefs(*method.filtered()), totals)
@@ -50,7 +51,8 @@ def smooth(
     net: Network, findings: Sequence, ahead: int = 0, watch: Watch | None = None
 ) -> Timeline:
     """Each step's beliefs given all the findings, later ones too."""
-    method = solver(slices := Slices(net), slices.encode(findings, ahead), watch)
+    slices = Slices(net)
+    method = solver(slices, slices.encode(findings, ahead), watch)
     if isinstance(method, Kalman):
         totals = method.forward()[1]
         rows = method.beliefs(*method.smoothed())
@@ -78,7 +80,8 @@ def most_probable_path(net: Network, findings: Sequence, watch: Watch | None = N
     steps = slices.encode(findings)
     if not len(steps.starts):
         return Path([], 0.0)
-    method, height = solver(slices, steps, watch), 0.0
+    method = solver(slices, steps, watch)
+    height = 0.0
     if isinstance(method, Kalman):
         method.forward()
         path = method.known[: slices.count]
@@ -111,7 +114,9 @@ class Tracker:
 
     @checked
     def __init__(self, net: Network) -> None:
-        self._slices, self.steps, self.log_evidence = Slices(net), 0, 0.0
+        self._slices = Slices(net)
+        self.steps = 0
+        self.log_evidence = 0.0
         self._last: Array | None = None
         self._carried: Any = None
 
@@ -128,9 +133,12 @@ class Tracker:
         else:
             method = Chain(slices, steps, Watch(), self._last, endless=True)
             messages, totals = method.forward(self._message(method), offset=self.steps)
-            carried, rows = messages[-1], method.beliefs({"before": messages[:-1]})
-        self._carried, self._last = carried, method.known[:, 0]
-        self.steps, self.log_evidence = self.steps + 1, self.log_evidence + float(totals[0])
+            carried = messages[-1]
+            rows = method.beliefs({"before": messages[:-1]})
+        self._carried = carried
+        self._last = method.known[:, 0]
+        self.steps = self.steps + 1
+        self.log_evidence = self.log_evidence + float(totals[0])
         return Timeline(slices.network, rows, np.array([self.log_evidence]))[0]
 
     def _message(self, chain: Chain) -> Array | None:

@@ -118,7 +118,7 @@ def test_a_noisy_or_grows_into_a_noisy_max_and_survives_the_switch():
     operations.add_state(work, "Wet")
     for column, text in [(1, "0.5"), (0, "0.7"), (1, "0.2")]:
         table_operations.type_cell(work, "Wet", 0, column, text)
-    causes = work.network.node("Wet").noisy
+    causes = work.network.node("Wet").noisy.causes
     assert causes[0][0] == pytest.approx((0.7, 0.2, 0.1))
     table = work.network.cpt("Wet")
     for noisy in (False, True):

@@ -6,6 +6,7 @@ answers.json holds what that release computed from them.
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import bncore
@@ -29,10 +30,14 @@ def restored(name):
 
 
 @pytest.mark.parametrize("name", ["chance", "time", "decisions"])
-def test_a_file_saved_again_holds_all_that_it_held_but_the_pooled_values(name):
+def test_a_file_saved_again_holds_all_that_it_held_but_what_follows_from_the_rest(name):
     stored = json.loads((STORED / f"{name}.bn.json").read_text("utf-8"))
     for node in stored["nodes"]:
         node.get("coding", {}).pop("pooled", None)
+        if "noisy" in node:
+            assert network(name).node(node["name"]).rows == pytest.approx(
+                np.array(node.pop("table"))
+            )
     again = json.loads(native.dump(network(name)))
     assert again | {"version": 1} == stored
 

@@ -7,9 +7,9 @@ from scipy.stats import beta
 import bncore
 from bncore import BncoreError, Network
 from bncore.data.encode.matching import match
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact import batch
 from bncore.inference.kernel import algebra
-from bncore.inference.subnetworks import structure_of
 
 BITS = ["0", "1"]
 TOSSES = pd.DataFrame({"toss": list("HTTHH")})
@@ -114,13 +114,13 @@ def test_batched_inference_equals_brute_force_row_by_row(seed, route, monkeypatc
     rows = [joint(net, row.dropna().to_dict()) for _, row in table.iterrows()]
     posterior = sum(w * row / row.sum() for w, row in zip(weights, rows, strict=True))
 
-    planned = batch.Batch(structure_of(net), match(net, table).cases.codes)
+    planned = batch.Batch(Compiled.of(net), match(net, table).cases.codes)
     counts, log_rows = planned.expected_counts(tables, weights)
     assert log_rows == pytest.approx(np.log([row.sum() for row in rows]))
     for node, found in zip(net.nodes, counts, strict=True):
         assert found == pytest.approx(marginal(posterior, net, *net.parents(node), node))
     if route != "small blocks":
         drawn = np.zeros(posterior.shape)
-        np.add.at(drawn, tuple(planned.completions(tables, 150, random)), weights / 150)
+        np.add.at(drawn, tuple(planned.completions(150, random)), weights / 150)
         assert not drawn[posterior == 0].any()
         assert np.abs(drawn - posterior).max() < 0.2

@@ -11,10 +11,17 @@ from bnapp.drawing.charts import inference as charts
 from bnapp.drawing.films.film import Film, Frame, bars_of, on_network
 from bnapp.runtime import jobs
 from bnapp.state.document import Document
-from bnapp.state.outcome import beliefs_for
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
-from bncore import Beliefs, BncoreError, Engine, ImpossibleEvidenceError, Watch, intervention_caveat
+from bncore import (
+    Beliefs,
+    BncoreError,
+    Engine,
+    ImpossibleEvidenceError,
+    Watch,
+    infer,
+    intervention_caveat,
+)
 from bncore.data import percent
 from bncore.errors import counted
 from bncore.graph import ancestral_set, parents_of
@@ -30,7 +37,7 @@ def _answers(engine: Engine, documents: list[Document], watch: Watch) -> list[Be
         watch.check()
         watch.report(done / len(documents), "Working out beliefs")
         try:
-            answers.append(beliefs_for(engine, document.evidence, document.do))
+            answers.append(infer(engine.network, document.evidence, document.do, engine=engine))
         except ImpossibleEvidenceError as error:
             answers.append(str(error))
     return answers

@@ -18,7 +18,7 @@ from bncore import Network, Watch
 from bncore.data import with_states_from
 from bncore.errors import counted, quoted
 from bncore.learning import FITTING_METHODS, Fitted
-from bncore.model import UNSET, Node, equation_lines, later_name, previous
+from bncore.model import UNSET, Node, later_name, previous
 
 _PRIORS = {
     "weak": "Automatic: thin rows borrow from the others",
@@ -133,7 +133,7 @@ def _coefficients(fitted: Fitted, name: str) -> None:
     with st.container(key="answer", gap="xsmall"):
         for row, states in enumerate(itertools.islice(combinations, _ROWS_WRITTEN)):
             when = ", ".join(map("{} = {}".format, switches, states, strict=True)) or "All"
-            text.entry(f"{when}: {counts[row]:,.0f} rows", "\n".join(equation_lines(node, row)))
+            text.entry(f"{when}: {counts[row]:,.0f} rows", "\n".join(node.equations(row)))
         if len(counts) > _ROWS_WRITTEN:
             text.small(f"The Network page has all {len(counts):,} combinations.")
 

@@ -32,7 +32,8 @@ def _interval(document: Document, node: str, watch: Watch) -> Credible | str:
 
 
 def show(work: Workspace) -> None:
-    document, network = work.document, work.network
+    document = work.document
+    network = work.network
     names = [n for n in network.topological_order() if n not in (*document.observed, *document.do)]
     if not names:
         text.say("Every node has a finding. Retract one to see how sure its belief is.")

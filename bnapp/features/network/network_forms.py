@@ -30,7 +30,8 @@ def _move(work: Workspace, node: str, x: float, y: float) -> None:
 
 
 def show(work: Workspace) -> None:
-    button, nodes = partial(_button, work), work.network.nodes
+    button = partial(_button, work)
+    nodes = work.network.nodes
     row = partial(st.container, horizontal=True, vertical_alignment="bottom")
     if work.network.without_decisions().nodes:
         with st.expander("Findings", expanded=True):
@@ -83,7 +84,8 @@ def show(work: Workspace) -> None:
             st.text_input("New name", key="change-name")
             button("Rename", operations.rename_node, "change-node", "change-name")
         x, y = work.network.node(node).position or (0, 0)
-        x_key, y_key = f"x-{node}-{x}", f"y-{node}-{y}"
+        x_key = f"x-{node}-{x}"
+        y_key = f"y-{node}-{y}"
         with row(gap="xsmall"):
             st.number_input("x", value=round(x), step=20, key=x_key)
             st.number_input("y", value=round(y), step=20, key=y_key)

@@ -61,14 +61,16 @@ def formula(work: Workspace) -> None:
         return ", ".join(f"<var>{escape(node)}</var>" for node in nodes)
 
     def factor(node: str) -> str:
-        parents, count = network.parents(node), network.node(node).free_parameters
+        parents = network.parents(node)
+        count = network.node(node).free_parameters
         given = f" | {names(parents)}" if parents else ""
         return f"<span>P({names([node])}{given})</span><small>{count:,}</small>"
 
     decisions = work.network.decisions
     order = [node for node in network.topological_order() if node not in decisions]
     everything = names(order) if len(order) <= 6 else f"{names(order[:2])}, …, {names(order[-1:])}"
-    everything += f" | do({names(decisions)})" * bool(decisions)
+    if decisions:
+        everything += f" | do({names(decisions)})"
     lines = [
         f"<li><b>{'×' if place else '='}</b>{factor(node)}</li>"
         for place, node in enumerate(order[:_MOST_FACTORS])

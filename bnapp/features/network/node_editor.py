@@ -9,10 +9,9 @@ import streamlit as st
 from bnapp.runtime import components, navigation
 from bnapp.state import noisy_edits, table_edits
 from bnapp.state.document import owner
-from bnapp.state.operations import kind_of
 from bnapp.state.workspace import Workspace
 from bncore import Node
-from bncore.model import equation_lines, later_name
+from bncore.model import later_name
 
 _CELLS_PER_PAGE = 400
 _MOST_ROWS_PER_PAGE = 64
@@ -38,6 +37,9 @@ def show(work: Workspace) -> None:
 
 def _node(work: Workspace, name: str) -> dict[str, Any]:
     node = work.network.node(name)
+    later = bool(node.later) and not work.table_view.first_step
+    table = later_name(name) if later else name
+    shown = table_edits.family(work.network, table)
     return {
         "name": name,
         "description": node.description,
@@ -53,21 +55,24 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         or None,
         "lagged": node.lagged,
         "static": node.static,
-        "later": (later := bool(node.later) and not work.table_view.first_step),
-        "table": _noisy_table(work, node)
-        if node.noisy and not later
-        else _table(work, later_name(name) if later else name),
-        "noisyKind": ("Noisy-OR" if len(node.states) == 2 else "Noisy-MAX")
-        * (
-            node.tabular and len(node.states) > 1 and bool(node.parents or node.noisy) and not later
-        ),
-        "value": _value(work, name) if kind_of(node) == "continuous" else None,
-        "kind": kind_of(node),
+        "later": later,
+        "table": _noisy_table(work, table) if shown.noisy else _table(work, table),
+        "noisyKind": _noisy_kind(shown),
+        "value": _value(work, name) if node.kind == "continuous" else None,
+        "kind": node.kind,
     }
 
 
+def _noisy_kind(node: Node) -> str:
+    """What the node would be called if it were noisy. Empty if it cannot be."""
+    if not (node.tabular and len(node.states) > 1 and (node.parents or node.noisy)):
+        return ""
+    return "Noisy-OR" if len(node.states) == 2 else "Noisy-MAX"
+
+
 def _value(work: Workspace, name: str) -> dict[str, Any]:
-    document, density = work.document, work.solver.densities(work.document)[name]
+    document = work.document
+    density = work.solver.densities(work.document)[name]
     found = document.do.get(name, document.evidence.get(name))
     text = "" if found is None else f"{found:.12g}"
     return {
@@ -90,11 +95,12 @@ def _equations(
     ]:
         indices = np.unravel_index(row, node.table.shape[: len(switches)]) if switches else ()
         given = (f"{name} = {switches[name][i]}" for name, i in zip(switches, indices, strict=True))
-        found.append((", ".join(given), equation_lines(node, row)[:_MOST_EQUATIONS]))
+        found.append((", ".join(given), node.equations(row)[:_MOST_EQUATIONS]))
     return found
 
 
-def _noisy_table(work: Workspace, node: Node) -> dict[str, Any]:
+def _noisy_table(work: Workspace, name: str) -> dict[str, Any]:
+    node = table_edits.family(work.network, name)
     rows = [
         {
             "row": row,
@@ -103,11 +109,11 @@ def _noisy_table(work: Workspace, node: Node) -> dict[str, Any]:
             "shares": cause.chances,
             "fault": "",
         }
-        for row, cause in enumerate(noisy_edits.causes(work.network, node.name))
+        for row, cause in enumerate(noisy_edits.causes(work.network, name))
     ]
     return {
         "noisy": True,
-        "suffix": "",
+        "suffix": name.removeprefix(node.name),
         "parents": node.parents,
         "labels": [{"name": "Cause", "states": [row["given"] for row in rows]}],
         "columns": node.states[:-1],
@@ -117,9 +123,11 @@ def _noisy_table(work: Workspace, node: Node) -> dict[str, Any]:
 
 
 def _table(work: Workspace, name: str) -> dict[str, Any]:
-    network, view = work.network, work.table_view
+    network = work.network
+    view = work.table_view
     node = table_edits.family(network, name)
-    parents, rows = table_edits.row_labels(network, name), table_edits.rows_of(network, name)
+    parents = table_edits.row_labels(network, name)
+    rows = table_edits.rows_of(network, name)
     columns = table_edits.column_labels(node)
     draft = work.document.drafts.get(name, {})
     only = [(parent, state) for parent, state in view.only if state in parents.get(parent, ())]
@@ -128,9 +136,11 @@ def _table(work: Workspace, name: str) -> dict[str, Any]:
     page_count = math.ceil(len(matching) / per_page)
     page = min(max(view.page, 0), page_count - 1)
 
+    shape = tuple(map(len, parents.values()))
+
     def entry(row: int) -> dict[str, Any]:
         typed = draft.get(row, {})
-        indices = np.unravel_index(row, node.table.shape[:-1]) if parents else ()
+        indices = np.unravel_index(row, shape) if parents else ()
         return {
             "row": row,
             "given": [states[i] for states, i in zip(parents.values(), indices, strict=True)],

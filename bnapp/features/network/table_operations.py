@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bnapp.state import noisy_edits, table_edits
-from bnapp.state.document import without
+from bnapp.state.document import owner, without
 from bnapp.state.workspace import Notice, TableView, Workspace
 from bncore import BncoreError
 
@@ -42,12 +42,18 @@ def paste(work: Workspace, node: str, row: int, column: int, text: str) -> None:
 
 
 def set_noisy(work: Workspace, node: str, noisy: bool) -> None:
-    before = work.network
-    after = before.set_noisy(node) if noisy else before.set_plain(node)
-    work.commit(
-        replace(work.document.with_network(after), drafts=without(work.document.drafts, node))
-    )
-    if not np.allclose(before.cpt(node), work.network.cpt(node), 0, 1e-9):
+    name, later = owner(work.network, node)
+    before = table_edits.family(work.network, node)
+    if noisy:
+        after = work.network.set_noisy(name, later=later)
+    else:
+        after = work.network.set_plain(name, later)
+    drafts = without(work.document.drafts, node)
+    work.commit(replace(work.document.with_network(after), drafts=drafts))
+    is_read_off = noisy and not before.noisy
+    if is_read_off and not np.allclose(
+        before.table, table_edits.family(after, node).table, 0, 1e-9
+    ):
         work.notice = Notice(
             f'The table of "{node}" was not of this kind, so some of its rows have changed. '
             "Undo goes back.",
@@ -57,7 +63,8 @@ def set_noisy(work: Workspace, node: str, noisy: bool) -> None:
 
 def fill_rows(work: Workspace, node: str, action: str, row: int | None = None) -> None:
     """Normalise, complement, make uniform or randomise one row, or all that the filter shows."""
-    if not table_edits.family(work.network, node).tabular:
+    own = table_edits.family(work.network, node)
+    if own.noisy or not own.tabular:
         raise BncoreError("Only a table of probabilities can be filled in this way.")
     rows = table_edits.matching_rows(work.network, node, work.table_view.only)
     chosen = (rows if row is None else rows[rows == row]).tolist()

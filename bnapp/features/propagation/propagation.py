@@ -11,7 +11,7 @@ from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
 from bncore import BncoreError, Network, Watch
 from bncore.errors import counted
-from bncore.inference import METHODS, SAMPLERS, Problem, flow_of, relevant_nodes
+from bncore.inference import METHODS, SAMPLERS, Compiled, flow_of, relevant_nodes
 
 MOST_NODES, MOST_STATES = 60, 600
 _SCHEDULES = {
@@ -26,7 +26,7 @@ def _fits(network: Network, names: set[str]) -> bool:
 
 def _small_parts(document: Document, watch: Watch) -> dict[str, int]:
     """The nodes whose relevant part can be animated, with its size."""
-    flow, sizes = flow_of(Problem(document.network, document.evidence, document.do)), {}
+    flow, sizes = flow_of(Compiled.discrete(document.network, document.evidence, document.do)), {}
     candidates = question.open_nodes(document)
     for done, node in enumerate(candidates):
         watch.check()

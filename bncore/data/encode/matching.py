@@ -223,7 +223,7 @@ def with_states_from(
         else:
             found = _states(node, values)
         unknown = (found == _UNKNOWN).any()
-        untouched = not node.table[..., :-1].any() if node.continuous else np.ptp(node.table) == 0
+        untouched = node.distribution.is_blank
         if values.name not in cases.names:
             continue
         column = cases.take_columns([str(values.name)])
@@ -235,7 +235,7 @@ def with_states_from(
     reset = [
         n
         if changed.keys().isdisjoint([n.name, *n.parents, *n.lagged])
-        else replace(n, table=UNSET, later=None)
+        else replace(n, distribution=UNSET, later=None)
         for n in nodes
     ]
     return net.with_nodes(reset) if changed else net, list(changed)

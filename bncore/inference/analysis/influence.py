@@ -12,8 +12,8 @@ from bncore.graph.dag import ancestral_set
 from bncore.graph.separation import Flow, Trail
 from bncore.inference.analysis.relevance import flow_of
 from bncore.inference.beliefs import Distribution
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
-from bncore.inference.factors import Problem
 from bncore.inference.findings import Evidence, describe
 from bncore.model.network import Network
 from bncore.model.tables import Array
@@ -53,9 +53,9 @@ class Reasons:
     """The strongest first."""
 
 
-def check_open(problem: Problem, target: str) -> int:
-    (number,) = problem.numbers([target])
-    if number in problem.findings.states:
+def check_open(compiled: Compiled, target: str) -> int:
+    (number,) = compiled.numbers([target])
+    if number in compiled.findings.states:
         raise BncoreError(
             f'"{target}" is fixed by a finding. Retract it, or choose another target.'
         )
@@ -63,17 +63,18 @@ def check_open(problem: Problem, target: str) -> int:
 
 
 class _Inquiry:
-    def __init__(self, problem: Problem, target: str) -> None:
-        self.problem, self.engine = problem, Engine(problem.network)
-        self.target = problem.network.node(target)
-        self.nodes = list(dict.fromkeys([*(problem.evidence or {}), *(problem.do or {})]))
-        self.belief = self.engine.belief(target, problem.evidence, problem.do)
+    def __init__(self, compiled: Compiled, target: str, evidence: Evidence, do: Evidence) -> None:
+        self.evidence = evidence
+        self.do = do
+        self.compiled = compiled
+        self.engine = Engine(compiled.network)
+        self.target = compiled.network.node(target)
+        self.nodes = list(dict.fromkeys([*evidence, *do]))
+        self.belief = self.engine.belief(target, evidence, do)
 
     def _findings_on(self, nodes: Collection[str]) -> tuple[Evidence, Evidence]:
-        evidence, do = (
-            {node: finding for node, finding in (each or {}).items() if node in nodes}
-            for each in (self.problem.evidence, self.problem.do)
-        )
+        evidence = {node: finding for node, finding in self.evidence.items() if node in nodes}
+        do = {node: finding for node, finding in self.do.items() if node in nodes}
         return evidence, do
 
     def _chance(self, seen: Collection[str], given: Collection[str]) -> float:
@@ -86,12 +87,15 @@ class _Inquiry:
             return None  # Only taking a do() away can make the rest impossible.
 
     def words(self, node: str) -> str:
-        problem = self.problem
-        return describe(problem.network.node(node), problem.index[node], problem.findings)
+        compiled = self.compiled
+        return describe(compiled.network.node(node), compiled.index[node], compiled.findings)
 
     def influence(self, node: str) -> Influence:
-        others, target = set(self.nodes) - {node}, self.target
-        without, alone, flow = self.given(others), self.given([node]), flow_of(self.problem, node)
+        others = set(self.nodes) - {node}
+        target = self.target
+        without = self.given(others)
+        alone = self.given([node])
+        flow = flow_of(self.compiled, node)
         trails, is_all = (
             flow.trails([node], [target.name], _MOST_TRAILS, active=True)
             if node != target.name
@@ -129,7 +133,8 @@ class _Inquiry:
         if not effects or not any(trail.colliders for trail in nearest):
             return "", ""
         rest = set(self.nodes).difference(effects)
-        before, unexplained = self.given(rest - {node}), self.given(rest)
+        before = self.given(rest - {node})
+        unexplained = self.given(rest)
         if before is None or unexplained is None:
             return "", ""
         state = int((raised - before).argmax())
@@ -162,14 +167,17 @@ def explain(
     watch: Watch | None = None,
 ) -> Reasons:
     """Each finding's part in the target's belief, found by leaving it out."""
-    problem, watch = Problem(net, evidence, do), watch or Watch()
-    check_open(problem, target)
-    inquiry, influences = _Inquiry(problem, target), []
+    compiled = Compiled.discrete(net, evidence, do)
+    watch = watch or Watch()
+    check_open(compiled, target)
+    inquiry = _Inquiry(compiled, target, evidence or {}, do or {})
+    influences = []
     for done, node in enumerate(inquiry.nodes):
         watch.check()
         watch.report(done / len(inquiry.nodes), "Leaving out each finding")
         influences.append(inquiry.influence(node))
-    prior, belief = inquiry.engine.belief(target), inquiry.belief
+    prior = inquiry.engine.belief(target)
+    belief = inquiry.belief
     return Reasons(
         target,
         Distribution(inquiry.target, prior.tolist()),

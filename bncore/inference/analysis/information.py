@@ -7,8 +7,8 @@ import numpy as np
 from bncore.arguments import ByName
 from bncore.calls import checked
 from bncore.inference.analysis.influence import check_open
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
-from bncore.inference.factors import Problem
 from bncore.inference.findings import Evidence
 from bncore.model.network import Network
 from bncore.model.tables import Array
@@ -35,9 +35,14 @@ def mutual_information(
     watch: Watch | None = None,
 ) -> Information:
     """I(target; X) = H(X) − H(X | target), so one query per state of the target serves every X."""
-    problem, engine, watch = Problem(net, evidence, do), Engine(net), watch or Watch()
-    number, now = check_open(problem, target), engine.query(evidence, do)
-    candidates = problem.named(v for v in problem.parents if v != number and v not in problem.fixed)
+    compiled = Compiled.discrete(net, evidence, do)
+    engine = Engine(net)
+    watch = watch or Watch()
+    number = check_open(compiled, target)
+    now = engine.query(evidence, do)
+    candidates = compiled.named(
+        v for v in compiled.parents if v != number and v not in compiled.fixed
+    )
     bits = {node: _entropy(now.array(node)) for node in candidates}
     for done, (state, chance) in enumerate(now[target].items()):
         watch.check()

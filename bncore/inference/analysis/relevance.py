@@ -1,22 +1,21 @@
 """The part of a network that bears on one node."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from bncore.calls import checked
 from bncore.graph.separation import Flow, parents_of
-from bncore.inference.factors import Problem
+from bncore.inference.compiled import Compiled
 from bncore.inference.findings import Evidence
 from bncore.model.network import Network
 
 
-def flow_of(problem: Problem, without: str | None = None) -> Flow:
+def flow_of(compiled: Compiled, without: str | None = None) -> Flow:
     """How information flows under the findings, less one node's."""
-    findings = problem.findings
+    findings = compiled.findings
     return Flow(
-        parents_of(problem.network, problem.named(findings.forced)),
-        set(problem.named(findings.states)) - {without},
-        set(problem.named(findings.likelihoods)) - {without},
+        parents_of(compiled.network, compiled.named(findings.forced)),
+        set(compiled.named(findings.states)) - {without},
+        set(compiled.named(findings.likelihoods)) - {without},
     )
 
 
@@ -37,13 +36,14 @@ def relevant_part(
     net: Network, target: str, evidence: Evidence | None = None, do: Evidence | None = None
 ) -> Part:
     """A smaller network and findings that give the target, and each node kept, the same beliefs."""
-    problem = Problem(net := net.first_step(), evidence, do)
-    tabled, border = relevant_nodes(flow_of(problem), net.node(target).name)
+    net = net.first_step()
+    compiled = Compiled.discrete(net, evidence, do)
+    tabled, border = relevant_nodes(flow_of(compiled), net.node(target).name)
     nodes = [
-        replace(net.node(name), parents=(), unconfirmed=(), table=problem.finding(number))
-        if name in border or number in problem.findings.forced
+        net.node(name).with_numbers(compiled.finding(number), parents=(), unconfirmed=())
+        if name in border or number in compiled.findings.forced
         else net.node(name)
-        for number, name in enumerate(problem.names)
+        for number, name in enumerate(compiled.names)
         if name in tabled or name in border
     ]
     part = Network(nodes, net.name)

@@ -13,8 +13,9 @@ import numpy as np
 from bncore.calls import checked
 from bncore.errors import BncoreError
 from bncore.inference.analysis.influence import check_open
-from bncore.inference.exact.engine import Engine
-from bncore.inference.factors import Problem, log_sum
+from bncore.inference.compiled import Compiled
+from bncore.inference.exact.engine import check_possible
+from bncore.inference.factors import log_sum
 from bncore.inference.findings import Evidence, state_of
 from bncore.inference.kernel.algebra import LOG_SUM
 from bncore.inference.kernel.contraction import Contraction
@@ -36,7 +37,8 @@ class Entry(NamedTuple):
 
     def __str__(self) -> str:
         given = ", ".join(f"{parent} = {state}" for parent, state in self.given.items())
-        return f"P({self.node} = {self.state}{' | ' * bool(given)}{given})"
+        condition = f" | {given}" if given else ""
+        return f"P({self.node} = {self.state}{condition})"
 
 
 class Sensitivity(NamedTuple):
@@ -48,25 +50,26 @@ class Sensitivity(NamedTuple):
 class CellShares:
     """A node's belief, and how much of it comes through each cell of each table."""
 
-    def __init__(self, problem: Problem, target: str) -> None:
-        (kept,) = problem.numbers([target])
-        problem.fixed.pop(kept, None)
-        self.problem = problem
-        self.nodes = problem.relevant([kept])
-        self._factors = problem.factors(self.nodes)
-        self._summed = Contraction(self._factors, problem.sizes, (kept,))
+    def __init__(self, compiled: Compiled, target: str) -> None:
+        (kept,) = compiled.numbers([target])
+        compiled.fixed.pop(kept, None)
+        self.compiled = compiled
+        self.nodes = compiled.relevant([kept])
+        self._factors = compiled.factors(self.nodes)
+        self._summed = Contraction(self._factors, compiled.sizes, (kept,))
         self._log_total = float(log_sum(self._summed.total))
         if self._log_total == -math.inf:
-            Engine(problem.network).check_possible(problem.evidence, problem.do)
+            check_possible(compiled)
         self.belief = np.exp(self._summed.total - self._log_total)
 
     def joints(self, chosen: Array | None = None) -> Iterator[Array]:
         """For each of `nodes`: the chance of each cell together with the chosen states."""
-        problem, gradients = self.problem, self._summed.gradients(chosen)
+        compiled = self.compiled
+        gradients = self._summed.gradients(chosen)
         for node, own, rest in zip(self.nodes, self._factors, gradients, strict=True):
-            cells = np.zeros(problem.table(node).shape)
-            family = (*problem.parents[node], node)
-            cut = tuple(problem.fixed.get(variable, slice(None)) for variable in family)
+            cells = np.zeros(compiled.table(node).shape)
+            family = (*compiled.parents[node], node)
+            cut = tuple(compiled.fixed.get(variable, slice(None)) for variable in family)
             cells[cut] = np.exp(own.logs + rest - self._log_total)
             yield cells
 
@@ -88,31 +91,34 @@ def sensitivity(
     """
     if not 1 < factor < math.inf:
         raise BncoreError("The factor must be a number above 1.")
-    problem = Problem(net, evidence, do)
-    kept = check_open(problem, target)
-    wanted = np.arange(problem.sizes[kept]) == state_of(net.node(target), state)
-    cells = CellShares(problem, target)
+    compiled = Compiled.discrete(net, evidence, do)
+    kept = check_open(compiled, target)
+    wanted = np.arange(compiled.sizes[kept]) == state_of(net.node(target), state)
+    cells = CellShares(compiled, target)
     answer = float(cells.belief[wanted].sum())
 
     found = []
     for node, *joints in zip(cells.nodes, cells.joints(wanted * 1.0), cells.joints(), strict=True):
-        table, family = problem.table(node), (*problem.parents[node], node)
+        table = compiled.table(node)
+        family = (*compiled.parents[node], node)
         # Each entry's share in P(state | findings), and in the whole.
         shares = np.array(joints)
         free = (table > 0) & (table < 1)
         if table.shape[-1] == 2:
             free[..., 1] = False
-        value, others = table[free], (shares.sum(axis=-1, keepdims=True) - shares)[:, free]
+        value = table[free]
+        others = (shares.sum(axis=-1, keepdims=True) - shares)[:, free]
         part, whole = shares[:, free] / value - others / (1 - value)
         odds = np.exp(LOG_SUM.lift(value) - np.log1p(-value)) * np.array([[1 / factor], [factor]])
         moved = odds / (1 + odds)
         answers = (answer + part * (moved - value)) / (1 + whole * (moved - value))
-        widths, places = np.abs(answers[1] - answers[0]), np.argwhere(free)
+        widths = np.abs(answers[1] - answers[0])
+        places = np.argwhere(free)
         for n in np.argsort(-widths, kind="stable")[:count]:
             if widths[n] > 1e-10 * answer:
                 *given, (name, own_state) = (
                     (name, net.states(name)[index])
-                    for name, index in zip(problem.named(family), places[n], strict=True)
+                    for name, index in zip(compiled.named(family), places[n], strict=True)
                 )
                 slope = float(part[n] - answer * whole[n])
                 ends = tuple(moved[:, n].tolist()), tuple(answers[:, n].clip(0, 1).tolist())

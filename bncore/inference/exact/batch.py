@@ -7,24 +7,26 @@ variable at all: its values pick out slices of the tables, so only what is uncer
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bncore import limits
 from bncore.errors import LimitError
+from bncore.inference.blocks import row_blocks
+from bncore.inference.compiled import Compiled
 from bncore.inference.kernel import algebra
 from bncore.inference.kernel.algebra import LOG_SUM, SUM, Arithmetic, Indices, Operands
 from bncore.inference.kernel.plan import Plan, Scope, make_plan
-from bncore.inference.subnetworks import Structure
+from bncore.model.configurations import row_numbers
 from bncore.model.tables import Array, aligned, tally
 
 Codes = NDArray[np.int16]
 
 _BLOCK_ROWS = 4096
 _BLOCK_CELLS = 8_000_000
-# In Plan.cost's units. A dearer block is halved, since fewer rows have fewer uncertain columns.
-_BLOCK_COST = 60e6
+_BLOCK_COST = 60e6  # In Plan.cost's units.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,43 +49,43 @@ class _Factor:
 class _Block:
     """Some rows, with a plan for the columns that are blank in any of them."""
 
-    def __init__(self, structure: Structure, codes: Codes, rows: Indices) -> None:
-        self.structure, self.rows, self.codes = structure, rows, codes[:, rows]
-        self.row = len(structure.sizes)
+    def __init__(self, compiled: Compiled, codes: Codes, rows: Indices) -> None:
+        self.sizes = compiled.sizes
+        self.rows = rows
+        self.codes = codes[:, rows]
+        self.row = len(self.sizes)
         self.uncertain: list[int] = np.flatnonzero(self.codes.min(axis=1) < 0).tolist()
         self.settled: list[_Factor] = []
         self.factors: list[_Factor] = []
-        for node, family in enumerate(structure.families):
+        for node, family in enumerate(compiled.scopes):
             scope = tuple(variable for variable in family if variable in self.uncertain)
             certain = tuple(variable for variable in family if variable not in scope)
-            picks = np.zeros(len(rows), dtype=np.intp) if certain else None
-            for variable in certain:
-                picks = picks * structure.sizes[variable] + self.codes[variable]  # type: ignore[operator]
+            picks = None
+            if certain:
+                states = [self.codes[variable] for variable in certain]
+                picks = row_numbers(states, [self.sizes[v] for v in certain], len(rows))
             factor = _Factor(node, tuple(map(family.index, certain + scope)), scope, picks)
             (self.factors if scope else self.settled).append(factor)
         self.scopes = [
             *((() if f.picks is None else (self.row,)) + f.scope for f in self.factors),
             *((variable, self.row) for variable in self.uncertain),
         ]
-        sizes = (*structure.sizes, len(rows))
+        sizes = (*self.sizes, len(rows))
         self._plan = make_plan(self.scopes, sizes, (self.row,), merge_cells=0, most_trials=3)
 
     @property
-    def is_affordable(self) -> bool:
+    def is_cheap(self) -> bool:
         plan = self._plan
-        if len(self.rows) > 1:
-            return plan is not None and plan.cost < _BLOCK_COST and plan.peak_cells < _BLOCK_CELLS
-        if plan is None or not plan.fits_memory:
+        return plan is not None and plan.cost < _BLOCK_COST and plan.peak_cells < _BLOCK_CELLS
+
+    @cached_property
+    def plan(self) -> Plan:
+        if self._plan is None or not self._plan.fits_memory:
             raise LimitError(
                 f"Filling in the blanks of row {self.rows[0] + 1} exactly needs more than the "
-                "limit "
-                f"of {limits.QUERY_BYTES / 1e9:g} GB. Allow fewer parents, or leave columns out."
+                f"limit of {limits.QUERY_BYTES / 1e9:g} GB. Allow fewer parents, or leave columns "
+                "out."
             )
-        return True
-
-    @property
-    def plan(self) -> Plan:
-        assert self._plan
         return self._plan
 
     def _leaves(self, tables: Sequence[Array], arithmetic: Arithmetic) -> list[Array]:
@@ -98,7 +100,7 @@ class _Block:
                 values = table[0] if factor.picks is None else table.take(factor.picks, axis=0)
             else:
                 variable = self.scopes[inputs[0]][0]
-                size = self.structure.sizes[variable]
+                size = self.sizes[variable]
                 # The last column, which a blank's −1 picks, allows every state.
                 allowed = arithmetic.lift(np.column_stack([np.eye(size), np.ones(size)]))
                 values = allowed.take(self.codes[variable], axis=1)
@@ -112,11 +114,11 @@ class _Block:
             log_rows += LOG_SUM.lift(tables[factor.node]).ravel().take(factor.picks)  # type: ignore[arg-type]
         if not self.uncertain:
             return log_rows, log_rows, SUM, []
-        totals, operands = algebra.collect(self.plan, self._leaves(tables, SUM), SUM)
-        if totals.min() > algebra.SAFE_PROBABILITY:
-            return log_rows + np.log(totals), totals, SUM, operands
-        totals, operands = algebra.collect(self.plan, self._leaves(tables, LOG_SUM), LOG_SUM)
-        return log_rows + totals, totals, LOG_SUM, operands
+        totals, operands, arithmetic = algebra.collect_safely(
+            self.plan, partial(self._leaves, tables)
+        )
+        log_totals = np.log(totals) if arithmetic is SUM else totals
+        return log_rows + log_totals, totals, arithmetic, operands
 
     def joints(
         self, tables: Sequence[Array], weights: Array, wanted: range | list[int], log_rows: Array
@@ -149,26 +151,15 @@ class _Block:
 
 
 class Batch:
-    """Plans for rows [node, row] with −1 for a blank. They serve any tables of that structure."""
+    """Plans for rows [node, row] with −1 for a blank. EM runs them with many tables."""
 
-    def __init__(self, structure: Structure, codes: Codes) -> None:
-        self.structure, self.codes = structure, codes
-        blank = codes < 0
-        gappy = blank[blank.any(axis=1) & ~blank.all(axis=1)]
-        # Rows with the same blanks go side by side, the rarest blanks sorting first.
-        rarest_first = gappy[np.argsort(gappy.sum(axis=1), kind="stable")]
-        patterns = np.packbits(rarest_first, axis=0)[::-1]
-        order = np.lexsort(patterns) if len(patterns) else np.arange(codes.shape[1])
-        waiting = [
-            order[start : start + _BLOCK_ROWS] for start in range(0, len(order), _BLOCK_ROWS)
-        ]
-        self._blocks: list[_Block] = []
-        while waiting:
-            block = _Block(structure, codes, waiting.pop())
-            if block.is_affordable:
-                self._blocks.append(block)
-            else:
-                waiting += np.array_split(block.rows, 2)
+    def __init__(self, compiled: Compiled, codes: Codes) -> None:
+        self.compiled = compiled.factored
+        self.codes = codes
+        padded = self.compiled.padded(codes)
+        is_discrete = np.ones(len(codes), dtype=bool)
+        plan = partial(_Block, self.compiled, padded)
+        self._blocks = [block for _, block in row_blocks(codes < 0, is_discrete, _BLOCK_ROWS, plan)]
 
     def expected_counts(self, tables: Sequence[Array], weights: Array) -> tuple[list[Array], Array]:
         """Each family's counts with the blanks filled in by their posterior; and ln P(row)."""
@@ -189,9 +180,10 @@ class Batch:
                 target += np.bincount(factor.picks, own, target.size).reshape(target.shape)  # type: ignore[arg-type]
         return counts, log_rows
 
-    def posteriors(self, tables: Sequence[Array], node: int) -> tuple[Array, Array]:
+    def posteriors(self, node: int) -> tuple[Array, Array]:
         """P(node | row) as [row, state], for a node that is blank throughout; and ln P(row)."""
-        posteriors = np.empty((self.codes.shape[1], self.structure.sizes[node]))
+        tables = self.compiled.tables()
+        posteriors = np.empty((self.codes.shape[1], self.compiled.sizes[node]))
         log_rows = np.empty(self.codes.shape[1])
         for block in self._blocks:
             wanted = [len(block.factors) + block.uncertain.index(node)]
@@ -199,10 +191,9 @@ class Batch:
                 posteriors[block.rows] = joint.T
         return posteriors, log_rows
 
-    def completions(
-        self, tables: Sequence[Array], copies: int, random: np.random.Generator
-    ) -> Codes:
+    def completions(self, copies: int, random: np.random.Generator) -> Codes:
         """[node, copy, row]: the rows with their blanks drawn from the posterior."""
+        tables = self.compiled.tables()
         completed = np.repeat(self.codes[:, None, :], copies, axis=1)
         for block in self._blocks:
             _, _, arithmetic, operands = block.collect(tables)
@@ -211,5 +202,6 @@ class Batch:
                 start = {block.row: np.arange(len(block.rows))}
                 chosen = algebra.trace_back(block.plan, operands, arithmetic, start, draw)
                 for variable in block.uncertain:
-                    completed[variable, copy, block.rows] = chosen[variable]
+                    if variable < len(completed):
+                        completed[variable, copy, block.rows] = chosen[variable]
         return completed

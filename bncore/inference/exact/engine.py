@@ -15,15 +15,16 @@ from bncore.calls import checked
 from bncore.errors import ImpossibleEvidenceError
 from bncore.inference import subnetworks
 from bncore.inference.beliefs import Beliefs, Explanation, Table
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.explanations import ranked_states, summed_out
-from bncore.inference.factors import Factor, Problem, log_sum, product
+from bncore.inference.factors import Factor, log_sum, product
 from bncore.inference.findings import Evidence, Findings, encode_findings, impossible
 from bncore.inference.gaussian.queries import MixedEngine
 from bncore.inference.kernel.algebra import LOG_SUM
 from bncore.inference.kernel.contraction import Contraction
 from bncore.inference.kernel.plan import Scope
 from bncore.inference.kernel.tree import Layout, Tree
-from bncore.inference.subnetworks import Pattern, structure_of
+from bncore.inference.subnetworks import Pattern
 from bncore.model.network import Network
 from bncore.model.tables import Array
 from bncore.watch import Watch
@@ -43,17 +44,21 @@ class Engine:
 
     The one exception is a softmax node with an unobserved continuous parent. Its beliefs are
     sampled, and their `.approximation` says so.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> beliefs = bncore.Engine(net).query({"Wet grass": "yes"})
+    >>> round(beliefs["Rain"]["yes"], 3)
+    0.708
     """
 
     @checked
     def __init__(self, net: Network) -> None:
-        net.check_no_decisions()
         self.network = net
-        self._names = net.nodes
-        self._index = {name: number for number, name in enumerate(self._names)}
-        self._tables = [net.node(name).table for name in self._names]
-        self._structure = structure_of(net)
-        self._mixed = MixedEngine(net) if net.continuous_nodes else None
+        compiled = Compiled.of(net)
+        self._mixed = None if compiled.is_discrete else MixedEngine(compiled)
+        self._compiled = compiled.factored
+        self._sizes = self._compiled.sizes
+        self._scopes = self._compiled.scopes
 
     def query(self, evidence: Evidence | None = None, do: Evidence | None = None) -> Beliefs:
         """Every node's distribution, given findings and after interventions.
@@ -61,7 +66,7 @@ class Engine:
         A finding is a state, a set of states that remain possible, or a likelihood for each
         state; on a continuous node, a number. `do` sets nodes regardless of their parents.
         """
-        findings = encode_findings(self.network, self._index, evidence, do)
+        findings = encode_findings(self.network, self._compiled.index, evidence, do)
         if self._mixed:
             return self._mixed.query(findings)
         if self._whole:
@@ -69,18 +74,20 @@ class Engine:
             probabilities = np.zeros(spans.total)
             log_evidence = self._whole.marginals(findings, probabilities)
         else:
-            layouts = subnetworks.layouts_for_marginals(self._structure, _pattern(findings))
+            layouts = subnetworks.layouts_for_marginals(
+                self._sizes, self._scopes, _pattern(findings)
+            )
             spans = self._spans([v for part in layouts for v in part.order] + [*findings.states])
             probabilities = np.zeros(spans.total)
             start = 0
             for layout in layouts:
                 tree = self._sliced(layout, findings)
                 log_evidence = tree.marginals(_unfixed(findings), probabilities[start:])
-                start += sum(self._structure.sizes[variable] for variable in layout.order)
+                start += sum(self._sizes[variable] for variable in layout.order)
                 if log_evidence == -math.inf:
                     break
             for variable, state in findings.states.items():
-                probabilities[spans.by_name[self._names[variable]].start + state] = 1
+                probabilities[spans.by_name[self._compiled.names[variable]].start + state] = 1
         if log_evidence == -math.inf:
             raise self._impossible(findings)
         if spans.total:
@@ -110,16 +117,19 @@ class Engine:
         watch: Watch | None = None,
     ) -> list[Explanation]:
         """The most probable states and their runners-up. Nodes not chosen are summed over."""
-        problem = Problem(self.network, evidence, do)
-        chosen = problem.numbers(self._names if nodes is None else nodes)
-        log_total = self._joint(problem, ())[1]
-        factors = summed_out(problem.factors(problem.relevant(chosen)), problem.sizes, set(chosen))
-        found, watch = list[Explanation](), watch or Watch()
-        for best, height in itertools.islice(ranked_states(factors, problem.sizes, watch), count):
-            indices = best | problem.fixed
+        compiled = self._given(evidence, do)
+        chosen = compiled.numbers(self.network.nodes if nodes is None else nodes)
+        log_total = self._joint(compiled, ())[1]
+        factors = summed_out(
+            compiled.factors(compiled.relevant(chosen)), compiled.sizes, set(chosen)
+        )
+        found = list[Explanation]()
+        watch = watch or Watch()
+        for best, height in itertools.islice(ranked_states(factors, compiled.sizes, watch), count):
+            indices = best | compiled.fixed
             states = {
                 name: self.network.node(name).states[indices[variable]]
-                for name, variable in zip(problem.named(chosen), chosen, strict=True)
+                for name, variable in zip(compiled.named(chosen), chosen, strict=True)
             }
             found.append(Explanation(ByName(states), min(0.0, height - log_total)))
             watch.report(len(found) / count, "Finding the runners-up")
@@ -129,11 +139,11 @@ class Engine:
         self, nodes: Sequence[str], evidence: Evidence | None = None, do: Evidence | None = None
     ) -> Table:
         """P(nodes | findings), for every combination of their states."""
-        problem = Problem(self.network, evidence, do)
-        chosen = problem.numbers(nodes)
+        compiled = self._given(evidence, do)
+        chosen = compiled.numbers(nodes)
         advice = "Choose fewer nodes."
-        limits.check(problem.cells(chosen), limits.TABLE_CELLS, "The joint table", "cells", advice)
-        return problem.as_table(self._joint(problem, chosen)[0])
+        limits.check(compiled.cells(chosen), limits.TABLE_CELLS, "The joint table", "cells", advice)
+        return compiled.as_table(self._joint(compiled, chosen)[0])
 
     def belief(
         self, node: str, evidence: Evidence | None = None, do: Evidence | None = None
@@ -147,34 +157,41 @@ class Engine:
         self, event: Evidence, evidence: Evidence | None = None, do: Evidence | None = None
     ) -> float:
         """P(event | findings), where the event gives a state or a set of states for some nodes."""
-        problem, wanted = Problem(self.network, evidence, do), Problem(self.network, event, None)
-        log_total = self._joint(problem, ())[1]
-        factors = problem.factors(problem.relevant(wanted.observed)) + [
-            problem.sliced(Factor((node,), LOG_SUM.lift(wanted.finding(node))))
+        compiled = self._given(evidence, do)
+        wanted = self._given(event, None)
+        log_total = self._joint(compiled, ())[1]
+        factors = compiled.factors(compiled.relevant(wanted.observed)) + [
+            compiled.sliced(Factor((node,), LOG_SUM.lift(wanted.finding(node))))
             for node in sorted(wanted.observed)
         ]
-        log_both = float(Contraction(factors, problem.sizes).total) + wanted.findings.log_scale
+        log_both = float(Contraction(factors, compiled.sizes).total) + wanted.findings.log_scale
         return min(1.0, math.exp(log_both - log_total))
 
     def check_possible(self, evidence: Evidence | None = None, do: Evidence | None = None) -> None:
         """Raise ImpossibleEvidenceError if the findings cannot hold together."""
-        findings = encode_findings(self.network, self._index, evidence, do)
+        self._check(encode_findings(self.network, self._compiled.index, evidence, do))
+
+    def _check(self, findings: Findings) -> None:
         if not self._possible(findings):
             raise self._impossible(findings)
 
-    def _joint(self, problem: Problem, chosen: Scope) -> tuple[Factor, float]:
+    def _given(self, evidence: Evidence | None, do: Evidence | None) -> Compiled:
+        self.network.check_discrete()
+        return self._compiled.given(evidence, do)
+
+    def _joint(self, compiled: Compiled, chosen: Scope) -> tuple[Factor, float]:
         """The chosen variables' posterior, and the logarithm of what it was divided by."""
-        free = tuple(variable for variable in chosen if variable not in problem.fixed)
-        total = Contraction(problem.factors(problem.relevant(chosen)), problem.sizes, free).total
+        free = tuple(variable for variable in chosen if variable not in compiled.fixed)
+        total = Contraction(compiled.factors(compiled.relevant(chosen)), compiled.sizes, free).total
         if (log_total := float(log_sum(total))) == -math.inf:
-            raise self._impossible(problem.findings)
-        known = [Factor((v,), LOG_SUM.lift(problem.finding(v))) for v in chosen if v not in free]
-        return product([Factor(free, total - log_total), *known], chosen, problem.sizes), log_total
+            raise self._impossible(compiled.findings)
+        known = [Factor((v,), LOG_SUM.lift(compiled.finding(v))) for v in chosen if v not in free]
+        return product([Factor(free, total - log_total), *known], chosen, compiled.sizes), log_total
 
     @cached_property
     def _whole(self) -> Tree | None:
-        layout = subnetworks.whole_layout(self._structure)
-        return Tree(layout, self._structure.families, self._tables) if layout else None
+        layout = subnetworks.whole_layout(self._sizes, self._scopes)
+        return Tree(layout, self._scopes, self._compiled.tables()) if layout else None
 
     @cached_property
     def _whole_spans(self) -> _Spans:
@@ -182,20 +199,23 @@ class Engine:
         return self._spans(self._whole.layout.order)
 
     def _spans(self, order: Sequence[int]) -> _Spans:
-        lengths = np.array([self._structure.sizes[variable] for variable in order], dtype=np.intp)
+        lengths = np.array([self._sizes[variable] for variable in order], dtype=np.intp)
         ends = lengths.cumsum()
         slices = map(slice, (ends - lengths).tolist(), ends.tolist(), strict=True)
-        by_name = dict(zip((self._names[variable] for variable in order), slices, strict=True))
+        by_number = dict(zip(order, slices, strict=True))
+        by_name = {name: by_number[number] for name, number in self._compiled.index.items()}
         return _Spans(by_name, ends - lengths, lengths, int(lengths.sum()))
 
     def _sliced(self, layout: Layout, findings: Findings) -> Tree:
         """A tree over tables from which the fixed variables have been taken out."""
-        families, tables = list(self._structure.families), list(self._tables)
+        families = list(self._scopes)
+        tables = self._compiled.tables()
         fixed = findings.states
         for node in layout.members:
             family = families[node]
             if node in findings.forced:
-                families[node], tables[node] = (), np.ones(())
+                families[node] = ()
+                tables[node] = np.ones(())
             elif not fixed.keys().isdisjoint(family):
                 index = tuple(fixed.get(variable, slice(None)) for variable in family)
                 families[node] = tuple(variable for variable in family if variable not in fixed)
@@ -207,11 +227,16 @@ class Engine:
             return self._mixed.possible(findings)
         if self._whole:
             return self._whole.possible(findings)
-        layout = subnetworks.layout_for_total(self._structure, _pattern(findings))
+        layout = subnetworks.layout_for_total(self._sizes, self._scopes, _pattern(findings))
         return self._sliced(layout, findings).possible(_unfixed(findings))
 
     def _impossible(self, findings: Findings) -> ImpossibleEvidenceError:
         return impossible(self.network, findings, self._possible)
+
+
+def check_possible(compiled: Compiled) -> None:
+    """Raise ImpossibleEvidenceError if its findings cannot hold together."""
+    Engine(compiled.network)._check(compiled.findings)
 
 
 def _pattern(findings: Findings) -> Pattern:

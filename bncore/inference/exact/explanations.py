@@ -19,12 +19,14 @@ def summed_out(
     pieces: list[tuple[set[int], list[Factor]]] = []
     result = []
     for factor in factors:
-        variables, members = set(factor.scope).difference(kept), [factor]
+        variables = set(factor.scope).difference(kept)
+        members = [factor]
         if not variables:
             result.append(factor)
             continue
         for piece in [piece for piece in pieces if not variables.isdisjoint(piece[0])]:
-            variables, members = variables | piece[0], piece[1] + members
+            variables = variables | piece[0]
+            members = piece[1] + members
         pieces = [piece for piece in pieces if variables.isdisjoint(piece[0])]
         pieces.append((variables, members))
     for variables, members in pieces:
@@ -81,6 +83,7 @@ def ranked_states(
         height, variable, state = split.second
         if height == -math.inf:
             return
-        is_state, before = np.arange(sizes[variable]) == state, split.allowed[variable]
+        is_state = np.arange(sizes[variable]) == state
+        before = split.allowed[variable]
         allowed = split.allowed | {variable: np.where(is_state, before, -math.inf)}
         split.allowed[variable] = np.where(is_state, -math.inf, before)

@@ -5,14 +5,16 @@ import math
 import numpy as np
 
 from bncore.graph.dag import ancestral_set
-from bncore.inference.gaussian.model import Model
+from bncore.inference.compiled import Compiled
 from bncore.inference.gaussian.posterior import blocks
 from bncore.inference.gaussian.sampling import needs_sampling, observed_part, row_draws
 from bncore.inference.mixture import Mixture
 from bncore.model.tables import Array
 from bncore.watch import Watch
 
-_FEWEST_COPIES, _MOST_COPIES, _DRAWS = 200, 4000, 4_000_000
+_FEWEST_COPIES = 200
+_MOST_COPIES = 4000
+_DRAWS = 4_000_000
 _TAILS = np.array([0.025, 0.975])
 
 
@@ -32,21 +34,26 @@ def _sampled(values: Array, shares: Array, size: int) -> tuple[Array, Array]:
 
 
 def mixed_forecast(
-    model: Model, known: Array, target: int, watch: Watch
+    compiled: Compiled, known: Array, target: int, watch: Watch
 ) -> tuple[Array, Array | None]:
     """The parts of a `Forecast`."""
-    known[target], size, count = np.nan, model.families[target].size, known.shape[1]
-    result, errors, done = np.full((count, size or 4), np.nan), np.zeros(count), 0
-    members = observed_part(model, known) | ancestral_set(model.parents, [target])
-    inexact = needs_sampling(model, known, members)
+    known[target] = np.nan
+    size = compiled.families[target].size
+    count = known.shape[1]
+    result = np.full((count, size or 4), np.nan)
+    errors = np.zeros(count)
+    done = 0
+    members = observed_part(compiled, known) | ancestral_set(compiled.parents, [target])
+    inexact = needs_sampling(compiled, known, members)
 
     def report(rows: int) -> None:
         nonlocal done
         watch.check()
-        watch.report((done := done + rows) / count, "Scoring rows")
+        done += rows
+        watch.report(done / count, "Scoring rows")
 
     places = np.flatnonzero(~inexact)
-    for rows, posterior in blocks(model, known[:, places], members):
+    for rows, posterior in blocks(compiled, known[:, places], members):
         possible = posterior.log_rows > -math.inf
         if size:
             found = posterior.chances(target)[possible]
@@ -56,13 +63,12 @@ def mixed_forecast(
         answered = rows[possible]
         result[places[answered]] = found
         report(len(rows))
-    if not len(places := np.flatnonzero(inexact)):
+    places = np.flatnonzero(inexact)
+    if not len(places):
         return result, None
-    copies, random = (
-        min(max(_DRAWS // len(places), _FEWEST_COPIES), _MOST_COPIES),
-        np.random.default_rng(0),
-    )
-    for rows, cases, shares, _ in row_draws(model, known[:, places], members, copies, random):
+    copies = min(max(_DRAWS // len(places), _FEWEST_COPIES), _MOST_COPIES)
+    random = np.random.default_rng(0)
+    for rows, cases, shares, _ in row_draws(compiled, known[:, places], members, copies, random):
         result[places[rows]], errors[places[rows]] = _sampled(
             cases[target].reshape(shares.shape), shares, size
         )

@@ -10,8 +10,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from bncore.inference.gaussian.model import Model, log_density
+from bncore.inference.compiled import Compiled
 from bncore.inference.kernel.algebra import Indices
+from bncore.model.distributions.gaussian import log_density
 from bncore.model.tables import Array
 
 Normals = Callable[[tuple[int, int]], Array]
@@ -36,17 +37,19 @@ class Gaussians:
     """
 
     def __init__(
-        self, model: Model, members: Sequence[int], cases: Mapping[int, Array], distinct: bool
+        self, compiled: Compiled, members: Sequence[int], cases: Mapping[int, Array], distinct: bool
     ) -> None:
-        self.cases, count = cases, len(cases[members[0]])
+        self.cases = cases
+        count = len(cases[members[0]])
         blank: np.ndarray = np.isnan(np.array([cases[node] for node in members]))
-        switches = {switch for node in members for switch in model.families[node].switches}
+        switches = {switch for node in members for switch in compiled.families[node].switches}
         first, self.kind = (
             (np.arange(count),) * 2
             if distinct
             else _kinds([*blank, *(cases[s] for s in switches)], count)
         )
-        blank, kinds = blank[:, first], np.arange(len(first))
+        blank = blank[:, first]
+        kinds = np.arange(len(first))
         width = int(blank.sum(axis=0).max())
         # A known value's slot is a spare one at the end, which stays zero.
         self.slots: dict[int, Indices] = dict(
@@ -62,13 +65,17 @@ class Gaussians:
         }
 
         for node, unknown in zip(members, blank, strict=True):
-            family = model.families[node]
-            own = family.rows[model.configuration(node, cases)]
-            centre, size = own[:, 0].copy(), np.abs(own[:, 0])
-            loading, scale, sd = np.zeros((len(first), width)), np.zeros(len(first)), own[first, -1]
+            family = compiled.families[node]
+            own = family.gaussian.rows[compiled.row_numbers(node, cases)]
+            centre = own[:, 0].copy()
+            size = np.abs(own[:, 0])
+            loading = np.zeros((len(first), width))
+            scale = np.zeros(len(first))
+            sd = own[first, -1]
             for weight, parent in zip(own.T[1:], family.inputs, strict=False):
                 term = weight * self.means(parent)
-                centre, size = centre + term, size + np.abs(term)
+                centre = centre + term
+                size = size + np.abs(term)
                 if parent in self.slots:
                     loading += weight[first, None] * self.root[kinds, self.slots[parent]]
                     scale += np.abs(weight[first]) * self._scale[kinds, self.slots[parent]]
@@ -82,9 +89,11 @@ class Gaussians:
     def _introduce(
         self, slots: Indices, centre: Array, loading: Array, sd: Array, scale: Array
     ) -> None:
-        kinds, spare = np.arange(len(slots)), self.root.shape[2]
+        kinds = np.arange(len(slots))
+        spare = self.root.shape[2]
         self.mean[np.arange(len(centre)), slots[self.kind]] = centre
-        self.root[kinds, slots], self._scale[kinds, slots] = loading, scale + sd
+        self.root[kinds, slots] = loading
+        self._scale[kinds, slots] = scale + sd
         self.root[kinds, slots, np.minimum(slots, spare - 1)] = sd
         self.mean[:, spare] = self.root[:, spare] = self._scale[:, spare] = 0
 
@@ -122,7 +131,8 @@ class Gaussians:
 
     def draw(self, chosen: Indices, normals: Normals) -> dict[int, Array]:
         """The members' values, once for each of the chosen cases."""
-        noise, kinds = normals((len(chosen), self.root.shape[2])), self.kind[chosen]
+        noise = normals((len(chosen), self.root.shape[2]))
+        kinds = self.kind[chosen]
         return {
             node: self.means(node)[chosen] + np.einsum("cz,cz->c", self.roots(node)[kinds], noise)
             for node in self.slots

@@ -17,16 +17,19 @@ import numpy as np
 
 from bncore import limits
 from bncore.errors import LimitError
+from bncore.inference.blocks import row_blocks
+from bncore.inference.compiled import Compiled
 from bncore.inference.factors import Factor
 from bncore.inference.gaussian.gaussians import Gaussians, Normals
-from bncore.inference.gaussian.model import Model
 from bncore.inference.kernel.algebra import LOG_SUM, Indices
 from bncore.inference.kernel.contraction import Contraction, plan_for
 from bncore.inference.kernel.plan import Scope
 from bncore.inference.mixture import Mixture
 from bncore.model.tables import Array, normalised
 
-_BLOCK_ROWS, _BLOCK_CELLS, _BLOCK_COST = 8192, 4_000_000, 200e6
+_BLOCK_ROWS = 8192
+_BLOCK_CELLS = 4_000_000
+_BLOCK_COST = 200e6
 _BYTES_PER_CELL = 24
 
 
@@ -39,22 +42,27 @@ class Group(NamedTuple):
     """The discrete nodes involved that are unknown in some row. A discrete member comes last."""
 
 
-def groups_of(model: Model, members: Collection[int], unknown: Collection[int]) -> list[Group]:
+def groups_of(
+    compiled: Compiled, members: Collection[int], unknown: Collection[int]
+) -> list[Group]:
     linked: dict[int, list[int]] = {}
-    for node in filter(members.__contains__, model.order):
-        family, own = model.families[node], [node]
+    for node in filter(members.__contains__, compiled.order):
+        family = compiled.families[node]
+        own = [node]
         for parent in () if family.size else family.inputs:
             if parent in unknown and linked[parent] is not own:
                 # Either list has parents first, and neither holds a parent of the other's nodes.
                 joined = linked[parent]
                 joined += own
-                linked.update(dict.fromkeys(own, own := joined))
+                linked.update(dict.fromkeys(own, joined))
+                own = joined
         linked.setdefault(node, own)
-    place, groups = {node: number for number, node in enumerate(model.order)}, []
+    place = {node: number for number, node in enumerate(compiled.order)}
+    groups = []
     for own in {id(each): each for each in linked.values()}.values():
         own.sort(key=place.__getitem__)
-        involved = {*own, *(parent for node in own for parent in model.parents[node])}
-        scope = (v for v in involved if v in unknown and model.families[v].size)
+        involved = {*own, *(parent for node in own for parent in compiled.parents[node])}
+        scope = (v for v in involved if v in unknown and compiled.families[v].size)
         groups.append(Group(own, involved, tuple(sorted(scope, key=place.__getitem__))))
     return groups
 
@@ -68,28 +76,38 @@ class Layout:
 
     def __init__(
         self,
-        model: Model,
+        compiled: Compiled,
         known: Array,
         members: Collection[int],
         opened: Collection[int] = (),
         links: Sequence[Scope] = (),
         keep: Scope = (),
+        maximise: bool = False,
     ) -> None:
-        blank, rows = np.isnan(known), known.shape[1]
-        self.model, self.known, self.row = model, known, len(model.sizes)
-        self.sizes, self.keep = (*model.sizes, rows), (self.row, *keep)
+        self.compiled = compiled
+        self.maximise = maximise
+        # A chain's helpers must be summed over, so the most probable states do without chains.
+        compiled = self.factored = compiled if maximise else compiled.factored
+        self.known = compiled.padded(known)
+        members = {*members, *(helper for v in members for helper in compiled.helpers.get(v, ()))}
+        blank = np.isnan(self.known)
+        rows = known.shape[1]
+        self.row = len(compiled.sizes)
+        self.sizes = (*compiled.sizes, rows)
+        self.keep = (self.row, *keep)
         self.groups = groups_of(
-            model, members, {*np.flatnonzero(blank.any(axis=1)).tolist(), *opened}
+            compiled, members, {*np.flatnonzero(blank.any(axis=1)).tolist(), *opened}
         )
         self.scopes = [*(group.scope for group in self.groups), *links]
         self.cells = rows * sum(
-            math.prod(model.sizes[v] for v in scope) for scope in (*links, keep)
+            math.prod(compiled.sizes[v] for v in scope) for scope in (*links, keep)
         )
         for group in self.groups:
             unknowns = blank[group.members]
-            width, shared = int(unknowns.sum(axis=0).max()), (unknowns == unknowns[:, :1]).all()
-            cases = rows * math.prod(model.sizes[v] for v in group.scope)
-            switches = math.prod(model.sizes[v] for v in group.involved)
+            width = int(unknowns.sum(axis=0).max())
+            shared = (unknowns == unknowns[:, :1]).all()
+            cases = rows * math.prod(compiled.sizes[v] for v in group.scope)
+            switches = math.prod(compiled.sizes[v] for v in group.involved)
             kinds = min(cases, switches) if shared else cases
             self.cells += cases * len(group.involved) + kinds * width**2
         scopes = tuple((self.row, *scope) for scope in self.scopes if scope)
@@ -112,7 +130,6 @@ class Posterior:
         layout: Layout,
         likelihoods: Mapping[int, Array] | None = None,
         links: Sequence[Array] = (),
-        maximise: bool = False,
     ) -> None:
         """A likelihood is [state] or [row, state]; a link's logarithms are [row, combination]."""
         if not layout.fits_memory:
@@ -121,28 +138,32 @@ class Posterior:
                 "GB: too many discrete nodes are unknown together. Observe some, or use "
                 "bncore.approximate."
             )
-        self.layout, self.groups, self.model = layout, layout.groups, layout.model
+        self.layout = layout
+        self.groups = layout.groups
+        self.compiled = layout.factored
         self.rows = layout.known.shape[1]
         self.group_of = {node: n for n, group in enumerate(self.groups) for node in group.members}
         self.cases = [self._spread(group) for group in self.groups]
         self.gaussians: dict[int, Gaussians] = {}
-        logs, densities = [], []
+        logs = []
+        densities = []
         for number, (group, cases) in enumerate(zip(self.groups, self.cases, strict=True)):
-            if self.model.families[node := group.members[0]].size:
+            if self.compiled.families[node := group.members[0]].size:
                 own = self._discrete(node, cases, (likelihoods or {}).get(node))
                 count = np.zeros(len(own))
             else:
                 solved = self.gaussians[number] = Gaussians(
-                    self.model, group.members, cases, self.rows == 1
+                    self.compiled, group.members, cases, self.rows == 1
                 )
-                own, count = solved.logs, solved.densities
+                own = solved.logs
+                count = solved.densities
             logs.append(own.reshape(self.rows, -1))
             densities.append(count.reshape(self.rows, -1))
         logs += [link.copy() for link in links]
-        self.log_rows = self._sum(logs, densities + [np.zeros((1, 1))] * len(links), maximise)
+        self.log_rows = self._sum(logs, densities + [np.zeros((1, 1))] * len(links))
 
     def _spread(self, group: Group) -> dict[int, Array]:
-        shape = [self.model.sizes[variable] for variable in group.scope]
+        shape = [self.compiled.sizes[variable] for variable in group.scope]
         cases = {v: self.layout.known[v].repeat(math.prod(shape)) for v in group.involved}
         states = np.indices(shape, np.float64).reshape(len(shape), math.prod(shape))
         return cases | {
@@ -152,19 +173,21 @@ class Posterior:
     def _discrete(self, node: int, cases: dict[int, Array], likelihood: Array | None) -> Array:
         known = self.layout.known[node].repeat(len(cases[node]) // self.rows)
         logs = np.where(
-            np.abs(cases[node] - known) > 0, -math.inf, self.model.log_chance(node, cases)
+            np.abs(cases[node] - known) > 0, -math.inf, self.compiled.log_probability(node, cases)
         )
         if likelihood is not None:
             by_state = logs.reshape(self.rows, -1, likelihood.shape[-1])
             by_state += LOG_SUM.lift(likelihood)[..., None, :]
         return logs
 
-    def _sum(self, logs: list[Array], densities: list[Array], maximise: bool) -> Array:
+    def _sum(self, logs: list[Array], densities: list[Array]) -> Array:
         """ln P(row). Where a value has a probability of its own, mere densities count for nothing.
 
         Each density beyond the fewest is charged more than all else together could make up.
         """
-        log_rows, extras, reach = np.zeros(self.rows), [], 50.0
+        log_rows = np.zeros(self.rows)
+        extras = []
+        reach = 50.0
         for own, count in zip(logs, densities, strict=True):
             top = own.max(axis=1)
             log_rows += top
@@ -174,7 +197,9 @@ class Posterior:
             fewest = count.min(axis=1, keepdims=True, where=possible, initial=count.max())
             extras.append((count - fewest) * possible)
             reach += math.log(own.shape[1]) - own.min(where=possible, initial=0)
-        charge, row, sizes = 2 * reach, self.layout.row, self.layout.sizes
+        charge = 2 * reach
+        row = self.layout.row
+        sizes = self.layout.sizes
         self.has_point_masses = any(extra.any() for extra in extras)
         self._factors = {
             number: Factor(
@@ -188,7 +213,11 @@ class Posterior:
         if not self._factors:
             return log_rows
         self._summed = Contraction(
-            [*self._factors.values()], sizes, self.layout.keep, maximise, self.layout.plan
+            [*self._factors.values()],
+            sizes,
+            self.layout.keep,
+            self.layout.maximise,
+            self.layout.plan,
         )
         total = self._summed.total
         if self.has_point_masses:
@@ -211,7 +240,8 @@ class Posterior:
 
     def chances(self, node: int) -> Array:
         """[row, state]."""
-        number, size = self.group_of[node], self.model.sizes[node]
+        number = self.group_of[node]
+        size = self.compiled.sizes[node]
         if node in self.groups[number].scope:
             return normalised(self.shares[number].reshape(self.rows, -1, size).sum(axis=1))
         return np.asarray(self.layout.known[node, :, None] == np.arange(size), dtype=np.float64)
@@ -224,45 +254,43 @@ class Posterior:
 
     def best(self) -> Array:
         """After maximising, the rows with their discrete members' most probable states."""
-        cases, start = self.layout.known.copy(), {self.layout.row: np.arange(self.rows)}
+        cases = self.layout.known.copy()
+        start = {self.layout.row: np.arange(self.rows)}
         states = self._summed.trace(start) if self._factors else {}
         for node in {variable for group in self.groups for variable in group.scope}:
             cases[node] = states.get(node, 0)
-        return cases
+        return np.asarray(cases[: len(self.layout.compiled.families)])
 
     def draw(
         self, rows: Indices, random: np.random.Generator, normals: Normals | None = None
     ) -> Array:
         """A case for each of these rows, which must be possible, with the members filled in."""
-        cases, row = self.layout.known.take(rows, axis=1), self.layout.row
+        cases = self.layout.known.take(rows, axis=1)
+        row = self.layout.row
         states = self._summed.draw({row: rows}, random) if self._factors else {}
         for node in {variable for group in self.groups for variable in group.scope}:
             cases[node] = states.setdefault(node, np.zeros_like(rows))
         for number, solved in self.gaussians.items():
             chosen = rows
             for variable in self.groups[number].scope:
-                chosen = chosen * self.model.sizes[variable] + states[variable]
+                chosen = chosen * self.compiled.sizes[variable] + states[variable]
             if solved.root.size:
                 for node, values in solved.draw(chosen, normals or random.standard_normal).items():
                     cases[node] = values
-        return cases
+        return np.asarray(cases[: len(self.layout.compiled.families)])
 
 
 def blocks(
-    model: Model, known: Array, members: Collection[int], most_rows: int = _BLOCK_ROWS
+    compiled: Compiled, known: Array, members: Collection[int], most_rows: int = _BLOCK_ROWS
 ) -> Iterator[tuple[Indices, Posterior]]:
     """Solve a table in blocks of rows whose blanks are alike."""
-    blank = np.isnan(known)
-    gappy = [v for v in members if blank[v].any() and not blank[v].all()]
-    # Discrete blanks cost most, so they sort first, the rarest foremost.
-    gappy.sort(key=lambda v: (not model.families[v].size, blank[v].sum(), v))
-    patterns: Sequence[np.ndarray] = list(np.packbits(blank[gappy], axis=0)[::-1])
-    order = np.lexsort(patterns) if gappy else np.arange(known.shape[1])
-    waiting = [order[start : start + most_rows] for start in range(0, len(order), most_rows)]
-    while waiting:
-        rows = waiting.pop()
-        layout = Layout(model, known[:, rows], members)
-        if layout.is_cheap or len(rows) == 1:
-            yield rows, Posterior(layout)
-        else:
-            waiting += np.array_split(rows, 2)
+    columns = sorted(members)
+    is_discrete = np.array([compiled.families[v].size > 0 for v in columns], dtype=bool)
+    planned = row_blocks(
+        np.isnan(known[columns]),
+        is_discrete,
+        most_rows,
+        lambda rows: Layout(compiled, known[:, rows], members),
+    )
+    for rows, layout in planned:
+        yield rows, Posterior(layout)

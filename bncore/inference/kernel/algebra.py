@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bncore.inference.kernel.plan import Plan
-from bncore.model.tables import Array
+from bncore.model.tables import Array, log
 
 SAFE_PROBABILITY = 1e-100
 """Above this P(evidence), underflow cannot have mattered, and no rescaling is needed.
@@ -35,11 +35,6 @@ class Arithmetic:
     times: Product
     matmul: Product
     """[batch, i, k] by [batch, k, j] to [batch, i, j]."""
-
-
-def _log(values: Array) -> Array:
-    with np.errstate(divide="ignore"):
-        return np.log(values)
 
 
 def _matmul(left: Array, right: Array) -> Array:
@@ -65,11 +60,13 @@ def _log_matmul(plus: np.ufunc) -> Product:
 
 
 SUM = Arithmetic(lambda values: values, 1.0, np.multiply, _matmul)
-LOG_SUM = Arithmetic(_log, 0.0, np.add, _log_matmul(np.logaddexp))
-LOG_MAX = Arithmetic(_log, 0.0, np.add, _log_matmul(np.maximum))
+LOG_SUM = Arithmetic(log, 0.0, np.add, _log_matmul(np.logaddexp))
+LOG_MAX = Arithmetic(log, 0.0, np.add, _log_matmul(np.maximum))
 POSSIBLE = Arithmetic(np.sign, 1.0, np.multiply, lambda left, right: np.sign(_matmul(left, right)))
 
-_FORWARD, _TO_LEFT, _TO_RIGHT = "ikb,kjb->ijb", "ijb,kjb->ikb", "ikb,ijb->kjb"
+_FORWARD = "ikb,kjb->ijb"
+_TO_LEFT = "ijb,kjb->ikb"
+_TO_RIGHT = "ikb,ijb->kjb"
 
 Operands = tuple[Array, Array, tuple[int, ...], tuple[int, ...]]
 """A step's two inputs as stacks of matrices, and their shapes with one axis per variable."""
@@ -96,21 +93,43 @@ def collect(
     for left_id, right_id, left_axes, right_axes, _, _, shared, summed, shared_last in plan.steps:
         left = tensors.pop(left_id).transpose(left_axes)
         right = tensors.pop(right_id).transpose(right_axes)
-        left_shape, right_shape = left.shape, right.shape
+        left_shape = left.shape
+        right_shape = right.shape
         if shared_last:
-            batch, inner = prod(right_shape[-shared:]), prod(right_shape[:summed])
-            left, right = left.reshape(-1, inner, batch), right.reshape(inner, -1, batch)
+            batch = prod(right_shape[-shared:])
+            inner = prod(right_shape[:summed])
+            left = left.reshape(-1, inner, batch)
+            right = right.reshape(inner, -1, batch)
             result = _vector_product(arithmetic, _FORWARD, left, right)
             shape = left_shape[: -shared - summed] + right_shape[summed:]
         else:
-            batch, inner = prod(right_shape[:shared]), prod(right_shape[shared : shared + summed])
-            left, right = left.reshape(batch, -1, inner), right.reshape(batch, inner, -1)
+            batch = prod(right_shape[:shared])
+            inner = prod(right_shape[shared : shared + summed])
+            left = left.reshape(batch, -1, inner)
+            right = right.reshape(batch, inner, -1)
             result = matmul(left, right)
             shape = left_shape[: len(left_shape) - summed] + right_shape[shared + summed :]
         operands.append((left, right, left_shape, right_shape))
         number += 1
         tensors[number] = result.reshape(shape)
     return tensors[number], operands
+
+
+def collect_safely(
+    plan: Plan,
+    leaves_in: Callable[[Arithmetic], Sequence[Array]],
+    is_possible: Callable[[], bool] | None = None,
+) -> tuple[Array, list[Operands], Arithmetic]:
+    """As `collect`, with plain sums; or again in logarithms, if those may have underflowed.
+
+    `is_possible` spares that work where the answer is truly 0, which it then stays.
+    """
+    answer, operands = collect(plan, leaves_in(SUM), SUM)
+    least = answer.item() if answer.size == 1 else answer.min()
+    if least > SAFE_PROBABILITY or (least == 0 and is_possible and not is_possible()):
+        return answer, operands, SUM
+    del operands
+    return *collect(plan, leaves_in(LOG_SUM), LOG_SUM), LOG_SUM
 
 
 def on_paths_to(plan: Plan, wanted: Sequence[int]) -> list[bool]:
@@ -135,7 +154,8 @@ def distribute(
     `seed` is the gradient of the plan's answer.
     """
     matmul = arithmetic.matmul
-    leaf_count, number = len(plan.leaves), len(plan.scopes)
+    leaf_count = len(plan.leaves)
+    number = len(plan.scopes)
     gradients = {number - 1: seed}
     for left_id, right_id, _, _, left_restore, right_restore, _, _, shared_last in reversed(
         plan.steps

@@ -35,33 +35,36 @@ class Contraction:
         maximise: bool = False,
         plan: Plan | None = None,
     ) -> None:
-        self._factors, self._keep = factors, keep
+        self._factors = factors
+        self._keep = keep
         scopes = tuple(factor.scope for factor in factors)
         self._plan = plan or within_limit(plan_for(scopes, sizes, keep))
-        total = self._collect(LOG_MAX if maximise else SUM)
-        if not maximise:
-            safe = total.min() > algebra.SAFE_PROBABILITY
-            total = np.log(total) if safe else self._collect(LOG_SUM)
+        if maximise:
+            self._arithmetic = LOG_MAX
+            total, self._operands = algebra.collect(self._plan, self._leaves(LOG_MAX), LOG_MAX)
+        else:
+            total, self._operands, self._arithmetic = algebra.collect_safely(
+                self._plan, self._leaves
+            )
+        if self._arithmetic is SUM:
+            total = np.log(total)
         self.total = aligned(np.asarray(total), self._plan.scopes[-1], keep)
 
-    def _lifted(self, logs: Array) -> Array:
-        return np.asarray(np.exp(logs)) if self._arithmetic is SUM else logs
-
-    def _collect(self, arithmetic: Arithmetic) -> Array:
-        self._arithmetic, self._operands = arithmetic, list[algebra.Operands]()
+    def _leaves(self, arithmetic: Arithmetic) -> list[Array]:
         leaves = []
         for inputs, scope in self._plan.leaves:
             if inputs:
                 factor = self._factors[inputs[0]]
-                leaves.append(aligned(self._lifted(factor.logs), factor.scope, scope))
+                values = np.asarray(np.exp(factor.logs)) if arithmetic is SUM else factor.logs
+                leaves.append(aligned(values, factor.scope, scope))
             else:
                 leaves.append(np.full([self._plan.sizes[v] for v in scope], arithmetic.one))
-        total, self._operands = algebra.collect(self._plan, leaves, arithmetic)
-        return total
+        return leaves
 
     def gradients(self, weights: Array | None = None) -> list[Array]:
         """For each factor, ln ∂total/∂cell. `weights` say how much each kept cell counts."""
-        plan, arithmetic = self._plan, self._arithmetic
+        plan = self._plan
+        arithmetic = self._arithmetic
         weights = np.ones(self.total.shape) if weights is None else weights
         seed = aligned(np.asarray(arithmetic.lift(weights)), self._keep, plan.scopes[-1])
         found = {len(plan.scopes) - 1: seed}

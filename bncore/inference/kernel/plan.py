@@ -22,7 +22,9 @@ MERGE_CELLS = 512
 """Up to this size a NumPy call costs more than its arithmetic, so cliques are merged."""
 
 # Rough nanoseconds for a collect and distribute pass. They only rank plans and share out effort.
-_STEP_COST, _CELL_COST, _MULTIPLY_COST = 8_000, 4.0, 0.2
+_STEP_COST = 8_000
+_CELL_COST = 4.0
+_MULTIPLY_COST = 0.2
 _PLANNING_COST_PER_VARIABLE = 60_000
 _HOPELESS_CELLS = 2**38
 _HEURISTICS: tuple[Heuristic, ...] = ("weighted-fill", "size", "fill")
@@ -147,7 +149,9 @@ class _Products:
         merge_cells: int,
         elimination: Elimination,
     ) -> None:
-        self.scopes, self.sizes, self.merge_cells = scopes, sizes, merge_cells
+        self.scopes = scopes
+        self.sizes = sizes
+        self.merge_cells = merge_cells
         self.keep = frozenset(keep)
         order = [*(variable for variable, _ in elimination), *keep]
         self.rank = {variable: rank for rank, variable in enumerate(order)}
@@ -192,7 +196,8 @@ class _Products:
         return root
 
     def _merge_children(self, clique: _Clique) -> None:
-        children, clique.children = clique.children, []
+        children = clique.children
+        clique.children = []
         apart: list[_Clique] = []
         for child in sorted(children, key=lambda child: self._cells(child.variables)):
             for host in (clique, *apart[-3:]):
@@ -276,8 +281,10 @@ class _Products:
 
         for result, (left, right) in zip(self.results, pairs, strict=True):
             both = left.variables & right.variables
-            shared, summed = ordered(both & result.variables), ordered(both - result.variables)
-            left_only, right_only = ordered(left.variables - both), ordered(right.variables - both)
+            shared = ordered(both & result.variables)
+            summed = ordered(both - result.variables)
+            left_only = ordered(left.variables - both)
+            right_only = ordered(right.variables - both)
             shared_last = (
                 self._cells(shared) >= 32 and self._cells(left_only + summed + right_only) <= 100
             )

@@ -4,14 +4,14 @@ import itertools
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from bncore.inference.findings import Findings
 from bncore.inference.kernel import algebra
-from bncore.inference.kernel.algebra import LOG_SUM, POSSIBLE, SUM, Arithmetic
+from bncore.inference.kernel.algebra import POSSIBLE, SUM, Arithmetic
 from bncore.inference.kernel.plan import MERGE_CELLS, Plan, Scope
 from bncore.model.tables import Array, aligned
 
@@ -53,7 +53,8 @@ class Layout:
 
     @cached_property
     def sites(self) -> dict[int, _Site]:
-        plan, sizes = self.plan, self.plan.sizes
+        plan = self.plan
+        sizes = self.plan.sizes
         shapes = [tuple(sizes[variable] for variable in scope) for scope in plan.scopes]
 
         def preference(number: int) -> tuple[int, bool]:
@@ -62,9 +63,12 @@ class Layout:
             is_ones = number < len(plan.leaves) and not plan.leaves[number].tables
             return (-cells if cells <= MERGE_CELLS else cells), is_ones
 
-        sites, unread, start = {}, set(self.targets), 0
+        sites = {}
+        unread = set(self.targets)
+        start = 0
         for number in sorted(range(len(shapes)), key=preference):
-            scope, shape = plan.scopes[number], shapes[number]
+            scope = plan.scopes[number]
+            shape = shapes[number]
             variables = tuple(variable for variable in scope if variable in unread)
             if not variables:
                 continue
@@ -88,7 +92,8 @@ class Layout:
 
 
 def _indicator(shape: tuple[int, ...], axes: Sequence[int]) -> Array:
-    width, start = sum(shape[axis] for axis in axes), 0
+    width = sum(shape[axis] for axis in axes)
+    start = 0
     indicator = np.zeros((math.prod(shape), width))
     for axis in axes:
         by_state = indicator.reshape(math.prod(shape[:axis]), shape[axis], -1, width)
@@ -103,25 +108,23 @@ class Tree:
 
     def __init__(self, layout: Layout, families: Sequence[Scope], tables: Sequence[Array]) -> None:
         self.layout = layout
-        self._families, self._tables = families, tables
+        self._families = families
+        self._tables = tables
         self._resting: dict[Arithmetic, list[Array]] = {}
 
     def marginals(self, findings: Findings, out: Array) -> float:
         """Write numbers proportional to the targets' marginals; return ln P(evidence)."""
-        layout, plan = self.layout, self.layout.plan
+        layout = self.layout
+        plan = self.layout.plan
         cuts = self._cuts(findings)
-        arithmetic = SUM
-        answer, operands = algebra.collect(plan, self._leaves(findings, cuts, SUM), SUM)
-        total = answer.item()
-        if total > algebra.SAFE_PROBABILITY:
-            log_total = math.log(total)
-        else:
-            del operands
-            if total == 0 and not self.possible(findings):
+        answer, operands, arithmetic = algebra.collect_safely(
+            plan, partial(self._leaves, findings, cuts), partial(self.possible, findings)
+        )
+        total = log_total = answer.item()
+        if arithmetic is SUM:
+            if not total:
                 return -math.inf
-            arithmetic = LOG_SUM
-            answer, operands = algebra.collect(plan, self._leaves(findings, cuts, LOG_SUM), LOG_SUM)
-            log_total = answer.item()
+            log_total = math.log(total)
 
         sites = layout.sites
         seed = np.array(1 / total if arithmetic is SUM else -log_total)
@@ -153,7 +156,8 @@ class Tree:
         self, findings: Findings, cuts: Mapping[int, slice], arithmetic: Arithmetic
     ) -> list[Array]:
         """The leaves with the findings entered. Those that no finding reaches are reused."""
-        layout, specs = self.layout, self.layout.plan.leaves
+        layout = self.layout
+        specs = self.layout.plan.leaves
         if arithmetic not in self._resting:
             self._resting[arithmetic] = [self._leaf(n, arithmetic, ()) for n in range(len(specs))]
         leaves = self._resting[arithmetic].copy()
@@ -193,7 +197,8 @@ def _sum_each(
     start = 0
     for variable in variables:
         axis = plan.scopes[number].index(variable)
-        before, after = math.prod(joint.shape[:axis]), math.prod(joint.shape[axis + 1 :])
+        before = math.prod(joint.shape[:axis])
+        after = math.prod(joint.shape[axis + 1 :])
         partial = np.ones(before) @ joint.reshape(before, -1) if before > 1 else joint
         target = out[start : start + plan.sizes[variable]]
         target[cuts.get(variable, _ALL)] = partial.reshape(-1, after) @ np.ones(after)

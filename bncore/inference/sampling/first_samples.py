@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bncore.inference.approximation import SAMPLERS, check_method
-from bncore.inference.factors import Problem
+from bncore.inference.approximation import SAMPLERS, TABLE_CELLS, check_method
+from bncore.inference.compiled import Compiled
 from bncore.inference.findings import Evidence
 from bncore.inference.sampling.forward import Draws, Sampler, generator
 from bncore.inference.sampling.gibbs import Chains
@@ -30,6 +30,13 @@ class Sample(NamedTuple):
     log_weight: float
 
 
+def _chances(compiled: Compiled, node: int, case: Draws) -> Array:
+    """The row of a node's table for one case."""
+    each_state = case.repeat(compiled.sizes[node], axis=1)
+    each_state[node] = np.arange(compiled.sizes[node])
+    return np.exp(compiled.log_probability(node, each_state))
+
+
 def first_samples(
     net: Network,
     evidence: Evidence | None = None,
@@ -38,25 +45,34 @@ def first_samples(
     count: int = 5,
     seed: int = 0,
 ) -> list[Sample]:
-    problem, random = Problem(net, evidence, do), generator(net, count, seed, least=1)
-    check_method(problem.findings, method, SAMPLERS)
-    sampler = Sampler(problem, random, reject=method == "rejection")
-    chains = Chains(problem, 1, random) if method == "gibbs" else None
-    case: Draws = chains.draws if chains else np.zeros((len(problem.sizes), 1), np.int16)
+    compiled = Compiled.discrete(net, evidence, do)
+    random = generator(net, count, seed, least=1)
+    check_method(compiled.findings, method, SAMPLERS)
+    if method == "gibbs":
+        compiled = compiled.with_chains(above=TABLE_CELLS)
+    sampler = Sampler(compiled, random, reject=method == "rejection")
+    chains = Chains(compiled, 1, random) if method == "gibbs" else None
+    case: Draws = chains.draws if chains else np.zeros((len(compiled.sizes), 1), np.int16)
 
     def states(*nodes: int) -> dict[str, str]:
-        return {problem.names[v]: net.node(problem.names[v]).states[case[v, 0]] for v in nodes}
+        named = zip(
+            compiled.named(nodes), (v for v in nodes if v < len(compiled.names)), strict=True
+        )
+        return {name: net.node(name).states[case[v, 0]] for name, v in named}
 
     samples = []
     for _ in range(count):
-        start, log_weight = states(*problem.order) if chains else {}, 0.0
+        start = states(*compiled.order) if chains else {}
         draws = [Draw(states(*block)) for block in chains.sweep()] if chains else []
-        for node in chains.barren if chains else problem.order:
-            log_factor = float(sampler.fill(case, [node])[0])
-            given = case[problem.parents[node], 0]
-            chances = problem.table(node)[tuple(given)]
-            draws.append(Draw(states(node), chances, math.exp(log_factor)))
-            if (log_weight := log_weight + log_factor) == -math.inf:
+        log_weight = 0.0
+        for node in chains.barren if chains else compiled.order:
+            log_factor = float(sampler.draw(case, [node])[0])
+            if node < len(compiled.names):
+                draws.append(
+                    Draw(states(node), _chances(compiled, node, case), math.exp(log_factor))
+                )
+            log_weight += log_factor
+            if log_weight == -math.inf:
                 break
         samples.append(Sample(start, draws, log_weight))
     return samples

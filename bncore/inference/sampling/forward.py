@@ -1,8 +1,9 @@
 """Drawing cases from a network, parents first, for many samples at once."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
-from typing import Any
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +12,9 @@ lazy import pandas as pd
 from bncore import limits
 from bncore.arguments import as_whole
 from bncore.calls import checked
-from bncore.inference.factors import Problem
-from bncore.inference.gaussian.model import Model
-from bncore.inference.kernel.algebra import LOG_SUM, Indices
-from bncore.inference.sampling.categorical import Dice
-from bncore.model.configurations import configurations
+from bncore.inference.compiled import Compiled
 from bncore.model.network import Network
-from bncore.model.tables import Array
+from bncore.model.tables import Array, log
 
 BLOCK = 2**15  # Samples at a time: each node's working arrays then stay in the cache.
 
@@ -25,42 +22,97 @@ Draws = NDArray[np.int16]
 """States as [node, sample]."""
 
 
-def table_rows(draws: Draws, variables: Sequence[int], sizes: tuple[int, ...]) -> Indices:
-    """Each sample's row in a table over these variables."""
-    return configurations(draws, sizes, variables)[0].astype(np.intp, copy=False)
+class Weights(NamedTuple):
+    logs: Array
+    densities: Array
+    """How many of each weight's factors are densities."""
+
+    def comparable(self) -> Array:
+        """The log weights, where any probability outweighs any density."""
+        if not self.densities.any():
+            return self.logs
+        fewest = self.densities.min(where=self.logs > -math.inf, initial=math.inf)
+        return np.where(self.densities > fewest, -math.inf, self.logs)
+
+
+def fill(
+    compiled: Compiled,
+    cases: NDArray[Any],
+    variables: Iterable[int],
+    random: np.random.Generator,
+    likelihoods: Mapping[int, Array] | None = None,
+    reject: bool = False,
+) -> Weights:
+    """Draw what is unknown of these variables, in the order given, and weigh what is known.
+
+    With `reject`, a likelihood is the chance that a case is kept, in place of a weight.
+    """
+    count = cases.shape[1]
+    logs = np.zeros(count)
+    densities = np.zeros(count)
+    for variable in variables:
+        family = compiled.families[variable]
+        given = family.given(cases, count)
+        column = cases[variable]
+        is_blank = np.isnan(column) if cases.dtype.kind == "f" else column < 0
+        blanks = np.count_nonzero(is_blank)
+        if blanks == count:
+            column[:] = family.distribution.sample(given, random)
+        else:
+            if blanks:
+                np.copyto(column, family.distribution.sample(given, random), where=is_blank)
+            own = family.distribution.log_probability(column, given)
+            logs += np.where(is_blank, 0, own) if blanks else own
+            if not family.size:
+                densities += ~is_blank & family.distribution.is_density(given)
+        if likelihoods and variable in likelihoods:
+            chances = likelihoods[variable].take(column.astype(np.intp))
+            if reject:
+                chances = np.where(random.random(count) < chances, 1.0, 0.0)
+            logs += log(chances)
+    return Weights(logs, densities)
 
 
 class Sampler:
-    """With `reject`, observed nodes are drawn too, and a sample that disagrees gets no weight."""
+    """Cases under a network's findings, by likelihood weighting.
 
-    def __init__(self, problem: Problem, random: np.random.Generator, reject: bool = False) -> None:
-        self.problem, self.random, self.reject = problem, random, reject
-        self.rows = [problem.table(v).reshape(-1, size) for v, size in enumerate(problem.sizes)]
-        self._dice: dict[int, Dice] = {}
+    With `reject`, observed nodes are drawn too, and a case that disagrees gets no weight.
+    """
 
-    def fill(self, draws: Draws, nodes: Iterable[int]) -> Array:
-        """Draw these nodes, in the order given; return each sample's log weight."""
-        problem, log_weights = self.problem, np.zeros(draws.shape[1])
-        for node in nodes:
-            rows = table_rows(draws, problem.parents[node], problem.sizes)
-            if node in problem.fixed and not self.reject:
-                draws[node] = problem.fixed[node]
-                log_weights += LOG_SUM.lift(self.rows[node][:, problem.fixed[node]]).take(rows)
-                continue
-            if node not in self._dice:
-                self._dice[node] = Dice(self.rows[node])
-            draws[node] = self._dice[node].roll(rows, self.random)
-            if node in problem.observed:
-                chances = problem.finding(node).take(draws[node])
-                if self.reject:
-                    chances = np.where(self.random.random(len(rows)) < chances, 1.0, 0.0)
-                log_weights += LOG_SUM.lift(chances)
-        return log_weights
+    def __init__(
+        self, compiled: Compiled, random: np.random.Generator, reject: bool = False
+    ) -> None:
+        self.compiled = compiled
+        self.random = random
+        self.reject = reject
+        findings = compiled.findings
+        self._unknown = -1 if compiled.is_discrete else np.nan
+        self._known = {} if reject else {**compiled.fixed, **findings.values}
+        weighed = compiled.observed if reject else findings.likelihoods
+        self._likelihoods = {variable: compiled.finding(variable) for variable in weighed}
 
-    def blocks(self, count: int) -> Iterator[tuple[Draws, Array]]:
-        for start in range(0, count, BLOCK):
-            draws = np.empty((len(self.rows), min(BLOCK, count - start)), dtype=np.int16)
-            yield draws, self.fill(draws, self.problem.order)
+    def empty(self, count: int) -> NDArray[Any]:
+        kind = np.int16 if self.compiled.is_discrete else np.float64
+        return np.empty((len(self.compiled.families), count), kind)
+
+    def draw(self, cases: NDArray[Any], variables: Iterable[int]) -> Array:
+        """Draw these afresh, in the order given; return each case's log weight."""
+        listed = list(variables)
+        for variable in listed:
+            cases[variable] = self._known.get(variable, self._unknown)
+        weights = fill(self.compiled, cases, listed, self.random, self._likelihoods, self.reject)
+        return weights.comparable()
+
+    def blocks(self, count: int) -> Iterator[tuple[NDArray[Any], Array]]:
+        """With continuous nodes there is one block, since only its own weights compare."""
+        size = BLOCK
+        if not self.compiled.is_discrete:
+            size = count
+            cells = count * len(self.compiled.families)
+            limits.check(cells, limits.QUERY_BYTES // 16, "The sample", "cells", "Draw fewer.")
+        for start in range(0, count, size):
+            cases = self.empty(min(size, count - start))
+            yield cases, self.draw(cases, self.compiled.order)
 
 
 def generator(
@@ -79,22 +131,35 @@ def sample(
     seed: int | None = None,
     on_progress: Callable[[float], None] | None = None,
 ) -> pd.DataFrame:
-    """Independent cases drawn from the network: one column per node, categorical or of numbers."""
+    """Independent cases drawn from the network: one column per node, categorical or of numbers.
+
+    The same `seed` gives the same rows. `on_progress` is called with the share that is done.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> bncore.sample(net, 1000, seed=0).shape
+    (1000, 4)
+    """
     random = generator(net, rows, seed, least=0, of="rows")
-    if net.continuous_nodes:
-        model, codes = Model.of(net), np.full((len(net.nodes), rows), np.nan)
-        fill: Callable[[Any], object] = partial(model.fill, nodes=model.order, random=random)
-    else:
-        sampler, codes = (
-            Sampler(Problem(net, None, None), random),
-            np.empty((len(net.nodes), rows), np.int16),
-        )
-        fill = partial(sampler.fill, nodes=sampler.problem.order)
+    sampler = Sampler(Compiled.of(net), random)
+    cases = sampler.empty(rows)
     for start in range(0, rows, BLOCK):
-        fill(codes[:, start : start + BLOCK])
+        sampler.draw(cases[:, start : start + BLOCK], sampler.compiled.order)
         if on_progress:
             on_progress(start / rows)
-    return as_frame(net, codes)
+    return as_frame(net, cases)
+
+
+def sample_below(net: Network, known: Mapping[str, Array], seed: int) -> pd.DataFrame:
+    """A case for each set of values of some nodes. Those are forced, as by do().
+
+    A discrete node's values are the places of its states.
+    """
+    compiled = Compiled.of(net)
+    cases = np.full((len(net.nodes), len(next(iter(known.values())))), np.nan)
+    for name, values in known.items():
+        cases[compiled.numbers([name])] = values
+    fill(compiled, cases, compiled.order, np.random.default_rng(seed))
+    return as_frame(net, cases)
 
 
 @lru_cache(maxsize=512)
@@ -104,14 +169,13 @@ def _categories(states: tuple[str, ...]) -> pd.CategoricalDtype:
 
 def as_frame(net: Network, codes: NDArray[Any]) -> pd.DataFrame:
     """From cases as [node, case]."""
-    columns = {
-        name: pd.Categorical.from_codes(
-            column.astype(np.int16, copy=False), dtype=_categories(states), validate=False
-        )
-        if (states := net.node(name).states)
-        else column
-        for name, column in zip(net.nodes, codes, strict=True)
-    }
+    columns: dict[str, Any] = {}
+    for name, column in zip(net.nodes, codes, strict=True):
+        columns[name] = column
+        if states := net.node(name).states:
+            narrow = column.astype(np.int16, copy=False)
+            kind = _categories(states)
+            columns[name] = pd.Categorical.from_codes(narrow, dtype=kind, validate=False)
     frame = pd.DataFrame(columns, copy=False)
     if continuous := net.continuous_nodes:
         frame.attrs["continuous"] = continuous  # Learning does not bin these.

@@ -10,24 +10,38 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bncore.inference.beliefs import FEW_SAMPLES, Approximation, Beliefs
-from bncore.inference.factors import Factor, Problem, product
+from bncore.arguments import ByName
+from bncore.inference.beliefs import Approximation, Beliefs
+from bncore.inference.compiled import Compiled
+from bncore.inference.factors import Factor, product
 from bncore.inference.groups import coupled_groups, touching
+from bncore.inference.kernel.algebra import Indices
 from bncore.inference.kernel.contraction import Contraction, plan_for
 from bncore.inference.kernel.plan import Scope, within_limit
-from bncore.inference.sampling.categorical import Dice
-from bncore.inference.sampling.forward import BLOCK, Draws, Sampler, table_rows
-from bncore.inference.sampling.weighting import standard_errors, starting_pool
+from bncore.inference.sampling.estimate import effective_samples, state_errors, too_few
+from bncore.inference.sampling.forward import BLOCK, Draws, Sampler
+from bncore.inference.sampling.weighting import starting_pool
+from bncore.model.categorical import Categorical
+from bncore.model.configurations import row_numbers
 from bncore.model.tables import Array, aligned, tally
 from bncore.watch import Watch
 
-_SWEEPS, _BURN_IN = 40, 15
-_FEWEST_CHAINS, _MOST_CHAINS = 16, 2048
-_STRONG_COUPLING, _BLOCK_STATES = 4.0, 128
+_SWEEPS = 40
+_BURN_IN = 15
+_FEWEST_CHAINS = 16
+_MOST_CHAINS = 2048
+_STRONG_COUPLING = 4.0
+_BLOCK_STATES = 128
 # Large blocks mix far better, but cost more to set up, so a short run tries small ones first.
-_LONG_RUN, _LARGE_BLOCK_STATES = 50_000, 8192
+_LONG_RUN = 50_000
+_LARGE_BLOCK_STATES = 8192
 _TABULATED_CELLS = 2**17
-_MOST_SWEEP_CELLS, _MOST_SWEEP_COST = 30_000_000, 300e6
+_MOST_SWEEP_CELLS = 30_000_000
+_MOST_SWEEP_COST = 300e6
+
+
+def _table_rows(draws: Draws, variables: Scope, sizes: Sequence[int]) -> Indices:
+    return row_numbers([draws[v] for v in variables], [sizes[v] for v in variables], draws.shape[1])
 
 
 class _TabulatedBlock:
@@ -36,16 +50,18 @@ class _TabulatedBlock:
     def __init__(
         self, block: Scope, around: Scope, factors: Sequence[Factor], sizes: tuple[int, ...]
     ) -> None:
-        self.block, self.around, self.sizes = block, around, sizes
+        self.block = block
+        self.around = around
+        self.sizes = sizes
         shape = [sizes[variable] for variable in block]
         logs = product(factors, around + block, sizes).logs.reshape(-1, math.prod(shape))
         # No chain is ever in an impossible row, so those may hold anything.
         logs[logs.max(axis=1) == -math.inf] = 0
-        self.dice = Dice(np.exp(logs - logs.max(axis=1, keepdims=True)))
+        self.categorical = Categorical(np.exp(logs - logs.max(axis=1, keepdims=True)))
         self.states = np.indices(shape, np.int16).reshape(len(block), -1)
 
     def redraw(self, draws: Draws, random: np.random.Generator) -> None:
-        options = self.dice.roll(table_rows(draws, self.around, self.sizes), random)
+        options = self.categorical.sample(_table_rows(draws, self.around, self.sizes), random)
         draws[self.block,] = self.states.take(options, axis=1)
 
 
@@ -55,7 +71,9 @@ class _EliminatedBlock:
     def __init__(
         self, block: Scope, factors: Sequence[Factor], sizes: tuple[int, ...], chains: int
     ) -> None:
-        self.block, self.sizes, self.chain = block, (*sizes, chains), len(sizes)
+        self.block = block
+        self.sizes = (*sizes, chains)
+        self.chain = len(sizes)
         self.parts: list[tuple[Scope, Factor]] = [((), Factor((self.chain,), np.zeros(chains)))]
         for factor in factors:
             inside = tuple(variable for variable in factor.scope if variable in block)
@@ -74,7 +92,7 @@ class _EliminatedBlock:
 
     def redraw(self, draws: Draws, random: np.random.Generator) -> None:
         factors = [
-            Factor(scope, logs.take(table_rows(draws, outside, self.sizes), axis=0))
+            Factor(scope, logs.take(_table_rows(draws, outside, self.sizes), axis=0))
             if outside
             else Factor(scope, logs)
             for outside, (scope, logs) in self.parts
@@ -90,32 +108,34 @@ class Chains:
 
     def __init__(
         self,
-        problem: Problem,
+        compiled: Compiled,
         count: int,
         random: np.random.Generator,
         block_states: int = _BLOCK_STATES,
     ) -> None:
-        self.random, sizes = random, problem.sizes
-        pool = starting_pool(problem, random)
+        self.random = random
+        sizes = compiled.sizes
+        pool = starting_pool(compiled, random)
         weights = np.exp(pool.log_weights - pool.log_weights.max())
         starts = random.choice(len(weights), count, p=weights / weights.sum())
-        self.draws, self.log_evidence = pool.draws.take(starts, axis=1), pool.log_evidence
-        self.starting_samples = float(weights.sum() ** 2 / (weights**2).sum())
-        core = set(problem.relevant())
-        self.barren = [node for node in problem.order if node not in core]
-        factors = problem.factors(sorted(core))
+        self.draws = pool.draws.take(starts, axis=1)
+        self.log_evidence = pool.log_evidence
+        self.starting_samples = effective_samples(pool.log_weights)
+        core = set(compiled.relevant())
+        self.barren = [node for node in compiled.order if node not in core]
+        factors = compiled.factors(sorted(core))
         numbers = touching(factors)
 
         def block_for(group: Scope) -> _TabulatedBlock | _EliminatedBlock:
             own = [factors[number] for number in numbers(group)]
             around = tuple(sorted({v for factor in own for v in factor.scope} - set(group)))
-            if problem.cells(around + group) <= _TABULATED_CELLS and problem.cells(group) < 2**12:
+            if compiled.cells(around + group) <= _TABULATED_CELLS and compiled.cells(group) < 2**12:
                 return _TabulatedBlock(group, around, own, sizes)
             return _EliminatedBlock(group, own, sizes, count)
 
         def affordable(group: Scope) -> bool:
             own = [factors[number] for number in numbers(group)]
-            small = problem.cells(group) <= _BLOCK_STATES
+            small = compiled.cells(group) <= _BLOCK_STATES
             return small or _EliminatedBlock(group, own, sizes, count).is_affordable
 
         groups, self.reach_everything = coupled_groups(
@@ -130,22 +150,23 @@ class Chains:
             yield block.block
 
 
-def gibbs(problem: Problem, samples: int, random: np.random.Generator, watch: Watch) -> Beliefs:
+def gibbs(compiled: Compiled, samples: int, random: np.random.Generator, watch: Watch) -> Beliefs:
     if samples < _LONG_RUN:
-        beliefs = _run(problem, samples, random, watch, _BLOCK_STATES)
+        beliefs = _run(compiled, samples, random, watch, _BLOCK_STATES)
         if beliefs.approximation and beliefs.approximation.converged:
             return beliefs
-    return _run(problem, samples, random, watch, _LARGE_BLOCK_STATES)
+    return _run(compiled, samples, random, watch, _LARGE_BLOCK_STATES)
 
 
 def _run(
-    problem: Problem, samples: int, random: np.random.Generator, watch: Watch, block_states: int
+    compiled: Compiled, samples: int, random: np.random.Generator, watch: Watch, block_states: int
 ) -> Beliefs:
     count = min(max(samples // _SWEEPS, _FEWEST_CHAINS), _MOST_CHAINS, max(2, samples // 2))
     sweeps = max(2, -(-samples // count))
-    chains, forward = Chains(problem, count, random, block_states), Sampler(problem, random)
+    chains = Chains(compiled, count, random, block_states)
+    forward = Sampler(compiled, random)
     burn_in = max(_BURN_IN, sweeps // 4) if chains.blocks else 0
-    kept = np.empty((len(problem.sizes), sweeps, count), dtype=np.int16)
+    kept = np.empty((len(compiled.sizes), sweeps, count), dtype=np.int16)
     for sweep in range(-burn_in, sweeps):
         for _ in chains.sweep():
             watch.check()
@@ -153,14 +174,18 @@ def _run(
         watch.report((sweep + burn_in) / (sweeps + burn_in), "Sampling")
     draws = kept.reshape(len(kept), sweeps * count)
     for start in range(0, draws.shape[1], BLOCK):
-        forward.fill(draws[:, start : start + BLOCK], chains.barren)
+        forward.draw(draws[:, start : start + BLOCK], chains.barren)
 
     # The chains are independent, so the spread of their averages gives the error, whatever the
     # correlation within each.
     half = (np.arange(sweeps) >= sweeps // 2)[:, None] * count + np.arange(count)
     lengths = np.array([sweeps // 2, sweeps - sweeps // 2])[:, None, None]
-    means, variances, effective, drift = [], [], float(sweeps * count), 0.0
-    for states, size in zip(kept, problem.sizes, strict=True):
+    means = []
+    variances = []
+    effective = float(sweeps * count)
+    drift = 0.0
+    named = len(compiled.names)
+    for states, size in zip(kept[:named], compiled.sizes[:named], strict=True):
         counts = tally((half * size + states).ravel(), None, 2 * count * size)
         counts = counts.reshape(2, count, size)
         shares = counts.sum(axis=0) / sweeps
@@ -178,19 +203,25 @@ def _run(
         # Chains that hardly move know no more than the cases from which they started.
         effective = min(effective, chains.starting_samples)
         warning = "The chains did not converge: they hardly moved. Draw more samples."
+    errors = {
+        name: state_errors(
+            compiled.network.node(name), own, effective, number not in compiled.fixed
+        )
+        for number, (name, own) in enumerate(zip(compiled.names, variances, strict=True))
+    }
+    clusters = (compiled.named(block.block) for block in chains.blocks)
     approximation = Approximation(
         "gibbs",
         sweeps * count,
         effective,
-        standard_errors(problem, variances, effective),
+        ByName(errors),
         burn_in + sweeps,
         converged=not warning,
-        warning=warning
-        or "The effective samples are too few to trust." * (effective < FEW_SAMPLES),
-        clusters=tuple(problem.named(block.block) for block in chains.blocks),
+        warning=warning or too_few(effective),
+        clusters=tuple(filter(None, clusters)),
     )
-    log_evidence = chains.log_evidence + problem.findings.log_scale
-    return Beliefs.of(problem.network, means, log_evidence, approximation)
+    log_evidence = chains.log_evidence + compiled.findings.log_scale
+    return Beliefs.of(compiled.network, means, log_evidence, approximation)
 
 
 def _effective(mean: Array, variance: Array) -> float:

@@ -10,8 +10,9 @@ from bncore.calls import checked
 from bncore.errors import BncoreError
 from bncore.graph.triangulation import moral_graph
 from bncore.inference.beliefs import Table
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
-from bncore.inference.factors import Problem, product
+from bncore.inference.factors import product
 from bncore.inference.findings import Evidence
 from bncore.inference.kernel.plan import Scope
 from bncore.inference.textbook.junction import cheap_elimination
@@ -54,17 +55,20 @@ def eliminate_variables(
 ) -> Eliminated:
     """The nodes in `order` go first, and the rest in a cheap order."""
     Engine(net).check_possible(evidence, do)
-    problem = Problem(net, evidence, do)
-    (kept,), first = problem.numbers([target]), problem.numbers(order)
-    if kept in problem.findings.states:
+    compiled = Compiled.discrete(net, evidence, do)
+    (kept,) = compiled.numbers([target])
+    first = compiled.numbers(order)
+    if kept in compiled.findings.states:
         raise BncoreError(f'"{target}" has a finding, so there is nothing to work out.')
-    problem.fixed.pop(kept, None)
+    compiled.fixed.pop(kept, None)
     for node in first:
-        if node == kept or node in problem.fixed:
+        if node == kept or node in compiled.fixed:
             why = "is the target" if node == kept else "has a known state"
-            raise BncoreError(f'"{problem.names[node]}" {why}, so it is not summed out.')
-    factors = problem.factors(problem.parents)
-    waiting, steps, spent = dict.fromkeys(range(len(factors))), [], 0
+            raise BncoreError(f'"{compiled.names[node]}" {why}, so it is not summed out.')
+    factors = compiled.factors(compiled.parents)
+    waiting = dict.fromkeys(range(len(factors)))
+    steps = []
+    spent = 0
     holding = defaultdict[int, list[int]](list)
     for number, factor in enumerate(factors):
         for variable in factor.scope:
@@ -74,28 +78,29 @@ def eliminate_variables(
         nonlocal spent
         inputs = [n for n in (waiting if node is None else holding[node]) if n in waiting]
         scope: Scope = tuple(sorted({v for n in inputs for v in factors[n].scope}))
-        name, spent = None if node is None else problem.names[node], spent + problem.cells(scope)
+        name = None if node is None else compiled.names[node]
+        spent = spent + compiled.cells(scope)
         subject = f'By the time that "{name or target}" is reached, the factors'
         limits.check(spent, limits.TABLE_CELLS, subject, "cells", "Choose another order.")
-        multiplied = product([factors[n] for n in inputs], scope, problem.sizes)
+        multiplied = product([factors[n] for n in inputs], scope, compiled.sizes)
         for number in inputs:
             del waiting[number]
         waiting[len(factors)] = None
         for variable in scope:
             holding[variable].append(len(factors))
         factors.append(multiplied.summed_to(tuple(v for v in scope if v != node)))
-        steps.append(Reduction(name, inputs, (len(inputs) - 1) * problem.cells(scope)))
+        steps.append(Reduction(name, inputs, (len(inputs) - 1) * compiled.cells(scope)))
 
     for node in first:
         reduce(node)
     moral = moral_graph([v for v in factors[n].scope if v != kept] for n in waiting)
-    for node, _ in cheap_elimination(problem, moral):
+    for node, _ in cheap_elimination(compiled, moral):
         reduce(node)
     reduce(None)
-    free = [node for node in problem.parents if node not in problem.fixed]
+    free = [node for node in compiled.parents if node not in compiled.fixed]
     return Eliminated(
-        list(map(problem.as_table, factors)),
+        list(map(compiled.as_table, factors)),
         steps,
-        problem.as_table(factors[-1].normalised()),
-        problem.cells(free) * (len(problem.names) - 1),
+        compiled.as_table(factors[-1].normalised()),
+        compiled.cells(free) * (len(compiled.names) - 1),
     )

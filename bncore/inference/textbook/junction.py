@@ -15,8 +15,9 @@ from bncore.calls import checked
 from bncore.errors import LimitError
 from bncore.graph.triangulation import Elimination, eliminate, moral_graph
 from bncore.inference.beliefs import Table
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
-from bncore.inference.factors import Factor, Problem, product
+from bncore.inference.factors import Factor, product
 from bncore.inference.findings import Evidence
 from bncore.inference.kernel.plan import Scope
 from bncore.model.network import Network
@@ -57,9 +58,9 @@ class JunctionTree:
     beliefs: list[Table]
 
 
-def cheap_elimination(problem: Problem, moral: dict[int, set[int]]) -> Elimination:
+def cheap_elimination(compiled: Compiled, moral: dict[int, set[int]]) -> Elimination:
     orders = (
-        eliminate(moral, problem.sizes, heuristic, limits.TABLE_CELLS)
+        eliminate(moral, compiled.sizes, heuristic, limits.TABLE_CELLS)
         for heuristic in ("fill", "weighted-fill", "size")
     )
     if not (found := [order for order in orders if order is not None]):
@@ -67,7 +68,7 @@ def cheap_elimination(problem: Problem, moral: dict[int, set[int]]) -> Eliminati
             f"Every order tried needs a table of over {limits.TABLE_CELLS:,} cells, which is the "
             "limit for showing the steps."
         )
-    return min(found, key=lambda order: sum(problem.cells({v, *rest}) for v, rest in order))
+    return min(found, key=lambda order: sum(compiled.cells({v, *rest}) for v, rest in order))
 
 
 @checked
@@ -75,8 +76,9 @@ def junction_tree(
     net: Network, evidence: Evidence | None = None, do: Evidence | None = None
 ) -> JunctionTree:
     Engine(net).check_possible(evidence, do)
-    problem = Problem(net, evidence, do)
-    names, families = problem.names, [(*own, node) for node, own in problem.parents.items()]
+    compiled = Compiled.discrete(net, evidence, do)
+    names = compiled.names
+    families = [(*own, node) for node, own in compiled.parents.items()]
     edges = {frozenset((parent, own[-1])) for own in families for parent in own[:-1]}
 
     def joined(variables: Scope) -> list[Edge]:
@@ -86,33 +88,36 @@ def junction_tree(
 
     marriages = {names[own[-1]]: new for own in families if (new := joined(own[:-1]))}
     cliques: list[Scope] = []
-    holding, removals = defaultdict[int, list[int]](list), []
-    for node, rest in cheap_elimination(problem, moral_graph(families)):
+    holding = defaultdict[int, list[int]](list)
+    removals = []
+    for node, rest in cheap_elimination(compiled, moral_graph(families)):
         is_new = not any(rest.issubset(cliques[number]) for number in holding[node])
-        around, number = tuple(sorted(rest)), len(cliques) if is_new else None
-        removals.append(Removal(names[node], problem.named(around), joined(around), number))
+        around = tuple(sorted(rest))
+        number = len(cliques) if is_new else None
+        removals.append(Removal(names[node], compiled.named(around), joined(around), number))
         if number is not None:
             cliques.append(tuple(sorted({node, *rest})))
             for variable in cliques[number]:
                 holding[variable].append(number)
-    cells, advice = sum(map(problem.cells, cliques)), "Show a smaller part."
+    cells = sum(map(compiled.cells, cliques))
+    advice = "Show a smaller part."
     limits.check(cells, limits.TABLE_CELLS, "The junction tree", "cells", advice)
 
     links = _spanning_tree(cliques, holding)
     homes = [
         min(
-            (problem.cells(cliques[n]), n)
+            (compiled.cells(cliques[n]), n)
             for n in holding[family[-1]]
             if set(family) <= set(cliques[n])
         )[1]
         for family in families
     ]
-    passages, beliefs = _calibrated(problem, cliques, links, homes)
+    passages, beliefs = _calibrated(compiled, cliques, links, homes)
     return JunctionTree(
         marriages,
         removals,
-        list(map(problem.named, cliques)),
-        [(inner, outer, problem.named(separator)) for inner, outer, separator in links],
+        list(map(compiled.named, cliques)),
+        [(inner, outer, compiled.named(separator)) for inner, outer, separator in links],
         dict(zip(names, homes, strict=True)),
         passages,
         beliefs,
@@ -140,25 +145,25 @@ def _spanning_tree(
 
 
 def _calibrated(
-    problem: Problem, cliques: list[Scope], links: list[tuple[int, int, Scope]], homes: list[int]
+    compiled: Compiled, cliques: list[Scope], links: list[tuple[int, int, Scope]], homes: list[int]
 ) -> tuple[list[Passage], list[Table]]:
     """Collect to the root, then distribute (Shenoy and Shafer 1990)."""
     own: list[list[Factor]] = [[] for _ in cliques]
     for node, home in enumerate(homes):
-        own[home].append(problem.whole_factor(node))
+        own[home].append(compiled.whole_factor(node))
     inboxes: list[dict[int, Factor]] = [{} for _ in cliques]
     degrees = Counter(number for link in links for number in link[:2])
 
     def potential(number: int, without: int = -1) -> Factor:
         heard = [message for sender, message in inboxes[number].items() if sender != without]
-        return product(own[number] + heard, cliques[number], problem.sizes).normalised()
+        return product(own[number] + heard, cliques[number], compiled.sizes).normalised()
 
     passages = []
     inwards = [(outer, inner, separator) for inner, outer, separator in reversed(links)]
     for place, (sender, receiver, separator) in enumerate(inwards + links):
         message = inboxes[receiver][sender] = potential(sender, receiver).summed_to(separator)
         informed = len(inboxes[receiver]) == degrees[receiver]
-        belief = problem.as_table(potential(receiver)) if informed else None
+        belief = compiled.as_table(potential(receiver)) if informed else None
         phase: Literal["collect", "distribute"] = "collect" if place < len(links) else "distribute"
-        passages.append(Passage(phase, sender, receiver, problem.as_table(message), belief))
-    return passages, [problem.as_table(potential(number)) for number in range(len(cliques))]
+        passages.append(Passage(phase, sender, receiver, compiled.as_table(message), belief))
+    return passages, [compiled.as_table(potential(number)) for number in range(len(cliques))]

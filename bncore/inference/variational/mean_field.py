@@ -12,7 +12,8 @@ import numpy as np
 
 from bncore.arguments import as_list, as_names
 from bncore.inference.beliefs import Approximation, Beliefs
-from bncore.inference.factors import Factor, Problem, log_sum, product
+from bncore.inference.compiled import Compiled
+from bncore.inference.factors import Factor, log_sum, product
 from bncore.inference.groups import coupled_groups, touching
 from bncore.inference.kernel.contraction import Contraction, plan_for
 from bncore.inference.kernel.plan import Scope
@@ -21,34 +22,39 @@ from bncore.model.tables import Array
 from bncore.watch import Watch
 
 _SETTLED = 1e-6
-_CLUSTER_STATES, _MOST_CLUSTER_COST = 4096, 50e6
+_CLUSTER_STATES = 4096
+_MOST_CLUSTER_COST = 50e6
 
 
-def _given_clusters(problem: Problem, clusters: Iterable[Iterable[str]]) -> list[Scope]:
+def _given_clusters(compiled: Compiled, clusters: Iterable[Iterable[str]]) -> list[Scope]:
     named = [
         as_names(cluster, "clusters")
         for cluster in as_list(clusters, "clusters", "a list of lists of names")
     ]
-    placed = set(problem.numbers(name for cluster in named for name in cluster))
-    groups = [*map(problem.numbers, named), *((v,) for v in problem.order if v not in placed)]
-    free = (tuple(v for v in group if v not in problem.fixed) for group in groups)
+    placed = set(compiled.numbers(name for cluster in named for name in cluster))
+    groups = [*map(compiled.numbers, named), *((v,) for v in compiled.order if v not in placed)]
+    free = (tuple(v for v in group if v not in compiled.fixed) for group in groups)
     return [group for group in free if group]
 
 
-def _found_clusters(problem: Problem, factors: Sequence[Factor]) -> list[Scope]:
+def _found_clusters(compiled: Compiled, factors: Sequence[Factor]) -> list[Scope]:
     numbers = touching(factors)
 
     def affordable(group: Scope) -> bool:
         scopes = (tuple(v for v in factors[n].scope if v in group) for n in numbers(group))
-        plan = plan_for(tuple(scopes), problem.sizes)
+        plan = plan_for(tuple(scopes), compiled.sizes)
         return plan is not None and plan.cost < _MOST_CLUSTER_COST
 
-    return coupled_groups(factors, problem.sizes, 1e-9, _CLUSTER_STATES, affordable)[0]
+    return coupled_groups(factors, compiled.sizes, 1e-9, _CLUSTER_STATES, affordable)[0]
 
 
 class _Fit:
-    def __init__(self, problem: Problem, factors: Sequence[Factor], clusters: list[Scope]) -> None:
-        self.sizes, self.factors, self.clusters = problem.sizes, factors, clusters
+    def __init__(
+        self, compiled: Compiled, factors: Sequence[Factor], clusters: list[Scope]
+    ) -> None:
+        self.sizes = compiled.sizes
+        self.factors = factors
+        self.clusters = clusters
         self.touched = list(map(touching(factors), clusters))
         self.finite = [np.where(f.logs > -math.inf, f.logs, 0.0) for f in factors]
         self.zeros = [np.isinf(f.logs) * 1.0 if np.isinf(f.logs).any() else None for f in factors]
@@ -61,7 +67,7 @@ class _Fit:
         self.entropies = [0.0] * len(clusters)
 
         # A zero between clusters makes the bound −∞ unless the search starts inside the possible.
-        draws = starting_pool(problem, np.random.default_rng(0), 1024).draws
+        draws = starting_pool(compiled, np.random.default_rng(0), 1024).draws
         crossed = any(
             z is not None and len(a) > 1 for z, a in zip(self.zeros, self.axes, strict=True)
         )
@@ -85,7 +91,9 @@ class _Fit:
 
     def update(self, cluster: int) -> float:
         """Make one cluster the best it can be beside the others; return how far it moved."""
-        members, numbers, local = self.clusters[cluster], self.touched[cluster], []
+        members = self.clusters[cluster]
+        numbers = self.touched[cluster]
+        local = []
         for number in numbers:
             logs = self._expected(self.finite[number], number, cluster)
             if (zeros := self.zeros[number]) is not None:
@@ -98,9 +106,11 @@ class _Fit:
             shares = [np.exp(logs - total)] * len(local)
         else:
             summed = Contraction(local, self.sizes)
-            total, rests = summed.total, summed.gradients()
+            total = summed.total
+            rests = summed.gradients()
             shares = [np.exp(f.logs + rest - total) for f, rest in zip(local, rests, strict=True)]
-        self.entropies[cluster], moved = float(total), 0.0
+        self.entropies[cluster] = float(total)
+        moved = 0.0
         for number, factor, share in zip(numbers, local, shares, strict=True):
             self.entropies[cluster] -= float(share[share > 0] @ factor.logs[share > 0])
             moved = max(moved, np.abs(share - self.shares[number][cluster]).max())
@@ -120,31 +130,39 @@ class _Fit:
 
 
 def mean_field(
-    problem: Problem,
+    compiled: Compiled,
     method: str,
     clusters: Iterable[Iterable[str]] | None,
     most_iterations: int,
     watch: Watch,
 ) -> Beliefs:
     """With no `clusters` given, tightly coupled nodes are grouped."""
-    nodes = range(len(problem.sizes))
-    factors = problem.factors(nodes)
+    nodes = range(len(compiled.sizes))
+    factors = compiled.factors(nodes)
     groups = (
-        _found_clusters(problem, factors)
+        _found_clusters(compiled, factors)
         if clusters is None
-        else _given_clusters(problem, clusters)
+        else _given_clusters(compiled, clusters)
     )
-    fit, moved, iterations = _Fit(problem, factors, groups), math.inf, 0
+    fit = _Fit(compiled, factors, groups)
+    moved = math.inf
+    iterations = 0
     while moved > _SETTLED and iterations < most_iterations:
         watch.check()
-        moved, iterations = max(map(fit.update, range(len(groups))), default=0.0), iterations + 1
+        moved = max(map(fit.update, range(len(groups))), default=0.0)
+        iterations = iterations + 1
         watch.report(math.log(max(moved, _SETTLED)) / math.log(_SETTLED), "Raising the bound")
     approximation = Approximation(
         method,
         iterations=iterations,
         converged=bool(moved <= _SETTLED),
-        warning="It did not converge." * bool(moved > _SETTLED),
-        clusters=tuple(map(problem.named, groups)),
+        warning="It did not converge." if moved > _SETTLED else "",
+        clusters=tuple(filter(None, map(compiled.named, groups))),
     )
-    rows = [problem.finding(v) if v in problem.fixed else fit.belief(v) for v in nodes]
-    return Beliefs.of(problem.network, rows, fit.bound + problem.findings.log_scale, approximation)
+    rows = [
+        compiled.finding(v) if v in compiled.fixed else fit.belief(v)
+        for v in compiled.index.values()
+    ]
+    return Beliefs.of(
+        compiled.network, rows, fit.bound + compiled.findings.log_scale, approximation
+    )

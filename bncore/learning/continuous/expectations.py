@@ -4,25 +4,30 @@ import math
 
 import numpy as np
 
+from bncore.inference.compiled import Columns, Compiled
 from bncore.inference.gaussian.gaussians import Gaussians
-from bncore.inference.gaussian.model import Columns, Model
 from bncore.inference.gaussian.posterior import blocks
 from bncore.inference.gaussian.sampling import needs_sampling, row_draws
 from bncore.inference.kernel.algebra import Indices
+from bncore.inference.sampling.forward import fill
 from bncore.learning.continuous.regression import moments
 from bncore.model.tables import Array, tally
 
-_FEWEST_COPIES, _MOST_COPIES, _DRAWS = 10, 200, 50_000
+_FEWEST_COPIES = 10
+_MOST_COPIES = 200
+_DRAWS = 50_000
 
 
 class Statistics:
     """Of one node. `sums` are its counts or its moments; a softmax also keeps its weighted rows."""
 
-    def __init__(self, model: Model, node: int) -> None:
-        self.model, self.node, self.family = model, node, model.families[node]
+    def __init__(self, compiled: Compiled, node: int) -> None:
+        self.compiled = compiled
+        self.node = node
+        self.family = compiled.families[node]
         terms = len(self.family.inputs) + 2
         own = (self.family.size,) if self.family.size else (terms, terms)
-        self.sums = np.zeros((len(self.family.rows), *own))
+        self.sums = np.zeros((len(self.family.dense.rows), *own))
         self.rows: list[Array] = []
         """[column, row]: the row of the table, the state, the weight, then 1 and the inputs."""
 
@@ -32,7 +37,8 @@ class Statistics:
 
     def add(self, cases: Columns, weights: Array, solved: Gaussians | None = None) -> None:
         """`solved` gives the posterior of the continuous values that `cases` lack."""
-        labels, family = self.model.configuration(self.node, cases), self.family
+        labels = self.compiled.row_numbers(self.node, cases)
+        family = self.family
         if family.size:
             cells = labels * family.size + cases[self.node].astype(np.intp)
             self.sums += tally(cells, weights, self.sums.size).reshape(self.sums.shape)
@@ -65,33 +71,38 @@ class Statistics:
         np.add.at(self.sums[:, 1:, 1:], labels, covariances)
 
 
-def of_complete_rows(model: Model, known: Array, weights: Array) -> list[Statistics]:
-    found = [Statistics(model, node) for node in model.parents]
+def of_complete_rows(compiled: Compiled, known: Array, weights: Array) -> list[Statistics]:
+    found = [Statistics(compiled, node) for node in compiled.parents]
     for each in found:
         each.add(known, weights)
     return found
 
 
-def expectations(model: Model, known: Array, weights: Array) -> tuple[list[Statistics], float]:
+def expectations(
+    compiled: Compiled, known: Array, weights: Array
+) -> tuple[list[Statistics], float]:
     """With the log-likelihood. Rows in which a softmax lacks an input are sampled, always alike."""
-    whole, everything = ~np.isnan(known).any(axis=0), range(len(known))
+    whole = ~np.isnan(known).any(axis=0)
+    everything = range(len(known))
     complete = known if whole.all() else known[:, whole]
-    found, random = of_complete_rows(model, complete, weights[whole]), np.random.default_rng(0)
+    found = of_complete_rows(compiled, complete, weights[whole])
+    random = np.random.default_rng(0)
     log_rows = np.full(len(weights), -math.inf)
-    log_rows[whole] = model.fill(complete, everything, random).logs
-    inexact = needs_sampling(model, known, everything)
+    log_rows[whole] = fill(compiled, complete, everything, random).logs
+    inexact = needs_sampling(compiled, known, everything)
 
     places = np.flatnonzero(~whole & ~inexact)
-    for rows, posterior in blocks(model, known[:, places], everything):
+    for rows, posterior in blocks(compiled, known[:, places], everything):
         log_rows[places[rows]] = posterior.log_rows
         for number, group in enumerate(posterior.groups):
             shares = (posterior.shares[number] * weights[places[rows], None]).ravel()
             for node in group.members:
                 found[node].add(posterior.cases[number], shares, posterior.gaussians.get(number))
-    if len(places := np.flatnonzero(inexact)):
+    places = np.flatnonzero(inexact)
+    if len(places):
         copies = min(max(_DRAWS // len(places), _FEWEST_COPIES), _MOST_COPIES)
         for rows, cases, shares, logs in row_draws(
-            model, known[:, places], everything, copies, random
+            compiled, known[:, places], everything, copies, random
         ):
             log_rows[places[rows]] = logs
             for each in found:

@@ -6,8 +6,9 @@ import numpy as np
 
 from bncore.data.encode.cases import Cases
 from bncore.errors import BncoreError, counted, quoted
-from bncore.inference.gaussian.model import Family, Model
+from bncore.inference.compiled import Compiled, Family
 from bncore.inference.gaussian.sampling import needs_sampling
+from bncore.inference.sampling.forward import fill
 from bncore.learning.continuous.expectations import Statistics, expectations
 from bncore.learning.continuous.regression import (
     DEFAULT_RIDGE,
@@ -26,12 +27,13 @@ from bncore.learning.parameters.likelihood import (
     count_shape,
     expectation_maximisation,
 )
-from bncore.model import families
 from bncore.model.network import Network
 from bncore.model.tables import Array
 from bncore.watch import Watch
 
-_LEAST_RIDGE, _LEAST_SD, _FLAT_PER_ROW = 1e-6, 1e-6, 5e-6
+_LEAST_RIDGE = 1e-6
+_LEAST_SD = 1e-6
+_FLAT_PER_ROW = 5e-6
 # Sampled rows make the tables tremble by about this much.
 _SETTLED_WITH_SAMPLES = 3e-3
 _REMARKS = (
@@ -46,8 +48,9 @@ _REMARKS = (
 def _in_units(family: Family, node: int, units: Units) -> Array:
     """A node's coefficients for values from which centres are taken, and divided by scales."""
     if family.size and not family.inputs:
-        return family.rows
-    rows, inputs = family.rows.copy(), list(family.inputs)
+        return family.dense.rows
+    rows = family.dense.rows.copy()
+    inputs = list(family.inputs)
     weights = rows[..., 1 : len(inputs) + 1]
     rows[..., 0] += weights @ units.centres[inputs] - units.centres[node]
     weights *= units.scales[inputs]
@@ -60,28 +63,32 @@ class MixedFit:
     def __init__(
         self, net: Network, cases: Cases, hidden: list[str], update: TableUpdate, seed: int
     ) -> None:
-        self.net, self.update, model = net, update, Model.of(net)
-        self.families, self.columns, self.order = (
-            list(model.families),
-            list(model.parents),
-            model.order,
-        )
-        self.hidden, self.random = list(map(net.nodes.index, hidden)), np.random.default_rng(seed)
-        floats, self.weights = cases.as_floats(), cases.row_weights()
+        self.net = net
+        self.update = update
+        compiled = Compiled.of(net)
+        self.families = list(compiled.families)
+        self.columns = list(compiled.parents)
+        self.order = compiled.order
+        self.hidden = list(map(net.nodes.index, hidden))
+        self.random = np.random.default_rng(seed)
+        floats = cases.as_floats()
+        self.weights = cases.row_weights()
         continuous = list(map(net.nodes.index, net.continuous_nodes))
-        self.units, self.plain = Units.of(floats, continuous), update.prior == 0
-        self.known, self.has_blanks = self.units.standardised(floats), cases.has_blanks
+        self.units = Units.of(floats, continuous)
+        self.plain = update.prior == 0
+        self.known = self.units.standardised(floats)
+        self.has_blanks = cases.has_blanks
         self.log_scale = float(np.log(self.units.scales) @ (~np.isnan(floats) @ self.weights))
         self.floors = {v: _LEAST_SD if self.plain else least_sd(self.known[v]) for v in continuous}
-        self.sampled = int(needs_sampling(model, self.known, model.parents).sum())
+        self.sampled = int(needs_sampling(compiled, self.known, compiled.parents).sum())
         self._latest: dict[int, Array] = {}
 
-    def _model(self, tables: Tables) -> Model:
-        return Model([f._replace(rows=rows) for f, rows in zip(self.families, tables, strict=True)])
+    def _model(self, tables: Tables) -> Compiled:
+        return Compiled([f.with_rows(rows) for f, rows in zip(self.families, tables, strict=True)])
 
     def _count(self, filled: Array) -> list[Statistics]:
-        model = Model(self.families)
-        found = [Statistics(model, node) for node in model.parents]
+        compiled = Compiled(self.families)
+        found = [Statistics(compiled, node) for node in compiled.parents]
         for each in found:
             each.add_seen(filled, self.weights)
         return found
@@ -92,7 +99,7 @@ class MixedFit:
 
     def _height(self, tables: Tables) -> float:
         """The log-likelihood, where there are no blanks."""
-        logs = self._model(tables).fill(self.known, self.columns, self.random).logs
+        logs = fill(self._model(tables), self.known, self.columns, self.random).logs
         return float(logs[self.weights > 0] @ self.weights[self.weights > 0]) - self.log_scale
 
     def _lines(self, found: Statistics) -> Lines:
@@ -103,9 +110,10 @@ class MixedFit:
             return self._lines(found).rows
         if not family.inputs:
             counts = found.sums.reshape(self.update.nodes[number].table.shape)
-            return self.update.table(number, counts).reshape(family.rows.shape)
-        rows, ridge = np.hstack(found.rows), _LEAST_RIDGE if self.plain else DEFAULT_RIDGE
-        table = self._latest.get(number, np.zeros(family.rows.shape)).copy()
+            return self.update.table(number, counts).reshape(family.dense.rows.shape)
+        rows = np.hstack(found.rows)
+        ridge = _LEAST_RIDGE if self.plain else DEFAULT_RIDGE
+        table = self._latest.get(number, np.zeros(family.dense.rows.shape)).copy()
 
         def fitted(chosen: np.ndarray | slice, start: Array) -> Array:
             _, states, weights = rows[:3, chosen]
@@ -167,7 +175,8 @@ class MixedFit:
 
     def _start(self, number: int) -> Tables:
         """Fitted to a crude filling in."""
-        filled, self._latest = self.known.copy(), {}
+        filled = self.known.copy()
+        self._latest = {}
         for column in filled:
             if (blank := np.isnan(column)).any() and not blank.all():
                 column[blank] = self.random.choice(column[~blank], blank.sum())
@@ -175,11 +184,10 @@ class MixedFit:
             filled[node] = self._hidden_column(node, filled)
         tables = self._update(self._count(filled))
         for node in self.hidden:
-            name, own = self.net.nodes[node], {node, *self._below(node)}
+            name = self.net.nodes[node]
+            own = {node, *self._below(node)}
             # Numbers that the user gave a hidden node's children say what its states mean.
-            given = any(
-                families.depends_on(self.net.node(child), name) for child in self.net.children(name)
-            )
+            given = any(self.net.node(child).depends_on(name) for child in self.net.children(name))
             for each in own:
                 tables[each] = self._softened(each, tables[each], given and not number)
         return tables
@@ -203,7 +211,7 @@ class MixedFit:
 
     def result(self, best: Ascent) -> tuple[Tables, list[str]]:
         fitted = zip(self.families, best.tables, self.columns, strict=True)
-        tables = [_in_units(f._replace(rows=rows), v, self.units.inverse) for f, rows, v in fitted]
+        tables = [_in_units(f.with_rows(rows), v, self.units.inverse) for f, rows, v in fitted]
         return tables, self._notes(best.counts)
 
     def _notes(self, found: list[Statistics]) -> list[str]:

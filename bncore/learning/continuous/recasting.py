@@ -20,15 +20,16 @@ from bncore.data.options import Column
 from bncore.errors import BncoreError
 from bncore.inference.sampling.forward import sample
 from bncore.learning.parameters.fitting import fit_cases
-from bncore.model import families
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node, previous
 from bncore.model.scenario import Scenario
 from bncore.model.tables import Array
 from bncore.temporal.particles import sample_sequences
 
-_MOST_ROWS, _MOST_CELLS = 200_000, 20_000_000
-_MOST_BINS, _COMFORTABLE_CELLS = 5, 20_000
+_MOST_ROWS = 200_000
+_MOST_CELLS = 20_000_000
+_MOST_BINS = 5
+_COMFORTABLE_CELLS = 20_000
 _LOGISTIC_ROWS = 30_000
 _STEPS = 40
 
@@ -73,19 +74,20 @@ def _refitted(old: Network, new: Network, drawn: _Sample, changed: Iterable[str]
 
     def is_wiped(table: Node) -> bool:
         parents = sources.intersection(table.parents)
-        return table.name in recast or any(families.depends_on(table, name) for name in parents)
+        return table.name in recast or any(table.depends_on(name) for name in parents)
 
     nodes = []
     for node in map(new.node, new.nodes):
-        before, parents = old.node(node.name), list(map(new.node, node.parents))
+        before = old.node(node.name)
+        parents = list(map(new.node, node.parents))
         if is_wiped(before) and node.role == "chance":
             frame = drawn.first if node.later or node.static else drawn.steps
-            node = replace(node, table=_fitted_table(node, parents, frame))
+            node = node.with_numbers(_fitted_table(node, parents, frame))
         if node.later and before.later and is_wiped(before.later):
             later = replace(node.later, coding=node.coding)
             parents += map(new.node, node.lagged)
             table = _fitted_table(later, parents, drawn.pairs(node.lagged))
-            node = replace(node, later=replace(node.later, table=table))
+            node = replace(node, later=node.later.with_numbers(table))
         nodes.append(node)
     return new.with_nodes(nodes)
 
@@ -115,7 +117,8 @@ def discretise(
         return net
     drawn = _Sample.of(net)
     choice = Column(use="bins", bins=_bins_for(net, names) if bins is None else bins)
-    profiles, new = prepare(drawn.steps[names], dict.fromkeys(names, choice)).profiles, net
+    profiles = prepare(drawn.steps[names], dict.fromkeys(names, choice)).profiles
+    new = net
     for name in names:
         new = new.reset_node(name, profiles[name].states)
     new = new.with_nodes(
@@ -161,11 +164,12 @@ def _stand_ins(node: Node) -> list[float]:
 @checked
 def make_continuous(net: Network, name: str) -> Network:
     """An approximation in which one discrete node has become a number."""
-    node, new = net.node(name), net.reset_node(name, ())
+    node = net.node(name)
+    new = net.reset_node(name, ())
     if node.continuous:
         raise BncoreError(f'"{name}" is continuous already.')
-    matters = any(families.depends_on(net.node(child), name) for child in net.children(name))
-    if not (matters or net.is_temporal or node.coding or np.ptp(node.table)):
+    matters = any(net.node(child).depends_on(name) for child in net.children(name))
+    if node.distribution.is_blank and not (matters or net.is_temporal or node.coding):
         return new
     numbers = np.array(_stand_ins(node))
     frames = (frame.assign(**{name: numbers[frame[name].cat.codes]}) for frame in _Sample.of(net))

@@ -26,7 +26,8 @@ class Units(NamedTuple):
     def of(cls, floats: Array, continuous: Sequence[int]) -> Units:
         units = cls(np.zeros(len(floats)), np.ones(len(floats)))
         for column in continuous:
-            if len(values := floats[column][~np.isnan(floats[column])]):
+            values = floats[column][~np.isnan(floats[column])]
+            if len(values):
                 constant = values.min() == values.max()
                 units.centres[column] = values[0] if constant else values.mean()
                 units.scales[column] = 1 if constant else values.std() or 1
@@ -54,7 +55,8 @@ def group_rows(labels: Indices, count: int) -> Iterator[tuple[int, Indices | sli
     if count == 1:
         yield 0, slice(None)
         return
-    order, ends = labels.argsort(kind="stable"), np.bincount(labels, minlength=count).cumsum()
+    order = labels.argsort(kind="stable")
+    ends = np.bincount(labels, minlength=count).cumsum()
     for label in np.flatnonzero(np.diff(ends, prepend=0)).tolist():
         yield label, order[ends[label - 1] if label else 0 : ends[label]]
 
@@ -85,18 +87,24 @@ def least_squares(sums: Array, unbiased: bool, floor: float) -> Lines:
 
     A thin group keeps its own level, and takes the weights and the sd that fit all groups together.
     """
-    counts, inputs = sums[:, 0, 0], sums.shape[1] - 2
+    counts = sums[:, 0, 0]
+    inputs = sums.shape[1] - 2
     means = sums[:, 0, 1:] / np.maximum(counts, 1e-300)[:, None]
     scatter = sums[:, 1:, 1:] - sums[:, 0, 1:, None] * means[:, None]
-    thin, filled = counts < inputs + (3 if unbiased else 2) - 1e-9, counts > 1e-9
+    thin = counts < inputs + (3 if unbiased else 2) - 1e-9
+    filled = counts > 1e-9
     means[~filled] = sums[:, 0, 1:].sum(axis=0) / counts.sum()
-    pooled, pooled_rows, levels = scatter.sum(axis=0), counts.sum(), int(filled.sum())
+    pooled = scatter.sum(axis=0)
+    pooled_rows = counts.sum()
+    levels = int(filled.sum())
     if pooled_rows < levels + inputs + 2:
         # Even together the groups say too little about their spread, so they are ignored for it.
         whole = sums.sum(axis=0)
-        pooled, levels = whole[1:, 1:] - np.outer(whole[0, 1:], whole[0, 1:]) / pooled_rows, 1
+        pooled = whole[1:, 1:] - np.outer(whole[0, 1:], whole[0, 1:]) / pooled_rows
+        levels = 1
     scatter[thin] = pooled
-    rows, used = np.where(thin, pooled_rows, counts), np.where(thin, levels, 1)
+    rows = np.where(thin, pooled_rows, counts)
+    used = np.where(thin, levels, 1)
 
     # Directions in which the inputs do not vary get no weight, so collinear ones share theirs.
     spreads, directions = np.linalg.eigh(scatter[:, :-1, :-1])

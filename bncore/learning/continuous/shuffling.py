@@ -23,7 +23,8 @@ def shuffled_residuals(
     A discrete column enters as one indicator per state, and the measure is then the sum of the
     squared canonical correlations. Returns it as observed, and for each shuffle.
     """
-    cells, advice = round(cases.total) * sum(cases.sizes), "Use fewer rows, or bin the numbers."
+    cells = round(cases.total) * sum(cases.sizes)
+    advice = "Use fewer rows, or bin the numbers."
     limits.check(cells, 5 * limits.TABLE_CELLS, "The test", "cells", advice)
     floats = cases.as_floats().repeat(cases.row_weights().astype(np.intp), axis=1)
     floats = Units.of(floats, list(map(cases.names.index, cases.numbers))).standardised(floats)

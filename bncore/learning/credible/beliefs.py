@@ -1,6 +1,6 @@
 """Credible intervals for beliefs (Van Allen, Singh, Greiner and Hooper 2008)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,8 @@ from bncore.calls import checked
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.inference.analysis.sensitivity import CellShares
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
-from bncore.inference.factors import Problem
 from bncore.inference.findings import Evidence
 from bncore.inference.sampling.forward import sample
 from bncore.learning.credible.coefficients import CoefficientSpread
@@ -89,7 +89,8 @@ def credible_interval(
     >>> bncore.credible_interval(fitted.network, "Wet", do={"Sprinkler": "yes"}).intervals["yes"]
     (0.91, 0.96)
     """
-    evidence, do = evidence or {}, do or {}
+    evidence = evidence or {}
+    do = do or {}
     part = _relevant_part(net, node, evidence, do)
     nodes = [part.node(name) for name in part.nodes if name not in do]
     fitted = [each for each in nodes if each.experience]
@@ -152,11 +153,11 @@ def _thin_rows(net: Network, name: str, used: Array) -> ThinRows:
 
 def _by_row(shares: CellShares, chosen: Array | None = None) -> dict[str, Array]:
     """By name and as [row, state], for the tables that do() has not replaced."""
-    problem = shares.problem
+    compiled = shares.compiled
     return {
-        problem.names[node]: cells.reshape(-1, problem.sizes[node])
+        compiled.names[node]: cells.reshape(-1, compiled.sizes[node])
         for node, cells in zip(shares.nodes, shares.joints(chosen), strict=True)
-        if node not in problem.findings.forced
+        if node < len(compiled.names) and node not in compiled.findings.forced
     }
 
 
@@ -164,15 +165,16 @@ def _by_slopes(
     net: Network, node: str, evidence: Evidence, do: Evidence, level: float
 ) -> tuple[Array, Array, dict[str, Array]]:
     """The belief is nearly linear in the tables, so its variance follows from its derivatives."""
-    joints = _by_row(CellShares(Problem(net, evidence, do), node))
+    joints = _by_row(CellShares(Compiled.discrete(net, evidence, do).factored, node))
     used = {name: joint.sum(axis=1) for name, joint in joints.items() if net.node(name).experience}
     spreads = {name: TableSpread(net.node(name), rows) for name, rows in used.items()}
     centred = net.with_numbers_of(
-        replace(net.node(name), table=spread.centre, experience=None)
+        net.node(name).with_numbers(spread.centre, experience=None)
         for name, spread in spreads.items()
     )
-    question = CellShares(Problem(centred, evidence, do), node)
-    means, whole = question.belief, _by_row(question)
+    question = CellShares(Compiled.discrete(centred, evidence, do).factored, node)
+    means = question.belief
+    whole = _by_row(question)
     variances = np.zeros(len(means))
     telling = {}
     for state, mean in enumerate(means):
@@ -192,7 +194,8 @@ def _by_drawing(
 ) -> tuple[Array, Array, dict[str, Array]]:
     """With continuous nodes, the question is put to many networks that fit the data as well."""
     cases = sample(net, _SIMULATED_CASES, seed=0)
-    engine, random = Engine(net), np.random.default_rng(0)
+    engine = Engine(net)
+    random = np.random.default_rng(0)
     beliefs = engine.query(evidence, do)
     spreads: dict[str, TableSpread | CoefficientSpread] = {}
     usage = {}
@@ -215,7 +218,7 @@ def _by_drawing(
         watch.check()
         watch.report(number / _DRAWS, "Trying other tables that fit the data")
         drawn = net.with_numbers_of(
-            replace(net.node(name), table=spread.draw(random), experience=None)
+            net.node(name).with_numbers(spread.draw(random), experience=None)
             for name, spread in spreads.items()
         )
         answers.append(Engine(drawn).query(evidence, do).array(node)[: len(net.states(node)) or 1])

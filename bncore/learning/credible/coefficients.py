@@ -4,7 +4,7 @@ import numpy as np
 
 from bncore.learning import logit
 from bncore.learning.continuous.regression import DEFAULT_RIDGE
-from bncore.model.equations import log_softmax
+from bncore.model.distributions.softmax import log_softmax
 from bncore.model.node import Node
 from bncore.model.tables import Array
 
@@ -21,7 +21,8 @@ class CoefficientSpread:
         self.node = node
         self.cases = node.experience.effective_cases.ravel()
         # Standard units keep the matrices well conditioned.
-        centres, scales = inputs.mean(axis=1), inputs.std(axis=1)
+        centres = inputs.mean(axis=1)
+        scales = inputs.std(axis=1)
         scales[scales == 0] = 1
         self._to_raw = np.diag(np.append(1, 1 / scales))
         self._to_raw[1:, 0] = -centres / scales

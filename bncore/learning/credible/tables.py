@@ -59,7 +59,8 @@ class TableSpread:
     def _root(self) -> Array:
         """Times standard normal noise, it gives the errors of the logit's coefficients."""
         rows = np.flatnonzero(self.cases)
-        design, cases = design_of(self.shape, rows), self.cases[rows]
+        design = design_of(self.shape, rows)
+        cases = self.cases[rows]
         # However many cases a row has, it is only one draw from around the logit.
         worth = cases * (self.strength + 1) / (self.strength + cases)
         precision = logit.ridge_penalty(self.shape[-1], ridges_by_term(self.ridge, len(design)))

@@ -14,8 +14,7 @@ from bncore.data.encode.matching import match, with_conventions_of
 from bncore.data.encode.sequences import Timetable, timetable_for
 from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 from bncore.graph.dag import ancestral_set
-from bncore.inference.gaussian.model import Model
-from bncore.inference.subnetworks import structure_of
+from bncore.inference.compiled import Compiled
 from bncore.learning.continuous.expectations import expectations
 from bncore.learning.continuous.fitting import MixedFit
 from bncore.learning.counting.counter import Counter
@@ -72,7 +71,7 @@ class Fitted:
     @checked
     def no_data(self, node: str) -> np.ndarray:
         """For each parent combination, whether no row has it."""
-        self.network.node(node)
+        self.network.node(node).distribution.check_table(node)
         return np.asarray(self.counts[node].sum(axis=-1) < NO_DATA)
 
     @checked
@@ -171,8 +170,9 @@ def fit_cases(
     # The data say nothing about a hidden node with nothing observed below it.
     informed = ancestral_set({n.name: n.parents + n.lagged for n in map(net.node, net.nodes)}, seen)
     names = sorted(informed)
-    part = net.ancestral_part(names)
-    cases, hidden = cases.take_columns(names), sorted(informed - set(seen))
+    part = net.ancestral_part(names).tabulated()
+    cases = cases.take_columns(names)
+    hidden = sorted(informed - set(seen))
     job = part, cases, hidden, TableUpdate(tables_of(part), prior, network_weight), seed
     task = (
         TemporalFit(*job, when)
@@ -213,7 +213,11 @@ def fit_cases(
     if when and net.is_temporal:
         fitted = fitted.set_time_step(when.step)
     keys = names + [later_name(name) for name in names if part.node(name).later]
-    nothing = {name: np.zeros(count_shape(net.node(name))) for name in unreached}
+    nothing = {
+        n.name: np.zeros(count_shape(n))
+        for n in map(net.node, unreached)
+        if n.distribution.fits_table
+    }
     return Fitted(
         fitted,
         best.trace[-1],
@@ -273,9 +277,10 @@ def blank_network(cases: Cases, arcs: Iterable[Arc], unconfirmed: Iterable[Arc] 
 
 def log_likelihood(net: Network, cases: Cases) -> float:
     """Of cases with a column for each node, in the network's order."""
+    compiled = Compiled.of(net.tabulated())
     if net.continuous_nodes:
-        return expectations(Model.of(net), cases.as_floats(), cases.row_weights())[1]
-    return Expectations(structure_of(net), cases)(list(map(net.cpt, net.nodes)))[1]
+        return expectations(compiled, cases.as_floats(), cases.row_weights())[1]
+    return Expectations(compiled, cases)(compiled.tables())[1]
 
 
 class _TableFit:
@@ -284,12 +289,14 @@ class _TableFit:
     def __init__(
         self, net: Network, cases: Cases, hidden: list[str], update: TableUpdate, seed: int
     ) -> None:
-        self.net, self.cases, self.hidden, self.update = net, cases, set(hidden), update
+        self.net = net
+        self.cases = cases
+        self.hidden = set(hidden)
+        self.update = update
         self.has_blanks = cases.has_blanks
-        self.random, self.expect = (
-            np.random.default_rng(seed),
-            Expectations(structure_of(net), cases),
-        )
+        self.random = np.random.default_rng(seed)
+        self.compiled = Compiled.of(net)
+        self.expect = Expectations(self.compiled, cases)
 
     def complete(self) -> Ascent:
         self.update.adapt(self.expect.certain)
@@ -313,16 +320,17 @@ class _TableFit:
         return found
 
     def seen(self) -> Tables:
-        return list(map(Counter(self.cases).table, structure_of(self.net).families))
+        return list(map(Counter(self.cases).table, self.compiled.scopes))
 
     def result(self, best: Ascent) -> tuple[Tables, list[str]]:
         return best.tables, []
 
     def _start(self, number: int) -> Tables:
         """First what the data and the network show, then random tables."""
-        net, counter = self.net, Counter(self.cases)
+        net = self.net
+        counter = Counter(self.cases)
         tables = []
-        for name, family in zip(net.nodes, structure_of(net).families, strict=True):
+        for name, family in zip(net.nodes, self.compiled.scopes, strict=True):
             noise = normalised(self.random.exponential(size=net.cpt(name).shape))
             if not self.hidden.isdisjoint([name, *net.parents(name)]):
                 # The noise breaks the symmetry between hidden states, in which EM would stay.

@@ -3,16 +3,16 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 lazy from scipy.optimize import minimize
 
 from bncore.data.encode.cases import BLANK, Cases
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.batch import Batch
 from bncore.inference.kernel.algebra import LOG_SUM
-from bncore.inference.subnetworks import Structure
 from bncore.learning.counting.counter import Counter
 from bncore.learning.parameters.shrinkage import NO_DATA, Prior, learned_priors, weak_prior
 from bncore.model.experience import Experience
@@ -25,7 +25,13 @@ SETTLED = 1e-4
 
 
 def count_shape(node: Node) -> tuple[int, ...]:
-    return (*node.table.shape[: len(node.switches)], len(node.states) or 1)
+    return (*node.distribution.switch_sizes, len(node.states) or 1)
+
+
+def _supplied(node: Node) -> Any:
+    """For each row of probabilities, whether someone chose it: it is not even, nor fitted."""
+    is_chosen = np.ptp(node.table, axis=-1) > 0
+    return is_chosen & np.isnan(node.experience.cases if node.experience else np.nan)
 
 
 class TableUpdate:
@@ -37,7 +43,7 @@ class TableUpdate:
         self.network_weight = network_weight
         self.is_default = prior is None and not network_weight
         self._priors = list(map(self._first_prior, nodes))
-        self._may_keep = [node.tabular and not prior and node.supplied for node in nodes]
+        self._may_keep = [node.tabular and not prior and _supplied(node) for node in nodes]
 
     def _first_prior(self, node: Node) -> Prior:
         if not node.tabular:
@@ -70,11 +76,12 @@ class TableUpdate:
 
     def fitted_node(self, number: int, table: Array, counts: Array, seen: Array) -> Node:
         """`seen` counts only the cases that had no blank in the family."""
-        node, prior = self.nodes[number], self._priors[number]
+        node = self.nodes[number]
+        prior = self._priors[number]
         table = table.reshape(node.table.shape)
         cases = np.where(self._kept(number, counts), np.nan, seen.sum(axis=-1))
         experience = Experience(table, cases, prior.strength, prior.ridge)
-        return replace(node, table=table, experience=experience)
+        return node.with_numbers(table, experience=experience)
 
     def __call__(self, counts: Tables) -> Tables:
         return list(itertools.starmap(self.table, enumerate(counts)))
@@ -89,12 +96,12 @@ class TableUpdate:
 class Expectations:
     """Family counts and the log-likelihood of some cases, under any tables of one structure."""
 
-    def __init__(self, structure: Structure, cases: Cases) -> None:
+    def __init__(self, compiled: Compiled, cases: Cases) -> None:
         gappy = (cases.codes == BLANK).any(axis=0)
         complete = Counter(cases.take_rows(~gappy) if gappy.any() else cases)
-        self.certain = [complete.table(family) for family in structure.families]
+        self.certain = [complete.table(family) for family in compiled.scopes]
         self.gappy = cases.take_rows(gappy).merged() if gappy.any() else None
-        self.batch = Batch(structure, self.gappy.codes) if self.gappy else None
+        self.batch = Batch(compiled, self.gappy.codes) if self.gappy else None
 
     def __call__(self, tables: Sequence[Array]) -> tuple[Tables, float]:
         if not (self.batch and self.gappy):
@@ -145,7 +152,8 @@ def expectation_maximisation(
         change = max(
             np.abs(new - old).max() for new, old in zip(tables, ascent.tables, strict=True)
         )
-        ascent.tables, ascent.converged = tables, bool(change < settled)
+        ascent.tables = tables
+        ascent.converged = bool(change < settled)
         watch.report(math.log(max(change, settled)) / math.log(settled), "Filling in blanks by EM")
 
 
@@ -162,7 +170,8 @@ def gradient_ascent(
             for c, p in zip(first_counts, priors, strict=True)
         ]
     )
-    ascent, latest = Ascent(start, trace=[first_likelihood]), first_likelihood
+    ascent = Ascent(start, trace=[first_likelihood])
+    latest = first_likelihood
 
     def tables_at(point: Array) -> Tables:
         parts = [
@@ -193,9 +202,7 @@ def gradient_ascent(
     result = minimize(
         loss, point, jac=True, method="L-BFGS-B", callback=after_step, options=options
     )
-    ascent.tables, ascent.converged = (
-        tables_at(result.x),
-        result.status in (0, 2) and not watch.stopped,
-    )
+    ascent.tables = tables_at(result.x)
+    ascent.converged = result.status in (0, 2) and not watch.stopped
     ascent.counts, ascent.trace[-1] = expect(ascent.tables)
     return ascent

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from bncore.data.encode.cases import Cases
 from bncore.data.encode.sequences import Timetable
 from bncore.errors import BncoreError, ImpossibleStepError, NotExactError, quoted
-from bncore.inference.gaussian.model import Model
+from bncore.inference.compiled import Compiled, Family
 from bncore.learning.continuous.expectations import Statistics, expectations
 from bncore.learning.continuous.fitting import MixedFit
 from bncore.learning.continuous.regression import Units
@@ -63,12 +63,15 @@ def _design_effect(values: Array, size: int, starts: NDArray[np.bool_]) -> float
     later = np.flatnonzero(~starts & is_seen & np.roll(is_seen, 1))
     if len(later) < 2:
         return 1.0
-    now, before = values[later], values[later - 1]
+    now = values[later]
+    before = values[later - 1]
     if size:
         shares = normalised(tally(values[is_seen].astype(np.intp), None, size))
-        change, by_chance = np.mean(now != before), 1 - shares @ shares
+        change = np.mean(now != before)
+        by_chance = 1 - shares @ shares
     else:
-        change, by_chance = np.mean((now - before) ** 2), 2 * values[is_seen].var()
+        change = np.mean((now - before) ** 2)
+        by_chance = 2 * values[is_seen].var()
     return float(np.clip(2 * by_chance / change - 1, 1, len(later)) if change else len(later))
 
 
@@ -84,7 +87,9 @@ class TemporalFit(MixedFit):
         seed: int,
         timetable: Timetable,
     ) -> None:
-        self.slices, self.timetable, self.starts = Slices(net), timetable, timetable.starts
+        self.slices = Slices(net)
+        self.timetable = timetable
+        self.starts = timetable.starts
         self.lagging = [v for v, node in enumerate(self.slices.nodes) if node.later]
         if self.lagging and self.starts.all():
             raise BncoreError("No sequence has two steps, so nothing can be learned about change.")
@@ -95,7 +100,8 @@ class TemporalFit(MixedFit):
         self.columns += self.lagging
         self.families += [self.slices.later.families[v] for v in self.lagging]
         self.units = Units(*(np.append(part, part[self.slices.carried]) for part in self.units))
-        self.sampled, self.inexact = 0, ""
+        self.sampled = 0
+        self.inexact = ""
         for v in (v for v, node in enumerate(self.slices.nodes) if node.static):
             repeats = np.count_nonzero(~np.isnan(self.known[v, ~self.starts]))
             self.log_scale -= repeats * float(np.log(self.units.scales[v]))
@@ -111,8 +117,11 @@ class TemporalFit(MixedFit):
 
     def _with_static_spread(self, cases: Cases) -> Cases:
         """A static node that is known anywhere in a sequence is known throughout it."""
-        codes, numbers, floats = cases.codes.copy(), dict(cases.numbers), cases.as_floats()
-        firsts, groups = np.flatnonzero(self.starts), self.starts.cumsum() - 1
+        codes = cases.codes.copy()
+        numbers = dict(cases.numbers)
+        floats = cases.as_floats()
+        firsts = np.flatnonzero(self.starts)
+        groups = self.starts.cumsum() - 1
         for v, node in enumerate(self.slices.nodes):
             if node.static:
                 low, high = (each.reduceat(floats[v], firsts) for each in (np.fmin, np.fmax))
@@ -148,7 +157,8 @@ class TemporalFit(MixedFit):
         )
 
     def _count(self, filled: Array) -> list[Statistics]:
-        found, pairs = self._empty(self.slices), self.slices.pairs(Steps(filled, self.starts, {}))
+        found = self._empty(self.slices)
+        pairs = self.slices.pairs(Steps(filled, self.starts, {}))
         for first in (True, False):
             own = pairs[:, self.starts == first]
             for each in self._receivers(found, first):
@@ -156,7 +166,8 @@ class TemporalFit(MixedFit):
         return found
 
     def _expect(self, tables: Tables) -> tuple[list[Statistics], float]:
-        slices, steps = self._slices(tables), Steps(self.known, self.starts, {})
+        slices = self._slices(tables)
+        steps = Steps(self.known, self.starts, {})
         found = self._empty(slices)
         try:
             method = solver(slices, steps)
@@ -173,7 +184,8 @@ class TemporalFit(MixedFit):
                 raise BncoreError(
                     f"{error.args[0]} So {names} cannot be learned without a column."
                 ) from None
-            self.inexact, found = error.args[0], self._empty(slices)
+            self.inexact = error.args[0]
+            found = self._empty(slices)
             total = self._add_pairs(slices, slices.pairs(steps), found)
         return found, total - self.log_scale
 
@@ -195,17 +207,20 @@ class TemporalFit(MixedFit):
         return float(totals[-1])
 
     def _add_normals(self, kalman: Kalman, found: list[Statistics]) -> float:
-        total, (means, covariances) = kalman.forward()[1][-1], kalman.smoothed()
+        total = kalman.forward()[1][-1]
+        (means, covariances) = kalman.smoothed()
         filled = kalman.known.copy()
         filled[[*kalman.places]] = means.T
         for first in (True, False):
-            cases, spreads = filled[:, self.starts == first], covariances[self.starts == first]
+            cases = filled[:, self.starts == first]
+            spreads = covariances[self.starts == first]
             for each in self._receivers(found, first):
                 each.add(cases, np.ones(len(spreads)))
                 if not each.family.size:
                     places = [kalman.places[v] for v in (*each.family.inputs, each.node)]
                     each.add_spread(
-                        each.model.configuration(each.node, cases), spreads[:, places][:, :, places]
+                        each.compiled.row_numbers(each.node, cases),
+                        spreads[:, places][:, :, places],
                     )
         return float(total)
 
@@ -213,24 +228,26 @@ class TemporalFit(MixedFit):
         """Each step by itself, with a blank previous value guessed from its column as a whole."""
         guesses = []
         for v in slices.carried:
-            seen, size = self.known[v][~np.isnan(self.known[v])], slices.sizes[v]
+            seen = self.known[v][~np.isnan(self.known[v])]
+            size = slices.sizes[v]
             row = (
                 normalised(tally(seen.astype(np.intp), None, size)) if size else np.array([0.0, 1])
             )
-            guesses.append(slices.later.families[slices.before[v]]._replace(rows=row[None]))
+            guesses.append(Family.root(row, size))
         total = 0.0
-        for first, model in (True, slices.first), (False, slices.later):
-            families = [*model.families[: slices.count], *([] if first else guesses)]
+        for first, compiled in (True, slices.first), (False, slices.later):
+            families = [*compiled.families[: slices.count], *([] if first else guesses)]
             known = pairs[: len(families), self.starts == first]
-            own, height = expectations(Model(families), known, np.ones(known.shape[1]))
+            own, height = expectations(Compiled(families), known, np.ones(known.shape[1]))
             if not first:
                 height -= expectations(
-                    Model(guesses), known[slices.count :], np.ones(known.shape[1])
+                    Compiled(guesses), known[slices.count :], np.ones(known.shape[1])
                 )[1]
             as_first = own
             if self.pooled and not first:
-                model, now = Model(slices.first.families[: slices.count]), known[: slices.count]
-                as_first = expectations(model, now, np.ones(now.shape[1]))[0]
+                compiled = Compiled(slices.first.families[: slices.count])
+                now = known[: slices.count]
+                as_first = expectations(compiled, now, np.ones(now.shape[1]))[0]
             for each in self._receivers(found, first):
                 is_opening = each.node in self.lagging and each is found[each.node]
                 source = (as_first if is_opening else own)[each.node]
@@ -262,4 +279,6 @@ class TemporalFit(MixedFit):
             f"{self.inexact} So blanks were filled in from the step itself and the one before, and "
             "the fit is approximate."
         )
-        return [self.timetable.note, *notes, *[why] * bool(self.inexact)]
+        if self.inexact:
+            notes.append(why)
+        return [self.timetable.note, *notes]

@@ -15,7 +15,7 @@ import numpy as np
 from bncore.inference.kernel.algebra import Indices
 from bncore.learning import logit
 from bncore.learning.logit import Logit
-from bncore.model.equations import log_softmax
+from bncore.model.distributions.softmax import log_softmax
 from bncore.model.tables import Array, normalised
 
 NO_DATA = 1e-9
@@ -126,7 +126,8 @@ def _priors_of(tables: list[_Table]) -> list[Prior]:
 
 def _regressions(design: Array, counts: Array) -> tuple[Array, Array]:
     """By table and ridge: the coefficients; and each cell's chance with one case left out."""
-    states, terms = counts.shape[1], design.shape[1]
+    states = counts.shape[1]
+    terms = design.shape[1]
     counts = counts[:, None].repeat(len(_RIDGES), axis=1)
     start = logit.level_start(counts, terms)
     if terms == 1:
@@ -146,9 +147,11 @@ def _regressions(design: Array, counts: Array) -> tuple[Array, Array]:
 
 def _left_out(fit: Logit, covariance: Array, rows: slice) -> Array:
     """One Newton step from the whole fit stands in for fitting again without the case."""
-    design, logs = fit.design[..., rows], fit.logs[..., rows].mT
+    design = fit.design[..., rows]
+    logs = fit.logs[..., rows].mT
     *batch, count, states = logs.shape
-    free, terms = states - 1, design.shape[-2]
+    free = states - 1
+    terms = design.shape[-2]
     half = (covariance.reshape(*batch, -1, terms) @ design).reshape(
         *batch, free, terms, free, count
     )
@@ -176,7 +179,8 @@ def _weights(counts: Array, left_out: Array) -> Array:
     step = max(1, _CELLS_AT_A_TIME // suggested.size)
     for first in range(0, len(_ALPHAS), step):
         part = slice(first, first + step)
-        alphas, betas = _ALPHAS[part, None], _BETAS[part, None]
+        alphas = _ALPHAS[part, None]
+        betas = _BETAS[part, None]
         above = alphas * suggested[:, None] + (cells - taken + betas / counts.shape[1])
         logs = cells * np.log(above / (others + alphas + betas))
         heights[..., part] = np.add.reduceat(logs, firsts, axis=-1).transpose(2, 0, 1)

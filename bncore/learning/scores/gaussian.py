@@ -29,7 +29,7 @@ from bncore.learning.continuous.regression import (
 from bncore.learning.counting.counter import Counter
 from bncore.learning.logit import Logit
 from bncore.learning.scores.decomposable import SCORES, Scorer, as_set, members
-from bncore.model.equations import log_softmax
+from bncore.model.distributions.softmax import log_softmax
 from bncore.model.tables import Array
 
 _MOST_CACHED_NUMBERS = 30_000_000

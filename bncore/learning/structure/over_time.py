@@ -54,7 +54,7 @@ def folded(pairs: Network, names: tuple[str, ...], static: set[str]) -> Network:
             node,
             parents=tuple(parent for parent in node.parents if parent not in lag_of),
             lagged=tuple(lag_of[parent] for parent in node.parents if parent in lag_of),
-            table=UNSET,
+            distribution=UNSET,
             static=node.name in static,
         )
         for node in map(pairs.node, names)

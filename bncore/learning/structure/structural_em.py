@@ -8,10 +8,9 @@ import numpy as np
 
 from bncore.data.encode.cases import BLANK, Cases
 from bncore.errors import counted
+from bncore.inference.compiled import Compiled
 from bncore.inference.exact.batch import Batch
-from bncore.inference.gaussian.model import Model
 from bncore.inference.gaussian.sampling import completions
-from bncore.inference.subnetworks import structure_of
 from bncore.learning.counting.counter import Counter
 from bncore.learning.independence import g_test
 from bncore.learning.parameters.fitting import blank_network, fit_cases
@@ -22,7 +21,8 @@ from bncore.watch import Watch
 
 FEW_ITERATIONS = 10
 _EM_ROUNDS = 8
-_COMPLETED_ROWS, _MOST_COPIES = 40_000, 20
+_COMPLETED_ROWS = 40_000
+_MOST_COPIES = 20
 _OFTEN_TOGETHER = 0.6
 
 
@@ -32,7 +32,8 @@ def with_faint_links(cases: Cases, start: Graph, constraints: Constraints) -> Gr
     Filling in blanks as if two columns were independent would hide such a link from the search.
     """
     filled = cases.codes != BLANK
-    counter, links = Counter(cases.binned(3) if cases.numbers else cases), []
+    counter = Counter(cases.binned(3) if cases.numbers else cases)
+    links = []
     for one, other in itertools.combinations(range(len(start)), 2):
         if constraints.allowed[one, other] or constraints.allowed[other, one]:
             seldom = (
@@ -40,7 +41,8 @@ def with_faint_links(cases: Cases, start: Graph, constraints: Constraints) -> Gr
             )
             if seldom and (test := g_test(counter, one, other))[1] < 0.01 / len(start) ** 2:
                 links.append((-test[0], one, other))
-    graph, tree = list(start), list(range(len(start)))
+    graph = list(start)
+    tree = list(range(len(start)))
     for _, one, other in sorted(links):
         for parent, child in sorted(
             [(one, other), (other, one)], key=lambda arc: graph[arc[1]].bit_count()
@@ -72,7 +74,8 @@ def structural_em(
     a share of its weight, which stands in for the expected counts of every possible family.
     """
     is_gappy = (cases.codes == BLANK).any(axis=0)
-    whole, gappy = cases.take_rows(~is_gappy), cases.take_rows(is_gappy).merged()
+    whole = cases.take_rows(~is_gappy)
+    gappy = cases.take_rows(is_gappy).merged()
     # Rows that occur often get more copies, so that no single draw carries much weight.
     copies = max(1, min(_MOST_COPIES, round(_COMPLETED_ROWS / gappy.total)))
     repeats = np.ceil(gappy.row_weights() * min(1, 5 * _COMPLETED_ROWS / gappy.total)).astype(int)
@@ -95,7 +98,8 @@ def structural_em(
         search.effort /= 3
         search.seed += number
         search.record(graph, f"Fill in the blanks, round {number + 1}", always=True)
-        previous, graph = graph, method(search)
+        previous = graph
+        graph = method(search)
         shown = search.shown
         # Draws are noisy, so a gain of under one nat is no reason for another round.
         gain = search.scorer.graph(graph) - search.scorer.graph(previous)
@@ -110,11 +114,10 @@ def structural_em(
 
 def _filled(net: Network, whole: Cases, gappy: Cases, copies: int, seed: int) -> Cases:
     """The whole rows, and then each copy of the others with their blanks drawn."""
-    random, count = np.random.default_rng(seed), len(whole.names)
+    random = np.random.default_rng(seed)
+    count = len(whole.names)
     if whole.numbers:
-        floats = completions(Model.of(net), gappy.as_floats(), copies, random)
+        floats = completions(Compiled.of(net), gappy.as_floats(), copies, random)
         return whole.with_floats(np.hstack([whole.as_floats(), floats.reshape(count, -1)]))
-    drawn = Batch(structure_of(net), gappy.codes).completions(
-        list(map(net.cpt, net.nodes)), copies, random
-    )
+    drawn = Batch(Compiled.of(net), gappy.codes).completions(copies, random)
     return replace(whole, codes=np.hstack([whole.codes, drawn.reshape(count, -1)]))

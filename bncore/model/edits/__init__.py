@@ -1,1 +1,4 @@
-"""The methods of `Network` that return a changed copy, by what they change."""
+"""Edits, by what they change. Each takes a network and returns a new one.
+
+`Network` has them as its methods. `families` has what they do to a single node.
+"""

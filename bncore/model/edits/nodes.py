@@ -1,223 +1,212 @@
-"""Edits to nodes and their states."""
+"""Adding, changing and removing nodes."""
 
-import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Self, get_args
+from typing import get_args
 
 from numpy.typing import ArrayLike
 
 from bncore import limits
-from bncore.arguments import as_choice, as_mapping, as_name, as_names
-from bncore.errors import BncoreError
-from bncore.model import equations, families
-from bncore.model.base import checked_position, childless, permutation
-from bncore.model.edits.arcs import ArcEdits
+from bncore.arguments import as_choice, as_mapping, as_name
+from bncore.model import rules
+from bncore.model.causes import noisy_max
+from bncore.model.distributions.gaussian import gaussian_rows
+from bncore.model.edits import families, scenarios
+from bncore.model.edits.states import checked_states
 from bncore.model.node import UNSET, Node, Position, Role, checked_names, node_names
+lazy from bncore.model.network import Network
 
 
-def _checked_states(node: str, states: Iterable[str]) -> tuple[str, ...]:
-    checked = checked_names(states, f'states of "{node}"')
-    if not checked:
-        raise BncoreError(f'"{node}" needs at least one state.')
-    return checked
+def add_node(
+    net: Network,
+    name: str,
+    states: Iterable[str] = ("yes", "no"),
+    parents: Iterable[str] = (),
+    table: ArrayLike | None = None,
+    *,
+    description: str = "",
+    position: Position | None = None,
+) -> Network:
+    """Add a discrete node whose parents exist already. Without a table, it is uniform.
+
+    `table` is as in `set_cpt`. With continuous parents the node is a softmax: each row has, for
+    each state, an intercept and a weight per continuous parent.
+
+    >>> net = bncore.Network().add_node("Rain", table=[0.2, 0.8])
+    >>> net.add_node("Wet", ["yes", "no"], ["Rain"], [[0.9, 0.1], [0.2, 0.8]])
+    <Network '': 2 nodes, 1 arcs>
+    """
+    node = _new(net, name, checked_states(name, states), parents, description, position)
+    return _added(net, node.with_numbers(table))
 
 
-class NodeEdits(ArcEdits):
-    def add_node(
-        self,
-        name: str,
-        states: Iterable[str] = ("yes", "no"),
-        parents: Iterable[str] = (),
-        table: ArrayLike | None = None,
-        *,
-        description: str = "",
-        position: Position | None = None,
-    ) -> Self:
-        """Add a discrete node whose parents exist already. Without a table, it is uniform.
+def add_noisy_node(
+    net: Network,
+    name: str,
+    states: Iterable[str] = ("yes", "no"),
+    parents: Iterable[str] = (),
+    causes: Sequence[ArrayLike] = (),
+    leak: ArrayLike = 0,
+    *,
+    description: str = "",
+    position: Position | None = None,
+) -> Network:
+    """Add a noisy-OR or noisy-MAX node, which can have far more parents than a table can.
 
-        With continuous parents it is a softmax: each row has, for each state, an intercept and a
-        weight per continuous parent.
-        """
-        own = _checked_states(name, states)
-        return self._added(Node(name, own, parents, table, description, position))  # type: ignore[arg-type]
+    `causes` and `leak` are as in `set_noisy`.
 
-    def add_continuous_node(
-        self,
-        name: str,
-        parents: Iterable[str] = (),
-        intercept: ArrayLike = 0,
-        weights: ArrayLike = 0,
-        sd: ArrayLike = 1,
-        *,
-        description: str = "",
-        position: Position | None = None,
-    ) -> Self:
-        """Add a node that is intercept + weights · continuous parents + Gaussian noise.
+    >>> net = bncore.Network().add_node("Flu").add_node("Cold")
+    >>> net = net.add_noisy_node("Fever", parents=["Flu", "Cold"], causes=[0.8, 0.5])
+    >>> net.cpt("Fever")[0, 0].round(2)
+    array([0.9, 0.1])
+    """
+    node = _new(net, name, checked_states(name, states), parents, description, position)
+    distribution = noisy_max(rules.declaration_of(net, node), causes, leak)
+    return _added(net, replace(node, distribution=distribution))
 
-        Each of the three is the same throughout, or is listed for each combination of the
-        discrete parents, the last changing fastest.
-        """
-        result = self._added(Node(name, (), parents, None, description, position))  # type: ignore[arg-type]
-        switches = result.parent_states(name)
-        rows = equations.gaussian_rows(result.node(name), switches, intercept, weights, sd)
-        return result.set_cpt(name, rows)
 
-    def add_decision(
-        self,
-        name: str,
-        options: Iterable[str] = ("yes", "no"),
-        parents: Iterable[str] = (),
-        *,
-        description: str = "",
-        position: Position | None = None,
-    ) -> Self:
-        """`parents` are what is known when it is made."""
-        own = _checked_states(name, options)
-        return self._added(Node(name, own, parents, UNSET, description, position, role="decision"))  # type: ignore[arg-type]
+def add_continuous_node(
+    net: Network,
+    name: str,
+    parents: Iterable[str] = (),
+    intercept: ArrayLike = 0,
+    weights: ArrayLike = 0,
+    sd: ArrayLike = 1,
+    *,
+    description: str = "",
+    position: Position | None = None,
+) -> Network:
+    """Add a node that is intercept + weights · continuous parents + Gaussian noise.
 
-    def add_utility(
-        self,
-        name: str,
-        parents: Iterable[str] = (),
-        values: ArrayLike = 0,
-        *,
-        description: str = "",
-        position: Position | None = None,
-    ) -> Self:
-        """`values` has one number per combination of the parents, the last changing fastest."""
-        node = Node(name, (), parents, UNSET, description, position, role="utility")  # type: ignore[arg-type]
-        return self._added(node).set_utilities(name, values)
+    Each of the three is the same throughout, or is listed for each combination of the
+    discrete parents, the last changing fastest.
 
-    def _added(self, node: Node) -> Self:
-        (name,) = node_names([node.name], "nodes")
-        node = replace(node, name=name)
-        checked_names([name, name] if name in self._nodes else [name], "nodes")
-        limits.check(len(self._nodes) + 1, limits.NODES, "The network", "nodes", "Split it.")
-        return self._with(self._checked(node))._with_distinct_lags()
+    >>> net = bncore.Network().add_continuous_node("Height", intercept=170, sd=10)
+    >>> net.add_continuous_node("Weight", ["Height"], -80, 0.9, 8).node("Weight").equations()
+    ['Weight = -80 + 0.9 × Height + noise with sd 8']
+    """
+    node = _new(net, name, (), parents, description, position)
+    net = _added(net, node)
+    return net.set_cpt(name, gaussian_rows(rules.declaration_of(net, node), intercept, weights, sd))
 
-    def reset_node(self, name: str, states: Iterable[str], role: Role = "chance") -> Self:
-        """Give a node other states, or none to make it continuous or a utility.
 
-        It keeps its arcs, but its table starts afresh. If its states change, its children no longer
-        depend on it.
-        """
-        name = as_name(name, "name")
-        as_choice(role, "role", get_args(Role))
-        own = checked_names(states, f'states of "{name}"')
-        node = families.at_all_steps(
-            partial(replace, states=own, table=UNSET, coding=None, role=role, experience=None),
-            self.node(name),
-        )
-        if role == "utility" and (below := self._dependents(name)):
-            raise childless(name, below[0].name)
-        result = self._with(node)
-        result = result._with(result._checked(node))
-        children = (
-            c for c in self._dependents(name) if c.name != name and own != self.node(name).states
-        )
-        reset = (
-            families.wherever_parent(families.with_parent_reset, c, name, len(own))
-            for c in children
-        )
-        return result._with(*map(result._checked, reset))._fitting_scenarios()
+def add_decision(
+    net: Network,
+    name: str,
+    options: Iterable[str] = ("yes", "no"),
+    parents: Iterable[str] = (),
+    *,
+    description: str = "",
+    position: Position | None = None,
+) -> Network:
+    """Add a decision. Its `parents` are what is known when it is made."""
+    node = _new(net, name, checked_states(name, options), parents, description, position)
+    return _added(net, replace(node, role="decision"))
 
-    def remove_node(self, name: str, weights: ArrayLike | None = None) -> Self:
-        """Remove a node; its children's tables are averaged as in `remove_arc`."""
-        name = as_name(name, "name")
-        result = copy.copy(self)
-        for child in self.children(name):
-            result = result.remove_arc(name, child, weights)
-        for child in (each.name for each in self._dependents(name) if name in each.lagged):
-            result = result.remove_lagged_arc(name, child, weights)
-        result._nodes = {key: node for key, node in result._nodes.items() if key != name}
-        return result._fitting_scenarios()
 
-    def rename_node(self, name: str, new_name: str) -> Self:
-        name = as_name(name, "name")
-        new_name = as_name(new_name, "new_name")
-        names = checked_names((new_name if each == name else each for each in self._nodes), "nodes")
-        result = self._with(
-            *(families.with_parent_renamed(c, name, new_name) for c in self._dependents(name))
-        )
-        result._nodes = dict(zip(names, result._nodes.values(), strict=True))
-        result._scenarios = {k: s.renamed_node(name, new_name) for k, s in self._scenarios.items()}
-        renamed = families.at_all_steps(partial(replace, name=new_name), result.node(new_name))
-        return result._with(renamed)._with_distinct_lags()
+def add_utility(
+    net: Network,
+    name: str,
+    parents: Iterable[str] = (),
+    values: ArrayLike = 0,
+    *,
+    description: str = "",
+    position: Position | None = None,
+) -> Network:
+    """Add a utility. `values` has one per combination of the parents, the last changing fastest."""
+    node = _new(net, name, (), parents, description, position)
+    return _added(net, replace(node, role="utility")).set_utilities(name, values)
 
-    def describe_node(self, name: str, description: str) -> Self:
-        return self._with(replace(self.node(name), description=description))
 
-    def move(self, positions: Mapping[str, Sequence[float] | None]) -> Self:
-        return self._with(
-            *(
-                replace(self.node(name), position=checked_position(name, position))
-                for name, position in as_mapping(
-                    positions, "positions", "a mapping from node to (x, y)"
-                ).items()
-            )
-        )
+def _new(
+    net: Network,
+    name: str,
+    states: tuple[str, ...],
+    parents: Iterable[str],
+    description: str,
+    position: Position | None,
+) -> Node:
+    """With no numbers yet."""
+    (name,) = node_names([name], "nodes")
+    checked_names([name, name] if name in net else [name], "nodes")
+    limits.check(len(net._nodes) + 1, limits.NODES, "The network", "nodes", "Split it.")
+    parents = node_names(parents, f'parents of "{name}"')
+    return Node(name, states, parents, UNSET, description, position)
 
-    def set_static(self, name: str, static: bool = True) -> Self:
-        """A static node is the same at every step."""
-        name = as_name(name, "name")
-        result = self._with(replace(self.node(name), static=static))
-        for node in (result.node(name), *result._dependents(name)):
-            result._check_timing(node)
-        return result
 
-    def rename_state(self, name: str, state: str, new_state: str) -> Self:
-        name = as_name(name, "name")
-        state = as_name(state, "state")
-        node = self.node(name)
-        states = list(node.states)
-        states[node.state_index(state)] = new_state
-        coding = node.coding and node.coding.renamed(state, new_state)
-        renamed = families.at_all_steps(
-            partial(replace, states=_checked_states(name, states)), node
-        )
-        result = self._with(replace(renamed, coding=coding))
-        result._scenarios = {
-            key: each.renamed_state(name, state, new_state) for key, each in self._scenarios.items()
-        }
-        return result
+def _added(net: Network, node: Node) -> Network:
+    return rules.with_distinct_lags(rules.put_checked(net, node))
 
-    def reorder_states(self, name: str, states: Sequence[str]) -> Self:
-        name = as_name(name, "name")
-        states = as_names(states, "states")
-        sources = permutation(self.node(name).states, states, f'states of "{name}"')
-        return self._restated(name, states, sources)
 
-    def add_state(self, name: str, state: str) -> Self:
-        """Add a state of probability 0. Children's new rows copy those of the last state."""
-        name = as_name(name, "name")
-        states = self.node(name).states
-        return self._restated(name, (*states, state), [*range(len(states)), None])
+def reset_node(net: Network, name: str, states: Iterable[str], role: Role = "chance") -> Network:
+    """Give a node other states, or none to make it continuous or a utility.
 
-    def remove_state(self, name: str, state: str) -> Self:
-        """Remove a state, sharing its probability among the others in proportion."""
-        name = as_name(name, "name")
-        node = self.node(name)
-        gone = node.state_index(state)
-        sources = [index for index in range(len(node.states)) if index != gone]
-        uncoded = self._with(replace(node, coding=node.coding and node.coding.renamed(state, None)))
-        return uncoded._restated(name, [node.states[index] for index in sources], sources)
+    It keeps its arcs, but its table starts afresh. If its states change, its children no longer
+    depend on it.
+    """
+    name = as_name(name, "name")
+    as_choice(role, "role", get_args(Role))
+    own = checked_names(states, f'states of "{name}"')
+    reset = partial(
+        replace, states=own, distribution=UNSET, coding=None, role=role, experience=None
+    )
+    node = families.at_all_steps(reset, net.node(name))
+    children = rules.dependents(net, name)
+    if role == "utility" and children:
+        raise rules.childless(name, children[0].name)
+    result = rules.put_checked(rules.put(net, node), node)
+    for child in children:
+        if child.name != name and own != net.node(name).states:
+            freed = families.wherever_parent(families.with_parent_reset, child, name, len(own))
+            result = rules.put_checked(result, freed)
+    return scenarios.fitting(result)
 
-    def _restated(self, name: str, states: Sequence[str], sources: Sequence[int | None]) -> Self:
-        """Give a node new states; `sources` has the old place of each."""
-        if (node := self.node(name)).continuous:
-            raise BncoreError(f'"{name}" is continuous, so it has no states.')
-        node = families.at_all_steps(
-            families.with_states, node, _checked_states(name, states), sources
-        )
-        rows, result = [-1 if source is None else source for source in sources], self._with(node)
-        result = result._with(
-            *(
-                families.wherever_parent(families.with_parent_states, c, name, rows)
-                for c in result._dependents(name)
-            )
-        )
-        return result._with(
-            *map(result._checked, [result.node(name), *result._dependents(name)])
-        )._fitting_scenarios()
+
+def remove_node(net: Network, name: str, weights: ArrayLike | None = None) -> Network:
+    """Remove a node; its children's tables are averaged as in `remove_arc`."""
+    name = as_name(name, "name")
+    for child in rules.dependents(net, name):
+        if name in child.parents:
+            net = net.remove_arc(name, child.name, weights)
+        if name in child.lagged:
+            net = net.remove_lagged_arc(name, child.name, weights)
+    others = {key: node for key, node in net._nodes.items() if key != name}
+    return scenarios.fitting(net._replace(nodes=others))
+
+
+def rename_node(net: Network, name: str, new_name: str) -> Network:
+    """Rename a node, also where arcs and scenarios name it."""
+    name = as_name(name, "name")
+    new_name = as_name(new_name, "new_name")
+    names = checked_names((new_name if each == name else each for each in net.nodes), "nodes")
+    for child in rules.dependents(net, name):
+        net = rules.put(net, families.with_parent_renamed(child, name, new_name))
+    nodes = dict(zip(names, net._nodes.values(), strict=True))
+    nodes[new_name] = families.at_all_steps(partial(replace, name=new_name), nodes[new_name])
+    net = scenarios.changed(net, lambda scenario: scenario.renamed_node(name, new_name))
+    return rules.with_distinct_lags(net._replace(nodes=nodes))
+
+
+def describe_node(net: Network, name: str, description: str) -> Network:
+    """Change a node's description."""
+    return rules.put(net, replace(net.node(name), description=description))
+
+
+def move(net: Network, positions: Mapping[str, Sequence[float] | None]) -> Network:
+    """Put the centres of some nodes at (x, y), with y growing downwards. None is no position."""
+    wanted = as_mapping(positions, "positions", "a mapping from node to (x, y)")
+    moved = [
+        replace(net.node(name), position=rules.checked_position(name, position))
+        for name, position in wanted.items()
+    ]
+    return rules.put(net, *moved)
+
+
+def set_static(net: Network, name: str, static: bool = True) -> Network:
+    """Make a node the same at every time step, or let it change again."""
+    name = as_name(name, "name")
+    net = rules.put(net, replace(net.node(name), static=static))
+    for node in (net.node(name), *rules.dependents(net, name)):
+        rules.check_timing(net, node)
+    return net

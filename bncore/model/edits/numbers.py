@@ -2,45 +2,77 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Self
 
 from numpy.typing import ArrayLike
 
-from bncore.model import equations, noisy
-from bncore.model.base import NetworkBase
-from bncore.model.node import Node
+from bncore.errors import BncoreError
+from bncore.model import rules
+from bncore.model.causes import noisy_max
+from bncore.model.distributions import Distribution, NoisyMax, Rule
+from bncore.model.distributions.utility import utility_rows
+from bncore.model.node import Node, unchecked
+lazy from bncore.model.network import Network
 
 
-class NumberEdits(NetworkBase):
-    def set_cpt(self, name: str, table: ArrayLike, later: bool = False) -> Self:
-        """Replace a node's probabilities or coefficients; with `later`, for later steps."""
-        node = replace(self.later(name) if later else self.node(name), table=table)  # type: ignore[arg-type]
-        return self._with(self._checked(replace(self.node(name), later=node) if later else node))
+def _at_step(net: Network, name: str, later: bool) -> Node:
+    return net.later(name) if later else net.node(name)
 
-    def with_numbers_of(self, nodes: Iterable[Node]) -> Self:
-        """Put in copies of some nodes that differ from them in their tables alone."""
-        return self._with(*map(self._checked, nodes))
 
-    def set_noisy(
-        self, name: str, causes: Sequence[ArrayLike] | None = None, leak: ArrayLike = 0
-    ) -> Self:
-        """Make a table noisy-OR or noisy-MAX. The node's last state is "absent".
+def set_cpt(
+    net: Network, name: str, table: ArrayLike | Distribution, later: bool = False
+) -> Network:
+    """Replace a node's probabilities or coefficients; with `later`, those for later steps.
 
-        For each parent, `causes` has a row per state but the last: the chance that it alone brings
-        about each of the node's states but the last. Without them, they are read off the table.
-        """
-        table = self.cpt(name)
-        node = self.node(name)
-        if causes is None:
-            own = noisy.read_off(table)
-        else:
-            own = noisy.checked(node.name, node.states, self.parent_states(name), causes, leak)
-        return self._with(self._checked(replace(node, table=noisy.table_of(own), noisy=own)))
+    `table` has an axis per parent, or a row per combination of their states with the last parent
+    changing fastest. A pandas table is read by its labels.
 
-    def set_plain(self, name: str) -> Self:
-        """Keep a noisy node's table as an ordinary one."""
-        return self._with(replace(self.node(name), noisy=None))
+    >>> net = bncore.Network().add_node("Rain").add_node("Wet", parents=["Rain"])
+    >>> net.set_cpt("Wet", [[0.9, 0.1], [0.2, 0.8]]).cpt("Wet")[0]
+    array([0.9, 0.1])
+    """
+    node = replace(_at_step(net, name, later), distribution=unchecked(table))
+    if later:
+        node = replace(net.node(name), later=node)
+    return rules.put_checked(net, node)
 
-    def set_utilities(self, name: str, values: ArrayLike) -> Self:
-        self.utilities(name)
-        return self.set_cpt(name, equations.utility_rows(name, self.parent_states(name), values))
+
+def with_numbers_of(net: Network, nodes: Iterable[Node]) -> Network:
+    """Put in copies of some nodes that differ from them in their numbers alone."""
+    return rules.put_checked(net, *nodes)
+
+
+def set_noisy(
+    net: Network,
+    name: str,
+    causes: Sequence[ArrayLike] | None = None,
+    leak: ArrayLike = 0,
+    later: bool = False,
+) -> Network:
+    """Make a node noisy-OR or noisy-MAX. Its last state is "absent".
+
+    For each parent, `causes` has a row per state but the last: the chance that it alone brings
+    about each of the node's states but the last. `leak` is that chance with no cause present.
+    Without `causes`, both are read off the table. Only these few numbers are kept.
+    """
+    node = _at_step(net, name, later)
+    if node.role != "chance" or not node.tabular:
+        raise BncoreError(
+            f'To be noisy, "{name}" must be a discrete chance node with discrete parents.'
+        )
+    if causes is None:
+        distribution = node.noisy or NoisyMax.read_off(node.table)
+    else:
+        distribution = noisy_max(rules.declaration_of(net, net.node(name), later), causes, leak)
+    return set_cpt(net, name, distribution, later)
+
+
+def set_plain(net: Network, name: str, later: bool = False) -> Network:
+    """Turn a noisy node's numbers into an ordinary table."""
+    node = _at_step(net, name, later)
+    return set_cpt(net, name, node.table, later) if isinstance(node.distribution, Rule) else net
+
+
+def set_utilities(net: Network, name: str, values: ArrayLike) -> Network:
+    """Replace a utility node's values: one per combination of its parents, the last fastest."""
+    net.utilities(name)
+    return set_cpt(net, name, utility_rows(rules.declaration_of(net, net.node(name)), values))

@@ -1,10 +1,6 @@
-"""Noisy-MAX tables (Díez 1993), of which noisy-OR is the case of two states.
+"""The causes of a noisy-MAX node, from the ways in which users give them."""
 
-The node's states run from the most severe to absent. Each parent's state, and a leak, brings about
-a state of its own accord, and the most severe of those is what happens.
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,68 +9,8 @@ from numpy.typing import ArrayLike
 from bncore.arguments import as_list, as_mapping
 from bncore.errors import BncoreError
 from bncore.model import labels
+from bncore.model.distributions import Declaration, NoisyMax
 from bncore.model.tables import ROUNDING_NOISE, Array, ParentStates
-
-Causes = tuple[tuple[tuple[float, ...], ...], ...]
-"""For each parent, a distribution per state; and then the leak's one."""
-
-
-def as_causes(parts: Iterable[ArrayLike]) -> Causes:
-    return tuple(
-        tuple(map(tuple, np.atleast_2d(np.asarray(part, np.float64)).tolist())) for part in parts
-    )
-
-
-def inert(rows: int, states: int) -> Array:
-    """Causes that bring nothing about."""
-    return np.tile(np.eye(states)[-1], (rows, 1))
-
-
-def _no_worse_than(rows: ArrayLike) -> Array:
-    return np.asarray(np.flip(np.flip(rows, -1).cumsum(axis=-1), -1))
-
-
-def _chances(no_worse: Array) -> Array:
-    return np.maximum(-np.diff(no_worse, append=0), 0)
-
-
-def table_of(causes: Causes) -> Array:
-    no_worse = _no_worse_than(causes[-1][0])
-    for part in reversed(causes[:-1]):
-        own = _no_worse_than(part)
-        no_worse = own.reshape(len(own), *[1] * (no_worse.ndim - 1), -1) * no_worse
-    return _chances(no_worse)
-
-
-def read_off(table: Array) -> Causes:
-    """From the last of the mildest rows, and those that differ from it in one parent."""
-    absent = table[..., -1].ravel().round(12)
-    idle = np.unravel_index(len(absent) - 1 - absent[::-1].argmax(), table.shape[:-1])
-    leak = np.maximum(_no_worse_than(table[idle]), 1e-300)
-    singles = (
-        np.moveaxis(table, axis, -2)[(*idle[:axis], *idle[axis + 1 :])] for axis in range(len(idle))
-    )
-    parts = (
-        np.minimum.accumulate(np.minimum(_no_worse_than(rows) / leak, 1), -1) for rows in singles
-    )
-    return as_causes([*(_chances(part).round(14) for part in parts), table[idle]])
-
-
-def without_cause(causes: Causes, place: int, shares: Sequence[float] | Array) -> Causes:
-    """What the parent did on average becomes part of the leak."""
-    leak = _chances(
-        _no_worse_than(np.asarray(shares) @ causes[place]) * _no_worse_than(causes[-1][0])
-    )
-    return as_causes([*causes[:place], *causes[place + 1 : -1], leak])
-
-
-def fits(causes: Causes, table: Array) -> bool:
-    shapes = [(size, table.shape[-1]) for size in (*table.shape[:-1], 1)]
-    sound = [(len(part), *{len(row) for row in part}) for part in causes] == shapes
-    sound = sound and all(
-        abs(p - 0.5) <= 0.5 + 1e-9 for part in causes for row in part for p in row
-    )
-    return sound and bool(np.allclose(table_of(causes), table, 0, 1e-9))
 
 
 def _for_each_parent(name: str, parents: ParentStates, causes: Any) -> list[Any]:
@@ -132,10 +68,11 @@ def _cause_by_labels(part: Any, axes: ParentStates) -> Any:
     return _without_last_state(chances, subject)
 
 
-def checked(
-    name: str, states: Sequence[str], parents: ParentStates, causes: Any, leak: ArrayLike
-) -> Causes:
+def noisy_max(declaration: Declaration, causes: Any, leak: ArrayLike) -> NoisyMax:
     """From chances that leave out the last state of the node, and perhaps that of each parent."""
+    name, states, parents = declaration
+    if declaration.inputs:
+        raise BncoreError(f'To be noisy, "{name}" must have discrete parents alone.')
     sizes = [len(own) for own in parents.values()]
     width = len(states)
     causes = _for_each_parent(name, parents, causes)
@@ -160,6 +97,5 @@ def checked(
         raise BncoreError(
             f'The chances of each cause of "{name}" must be 0 or more, and sum to at most 1.'
         )
-    return as_causes(
-        np.column_stack([part, (1 - part.sum(axis=1)).round(15).clip(0)]) for part in parts
-    )
+    rows = [np.column_stack([part, (1 - part.sum(axis=1)).round(15).clip(0)]) for part in parts]
+    return NoisyMax(rows[:-1], rows[-1][0])

@@ -3,13 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.inference.kernel.algebra import Indices
 from bncore.model.tables import Array
 
 _STATES_TO_SCAN = 12
 
 
-class Dice:
+def sample_each(weights: Array, random: np.random.Generator) -> NDArray[np.intp]:
+    """An option for each case, where each has weights of its own: [option, case]."""
+    sums = weights.cumsum(axis=0)
+    return np.asarray((random.random(weights.shape[1]) * sums[-1] >= sums[:-1]).sum(axis=0))
+
+
+class Categorical:
     """Draws from the rows of a table of weights, [row, option]."""
 
     def __init__(self, weights: Array) -> None:
@@ -23,7 +28,7 @@ class Dice:
         else:
             self._bounds = bounds.T.copy()
 
-    def roll(self, rows: Indices, random: np.random.Generator) -> NDArray[np.int16]:
+    def sample(self, rows: NDArray[np.intp], random: np.random.Generator) -> NDArray[np.int16]:
         uniform = random.random(len(rows))
         if self._depth:
             places = rows << self._depth

@@ -1,0 +1,260 @@
+"""A network by numbers, with its findings: the one form that every engine works on.
+
+Cases are an array [variable, case]. With continuous variables it holds floats, and NaN is unknown.
+Otherwise it may hold narrow integers, which are several times quicker, and then −1 is unknown.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bncore.arguments import as_names
+from bncore.errors import BncoreError
+from bncore.graph.dag import ancestral_set, topological_order
+from bncore.inference.beliefs import Table
+from bncore.inference.factors import Factor
+from bncore.inference.findings import Evidence, Findings, encode_findings
+from bncore.inference.kernel.plan import Scope
+from bncore.model.distributions import Dense, Distribution, Gaussian, Given, ProbabilityTable, Rule
+from bncore.model.network import Network
+from bncore.model.node import Node
+from bncore.model.tables import Array, log
+
+Columns = NDArray[Any] | Mapping[int, Array]
+"""For each variable concerned, its state or value in each case."""
+
+
+class Family:
+    """One variable's distribution, and the numbers of its parents."""
+
+    __slots__ = ("distribution", "inputs", "parents", "size", "switches")
+
+    def __init__(self, distribution: Distribution, parents: Scope = ()) -> None:
+        self.distribution = distribution
+        self.parents = parents
+        self.size = distribution.size
+        """0 for a continuous variable."""
+        self.switches = parents
+        """The discrete parents."""
+        self.inputs: Scope = ()
+        if not all(distribution.parent_sizes):
+            pairs = list(zip(parents, distribution.parent_sizes, strict=True))
+            self.switches = tuple(parent for parent, size in pairs if size)
+            self.inputs = tuple(parent for parent, size in pairs if not size)
+
+    @classmethod
+    def of(cls, node: Node, numbers: Mapping[str, int]) -> Family:
+        return cls(node.distribution, tuple(map(numbers.__getitem__, node.parents)))
+
+    @classmethod
+    def root(cls, row: Array, size: int) -> Family:
+        """With no parents. `row` is the states' probabilities, or the mean and the sd."""
+        return cls(ProbabilityTable.of(row) if size else Gaussian((), row))
+
+    @property
+    def dense(self) -> Dense:
+        """For fitting, which takes a network that is `tabulated`."""
+        assert isinstance(self.distribution, Dense)
+        return self.distribution
+
+    @property
+    def gaussian(self) -> Gaussian:
+        """For exact inference, which knows no other kind of continuous variable."""
+        if not isinstance(self.distribution, Gaussian):
+            raise BncoreError("This method needs continuous nodes that are linear and Gaussian.")
+        return self.distribution
+
+    def with_rows(self, rows: Array) -> Family:
+        return Family(self.dense.with_rows(rows), self.parents)
+
+    def given(self, cases: Columns, count: int) -> Given:
+        states = [cases[parent].astype(np.int16, copy=False) for parent in self.switches]
+        return Given(states, [cases[parent] for parent in self.inputs], count)
+
+
+class Compiled:
+    """The nodes are numbered in the network's order. One that is set by do() has no parents."""
+
+    def __init__(
+        self,
+        families: Sequence[Family],
+        network: Network | None = None,
+        findings: Findings | None = None,
+        helpers: Mapping[int, range] | None = None,
+    ) -> None:
+        self.families = families
+        self.network = Network() if network is None else network
+        self.findings = findings or Findings()
+        self.helpers = helpers or {}
+        """Once it is `factored`: for a node, the unnamed variables along its chain."""
+        self.sizes = tuple(family.size or 1 for family in families)
+        self.parents = {v: family.switches + family.inputs for v, family in enumerate(families)}
+        self.names = self.network.nodes
+        self.index = {name: number for number, name in enumerate(self.names)}
+
+    @classmethod
+    def of(
+        cls, net: Network, evidence: Evidence | None = None, do: Evidence | None = None
+    ) -> Compiled:
+        net.check_no_decisions()
+        index = {name: number for number, name in enumerate(net.nodes)}
+        compiled = cls([Family.of(net.node(name), index) for name in index], net)
+        return compiled if evidence is None and do is None else compiled.given(evidence, do)
+
+    @classmethod
+    def discrete(
+        cls, net: Network, evidence: Evidence | None = None, do: Evidence | None = None
+    ) -> Compiled:
+        """For a method that knows no continuous node."""
+        net.check_discrete()
+        return cls.of(net, evidence, do)
+
+    def given(self, evidence: Evidence | None, do: Evidence | None) -> Compiled:
+        return self.intervene(encode_findings(self.network, self.index, evidence, do))
+
+    def intervene(self, findings: Findings) -> Compiled:
+        """With these findings. Each forced variable loses its parents, and is certain."""
+        families = list(self.families)
+        for variable in findings.forced:
+            size = families[variable].size
+            if size:
+                row = _indicator(size, findings.states[variable])
+            else:
+                row = np.array([findings.values[variable], 0.0])
+            families[variable] = Family.root(row, size)
+        return Compiled(families, self.network, findings, self.helpers)
+
+    @cached_property
+    def factored(self) -> Compiled:
+        """The same distribution, with a chain of small tables in place of each rule."""
+        return self.with_chains(above=0)
+
+    def with_chains(self, above: int) -> Compiled:
+        """As `factored`, but only for the rules whose tables would have more cells than this."""
+        families = list(self.families)
+        helpers = {}
+        for variable, family in enumerate(self.families):
+            if isinstance(family.distribution, Rule) and self.cells(self.scopes[variable]) > above:
+                start = len(families)
+                previous: Scope = ()
+                for places, table in family.distribution.factors():
+                    parents = previous + tuple(family.switches[place] for place in places)
+                    previous = (len(families),)
+                    families.append(Family(ProbabilityTable.of(table), parents))
+                families[variable] = families.pop()
+                helpers[variable] = range(start, len(families))
+        return Compiled(families, self.network, self.findings, helpers) if helpers else self
+
+    def padded(self, cases: NDArray[Any]) -> NDArray[Any]:
+        """Cases of the named variables, with the helpers added as unknown."""
+        missing = len(self.families) - len(cases)
+        unknown = np.nan if cases.dtype.kind == "f" else -1
+        return np.pad(cases, [(0, missing), (0, 0)], constant_values=unknown) if missing else cases
+
+    @cached_property
+    def order(self) -> tuple[int, ...]:
+        """Parents first."""
+        return topological_order(self.parents)
+
+    @cached_property
+    def scopes(self) -> tuple[Scope, ...]:
+        """Each variable's parents, and then itself."""
+        return tuple((*parents, variable) for variable, parents in self.parents.items())
+
+    @cached_property
+    def is_discrete(self) -> bool:
+        return all(family.size for family in self.families)
+
+    @cached_property
+    def observed(self) -> set[int]:
+        return self.findings.observed
+
+    @cached_property
+    def fixed(self) -> dict[int, int]:
+        """The discrete variables that have one state left."""
+        single = (v for v, family in enumerate(self.families) if family.size == 1)
+        return dict.fromkeys(single, 0) | self.findings.states
+
+    @cached_property
+    def known(self) -> Array:
+        """The findings as one case."""
+        case = np.full((len(self.families), 1), np.nan)
+        for variable, value in (*self.findings.states.items(), *self.findings.values.items()):
+            case[variable] = value
+        return case
+
+    def numbers(self, names: Iterable[str]) -> Scope:
+        listed = as_names(names, "nodes")
+        numbers = tuple(self.index[self.network.node(name).name] for name in listed)
+        if len(set(numbers)) < len(numbers):
+            repeated = next(name for name in listed if listed.count(name) > 1)
+            raise BncoreError(f'"{repeated}" is listed twice. Name each node once.')
+        return numbers
+
+    def named(self, variables: Iterable[int]) -> tuple[str, ...]:
+        """The names of those that have one."""
+        return tuple(self.names[variable] for variable in variables if variable < len(self.names))
+
+    def cells(self, variables: Iterable[int]) -> int:
+        return math.prod(self.sizes[variable] for variable in variables)
+
+    def relevant(self, variables: Iterable[int] = ()) -> list[int]:
+        """Those that bear on these and on the observations; all other tables sum to 1."""
+        return sorted(ancestral_set(self.parents, [*variables, *self.observed]))
+
+    def row_numbers(self, variable: int, cases: Columns) -> NDArray[np.intp]:
+        """Each case's row in the variable's table."""
+        family = self.families[variable]
+        return family.dense.row_numbers(family.given(cases, len(cases[variable])))
+
+    def log_probability(self, variable: int, cases: Columns) -> Array:
+        """Of the variable's state or value in each case, given its parents."""
+        family = self.families[variable]
+        found = cases[variable]
+        return family.distribution.log_probability(found, family.given(cases, len(found)))
+
+    def table(self, variable: int) -> Array:
+        """P(variable | parents), in full."""
+        distribution = self.families[variable].distribution
+        if not distribution.fits_table:
+            distribution.check_table(self.names[variable])
+        return distribution.table
+
+    def tables(self) -> list[Array]:
+        return list(map(self.table, self.parents))
+
+    def finding(self, variable: int) -> Array:
+        """The likelihood of each state; all ones if there is no finding."""
+        if variable in self.findings.states:
+            return _indicator(self.sizes[variable], self.findings.states[variable])
+        return self.findings.likelihoods.get(variable, np.ones(self.sizes[variable]))
+
+    def whole_factor(self, variable: int) -> Factor:
+        """The variable's table times its finding, over its whole family."""
+        logs = log(self.table(variable))
+        if variable in self.observed:
+            logs = logs + log(self.finding(variable))
+        return Factor(self.scopes[variable], logs)
+
+    def sliced(self, factor: Factor) -> Factor:
+        """Without the variables whose state is known."""
+        if self.fixed.keys().isdisjoint(factor.scope):
+            return factor
+        index = tuple(self.fixed.get(variable, slice(None)) for variable in factor.scope)
+        scope = tuple(variable for variable in factor.scope if variable not in self.fixed)
+        return Factor(scope, np.asarray(factor.logs[index]))
+
+    def factors(self, variables: Iterable[int]) -> list[Factor]:
+        return [self.sliced(self.whole_factor(variable)) for variable in variables]
+
+    def as_table(self, factor: Factor) -> Table:
+        names = self.named(factor.scope)
+        return Table(names, tuple(self.network.node(name).states for name in names), factor.logs)
+
+
+def _indicator(size: int, state: int) -> Array:
+    return np.where(np.arange(size) == state, 1.0, 0.0)

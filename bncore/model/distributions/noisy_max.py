@@ -1,0 +1,185 @@
+"""Noisy-MAX (Díez 1993), of which noisy-OR is the case of two states.
+
+The node's states run from the most severe to absent. Each parent's state, and a leak, brings about
+a state of its own accord, and the most severe of those is what happens.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bncore import limits
+from bncore.errors import BncoreError
+from bncore.model import tables
+from bncore.model.distributions.base import Declaration, Distribution, Link
+from bncore.model.distributions.rule import Rule
+from bncore.model.distributions.table import ProbabilityTable
+from bncore.model.tables import Array
+
+_LINK_CELLS = 64
+"""A link takes as many causes as fit in a table this small, which costs no more than one would."""
+
+
+def _no_worse_than(chances: Array) -> Array:
+    """Along the last axis, the chance of each state or a milder one."""
+    return np.asarray(chances[..., ::-1].cumsum(axis=-1)[..., ::-1])
+
+
+def _worse_of(one: Array, other: Array) -> Array:
+    """Of two independent draws. Nothing is subtracted, so a tiny chance keeps its digits."""
+    chances = one * _no_worse_than(other)
+    chances[..., :-1] += other[..., :-1] * _no_worse_than(one[..., 1:])
+    return chances
+
+
+def _inert(rows: int, size: int) -> Array:
+    """Causes that bring nothing about."""
+    chances = np.zeros((rows, size))
+    chances[:, -1] = 1
+    return chances
+
+
+class NoisyMax(Rule):
+    key = "noisy"
+    title = "noisy-OR or noisy-MAX"
+
+    def __init__(self, causes: Iterable[Array], leak: Array) -> None:
+        self.causes = tuple(map(tables.frozen, causes))
+        """For each parent, [its state, the state that it brings about]."""
+        self.leak = tables.frozen(leak)
+        super().__init__(tuple(map(len, self.causes)), len(leak))
+
+    @classmethod
+    def read_off(cls, table: Array) -> Self:
+        """From the last of a table's mildest rows, and those that differ from it in one parent."""
+        absent = table[..., -1].ravel().round(12)
+        idle = np.unravel_index(len(absent) - 1 - absent[::-1].argmax(), table.shape[:-1])
+        leak = table[idle].copy()
+        causes = []
+        for axis in range(len(idle)):
+            alone = np.moveaxis(table, axis, -2)[idle[:axis] + idle[axis + 1 :]]
+            no_worse = _no_worse_than(alone) / np.maximum(_no_worse_than(leak), 1e-300)
+            no_worse = np.minimum.accumulate(np.minimum(no_worse, 1), axis=-1)
+            causes.append(np.maximum(-np.diff(no_worse, append=0), 0).round(14))
+        return cls(causes, leak)
+
+    def checked(self, declaration: Declaration) -> Self:
+        name = declaration.name
+        size = len(declaration.states)
+        shapes = [(rows, size) for rows in (*declaration.parent_sizes, 1)]
+        if [part.shape for part in self.numbers] != shapes:
+            raise BncoreError(
+                f'"{name}" is noisy, so it needs discrete parents, and a row of {size} number(s) '
+                "for each state of each, and for the leak."
+            )
+        self.check_size(name, self.parent_sizes)
+        if not self.is_sound:
+            raise BncoreError(
+                f'The chances of each cause of "{name}" must be 0 or more, and sum to 1.'
+            )
+        return self
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether each of its rows is a distribution."""
+        rows = np.concatenate(self.numbers)
+        is_in_range = rows.min() >= 0 and rows.max() <= 1 + 1e-9
+        return bool(is_in_range and np.abs(rows.sum(axis=1) - 1).max() <= 1e-8)
+
+    def check_size(self, name: str, parent_sizes: Sequence[int]) -> None:
+        tables.check_shape(name, (sum(parent_sizes) + 1, self.size))
+        if self.size**2 * max(parent_sizes, default=1) > limits.TABLE_CELLS:
+            # A link of the chain would itself be too large.
+            super().check_size(name, parent_sizes)
+
+    @property
+    def numbers(self) -> Sequence[Array]:
+        return (*self.causes, self.leak[None])
+
+    @property
+    def free_parameters(self) -> int:
+        # Each parent has a state in which it does nothing.
+        rows = sum(self.parent_sizes) - len(self.parent_sizes) + 1
+        return rows * (self.size - 1)
+
+    def probabilities(self, states: Sequence[NDArray[Any]]) -> Array:
+        chances = self.leak
+        for cause, own in zip(self.causes, states, strict=True):
+            chances = _worse_of(chances, cause.take(own, axis=0))
+        return chances
+
+    def factors(self) -> list[Link]:
+        """Each link gives the worst that the leak and the causes so far have brought about."""
+        groups: list[list[int]] = [[]]
+        cells = self.size
+        for place, size in enumerate(self.parent_sizes):
+            if groups[-1] and cells * max(size, 2) > max(_LINK_CELLS, self.size**3):
+                groups.append([])
+                cells = self.size**2
+            groups[-1].append(place)
+            cells *= max(size, 2)
+        first, *others = groups
+        links = [Link(first, NoisyMax((self.causes[n] for n in first), self.leak).table)]
+        for group in others:
+            causes = [np.eye(self.size), *(self.causes[n] for n in group)]
+            links.append(Link(group, NoisyMax(causes, _inert(1, self.size)[0]).table))
+        return links
+
+    def depends_on(self, place: int) -> bool:
+        cause = self.causes[place]
+        return bool((cause != cause[0]).any())
+
+    def with_parent(self, size: int) -> Distribution:
+        if not size:
+            return super().with_parent(size)
+        return NoisyMax([*self.causes, _inert(size, self.size)], self.leak)
+
+    def without_parent(self, place: int, belief: Array | None) -> Distribution:
+        """What the parent did on average becomes part of the leak."""
+        causes = list(self.causes)
+        gone = causes.pop(place)
+        if not gone[:, :-1].any():
+            return NoisyMax(causes, self.leak)
+        return NoisyMax(causes, _worse_of(self.leak, np.average(gone, axis=0, weights=belief)))
+
+    def with_parent_order(self, places: Sequence[int]) -> Distribution:
+        return NoisyMax((self.causes[place] for place in places), self.leak)
+
+    def with_parent_states(self, place: int, sources: Sequence[int]) -> Distribution:
+        causes = list(self.causes)
+        causes[place] = causes[place].take(sources, axis=0)
+        return NoisyMax(causes, self.leak)
+
+    def with_states(self, sources: Sequence[int | None]) -> Distribution:
+        """It stays noisy while the states that can be brought about keep their order.
+
+        Where one of those goes, only a table can share out its probability row by row. With too
+        many causes for a table, each cause shares out its own.
+        """
+        in_use = np.flatnonzero(np.concatenate(self.numbers).any(axis=0)).tolist()
+        kept = [source for source in sources if source in in_use]
+        is_in_order = kept == [state for state in in_use if state in kept]
+        if not is_in_order or (kept != in_use and self.fits_table):
+            return super().with_states(sources)
+        parts = []
+        for part in self.numbers:
+            restated = ProbabilityTable.of(part).with_states(sources).table
+            # A row that brought about nothing else must not begin to.
+            restated[~part[:, kept].any(axis=1)] = _inert(1, len(sources))
+            parts.append(restated)
+        return NoisyMax(parts[:-1], parts[-1][0])
+
+    def to_json(self) -> Any:
+        return [part.tolist() for part in self.numbers]
+
+    @classmethod
+    def from_json(cls, value: Sequence[ArrayLike]) -> Self:
+        try:
+            *causes, (leak,) = (np.array(part, np.float64, ndmin=2) for part in value)
+        except ValueError:
+            raise BncoreError(
+                '"noisy" needs equally long rows for each parent, and then one for the leak.'
+            ) from None
+        return cls(causes, leak)
