@@ -10,7 +10,7 @@ from bncore.errors import (
     NeedsDiscreteError,
 )
 from bncore.formats import read_network, write_network
-from bncore.inference.beliefs import Beliefs
+from bncore.inference.beliefs import Approximation, Beliefs, Density, Explanation
 from bncore.inference.exact.engine import Engine
 from bncore.inference.interventions import intervention_caveat
 from bncore.inference.sampling.forward import sample
@@ -18,22 +18,23 @@ from bncore.model.network import Network, from_networkx
 from bncore.model.node import Node
 from bncore.watch import Watch
 lazy from bncore.data.read.tables import read_table
-lazy from bncore.decisions.information import sweep, value_of_information
-lazy from bncore.decisions.solution import Solution, decide
+lazy from bncore.decisions.information import Sweep, sweep, value_of_information
+lazy from bncore.decisions.policy import Policy
+lazy from bncore.decisions.solution import Outcomes, Solution, decide
 lazy from bncore.graph.separation import (
     d_connected,
     d_separated,
     implied_independences,
     markov_blanket,
 )
-lazy from bncore.inference.analysis.influence import explain
-lazy from bncore.inference.analysis.information import mutual_information
-lazy from bncore.inference.analysis.relevance import relevant_part
-lazy from bncore.inference.analysis.sensitivity import sensitivity
-lazy from bncore.inference.approximation import approximate, infer, race
-lazy from bncore.inference.textbook.elimination import eliminate_variables
-lazy from bncore.inference.textbook.junction import junction_tree
-lazy from bncore.inference.textbook.messages import propagate
+lazy from bncore.inference.analysis.influence import Reasons, explain
+lazy from bncore.inference.analysis.information import Information, mutual_information
+lazy from bncore.inference.analysis.relevance import Part, relevant_part
+lazy from bncore.inference.analysis.sensitivity import Sensitivity, sensitivity
+lazy from bncore.inference.approximation import Race, approximate, infer, race
+lazy from bncore.inference.textbook.elimination import Eliminated, eliminate_variables
+lazy from bncore.inference.textbook.junction import JunctionTree, junction_tree
+lazy from bncore.inference.textbook.messages import Propagation, propagate
 lazy from bncore.learning.continuous.recasting import discretise, make_continuous
 lazy from bncore.learning.credible.beliefs import Credible, credible_interval
 lazy from bncore.learning.independence import PermutationTest, permutation_test
@@ -43,33 +44,49 @@ lazy from bncore.learning.structure.learner import Learned, learn
 lazy from bncore.learning.validation.comparison import compare
 lazy from bncore.learning.validation.evaluation import Evaluation, Residuals, cross_validate
 lazy from bncore.learning.validation.stability import Stability, bootstrap
-lazy from bncore.temporal.particles import particle_filter, sample_sequences
+lazy from bncore.temporal.particles import Particles, particle_filter, sample_sequences
 lazy from bncore.temporal.slices import unroll
 lazy from bncore.temporal.timeline import Timeline
-lazy from bncore.temporal.tracking import Tracker, most_probable_path, smooth, track
+lazy from bncore.temporal.tracking import Path, Tracker, most_probable_path, smooth, track
 
 __version__ = "0.2.0.dev0"
 
 __all__ = [
+    "Approximation",
     "Beliefs",
     "BncoreError",
     "BncoreWarning",
     "Column",
     "Credible",
     "CycleError",
+    "Density",
+    "Eliminated",
     "Engine",
     "Evaluation",
+    "Explanation",
     "Fitted",
     "ImpossibleEvidenceError",
+    "Information",
+    "JunctionTree",
     "Learned",
     "LimitError",
     "NeedsDiscreteError",
     "Network",
     "Node",
+    "Outcomes",
+    "Part",
+    "Particles",
+    "Path",
     "PermutationTest",
+    "Policy",
+    "Propagation",
+    "Race",
+    "Reasons",
     "Residuals",
+    "Sensitivity",
     "Solution",
     "Stability",
+    "Sweep",
     "Timeline",
     "Tracker",
     "Watch",

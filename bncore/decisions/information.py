@@ -68,6 +68,8 @@ class Switch(NamedTuple):
 
 
 class Sweep(NamedTuple):
+    """What `sweep` found. `switches` are the points at which the best option changes."""
+
     value: float
     """The probability as the network has it."""
     points: Array
@@ -76,6 +78,10 @@ class Sweep(NamedTuple):
     best: Array
     """That of the best policy, which may use what the decision knows."""
     switches: list[Switch]
+
+    def __repr__(self) -> str:
+        switches = ", ".join(f"{each.at:.4g}" for each in self.switches) or "no point"
+        return f"<Sweep from {self.value:.4g}: the best option changes at {switches}>"
 
 
 @checked

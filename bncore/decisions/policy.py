@@ -44,12 +44,14 @@ class Policy(Mapping[tuple[str, ...], str]):
 
     @classmethod
     def fixed(cls, decision: Node, option: int) -> Policy:
+        """That of a decision which is committed to one option."""
         policy = cls(decision, [], np.arange(len(decision.states)) == option, np.array(True))
         policy.committed = True
         return policy
 
     @classmethod
     def of(cls, compiled: Compiled, choice: Choice) -> Policy:
+        """From what each option is worth, leaving out the nodes that change no choice."""
         (*scope, decision), values = choice.utilities
         best = tied_with_best(values)
         possible = np.ones(values.shape[:-1], dtype=bool)
@@ -125,6 +127,7 @@ class Policy(Mapping[tuple[str, ...], str]):
             )
 
     def sentences(self) -> Iterator[str]:
+        """Each of the rules in words."""
         for condition, option in self.rules():
             when = " and ".join(
                 f"{node} is {' or '.join(states)}" for node, states in condition.items()

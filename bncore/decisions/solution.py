@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from bncore.inference.factors import product
 from bncore.inference.findings import Evidence
 from bncore.inference.sampling.forward import Sampler
 from bncore.model.network import Network
-from bncore.model.node import node_names
+from bncore.model.node import node_names, unchecked
 from bncore.model.tables import Array, tally
 
 _MOST_OUTCOMES = 2_000_000
@@ -29,10 +30,15 @@ _SAMPLES = 100_000
 
 
 class Outcomes(NamedTuple):
+    """Each total utility that can arise, with its probability."""
+
     totals: Array
     probabilities: Array
     samples: int
     """0 if this is exact. With very many outcomes, it is estimated from so many samples."""
+
+    def __repr__(self) -> str:
+        return f"<Outcomes: {len(self.totals):,} from {self.totals[0]:g} to {self.totals[-1]:g}>"
 
 
 class _Policies(ByName[Policy]):
@@ -45,6 +51,8 @@ class _Policies(ByName[Policy]):
 
 
 class Solution:
+    """What `decide` found. `expected_utility` is that of following the best policies."""
+
     def __init__(self, net: Network, evidence: Evidence | None, do: Evidence | None) -> None:
         self.diagram = diagram = Diagram(net, evidence, do)
         self.expected_utility, self.log_evidence, self._choices = solve(diagram)
@@ -70,8 +78,10 @@ class Solution:
         """An ordinary network in which each decision follows its policy."""
         chance = self.diagram.compiled.network
         followed = {
-            name: chance.node(name).with_numbers(
-                np.eye(len(own.options))[own.best.argmax(axis=-1)], parents=own.given
+            name: replace(
+                chance.node(name),
+                distribution=unchecked(np.eye(len(own.options))[own.best.argmax(axis=-1)]),
+                parents=own.given,
             )
             for name, own in self.policy.items()
         }
@@ -161,6 +171,12 @@ def decide(
 
     A finding on a decision commits to that option. `order` lists decisions from first to last,
     where the arcs leave that open.
+
+    >>> net = bncore.Network().add_node("Rain", table=[0.3, 0.7]).add_decision("Umbrella")
+    >>> net = net.add_utility("Comfort", ["Rain", "Umbrella"], [70, 0, 80, 100])
+    >>> bncore.decide(net)
+    Expected utility 77
+    Umbrella: Choose “yes”.
     """
     order = node_names(
         as_list(order, "order", "given as a list of decisions"), "decisions in order"

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from bncore.model import tables
 from bncore.model.coding import Coding
 from bncore.model.distributions import Rule
 from bncore.model.network import Network
-from bncore.model.node import UNSET, Node, Position, Role, checked_names
+from bncore.model.node import UNSET, Node, Position, Role, checked_names, unchecked
 from bncore.model.tables import Array, ParentStates
 
 _POSITION = re.compile(r"position\s*=\s*\(\s*(-?\d++\.?\d*)\s*,\s*(-?\d++\.?\d*)\s*\)")
@@ -64,7 +65,7 @@ def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Op
             row = tables.row_name(node.name, given, int(off[0]))
             text = f"{row} summed to {sums[off[0]]:g} and was rescaled to 1{others}."
             notes.append(Note(text, Gravity.RESCALED))
-        repaired.append(node.with_numbers(table))
+        repaired.append(replace(node, distribution=unchecked(table)))
     return Opened(Network(repaired, name, description), notes)
 
 
@@ -171,7 +172,7 @@ class Sketch:
             numbers = np.pad(self.rows(name, parents, numbers), [(0, 0), (0, 1)])
         else:
             numbers = self.rows(name, parents, numbers)
-        self.nodes[name] = node.with_numbers(numbers, parents=tuple(parents))
+        self.nodes[name] = replace(node, distribution=unchecked(numbers), parents=tuple(parents))
 
     def leave_blank(self, name: str, parents: Sequence[str]) -> None:
         self.define(name, parents, UNSET)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bncore.arguments import as_choice
 from bncore.calls import checked
-from bncore.errors import BncoreError, BncoreWarning, LimitError
+from bncore.errors import BncoreError, BncoreWarning, LimitError, counted
 from bncore.inference.beliefs import METHODS, Beliefs
 from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
@@ -34,9 +34,9 @@ def approximate(
     evidence: Evidence | None = None,
     method: str = "likelihood-weighting",
     samples: int = 10_000,
-    seed: int | None = None,
-    do: Evidence | None = None,
+    seed: int | None = 0,
     *,
+    do: Evidence | None = None,
     clusters: Iterable[Iterable[str]] | None = None,
     max_iterations: int = _MOST_ITERATIONS,
     watch: Watch | None = None,
@@ -45,6 +45,14 @@ def approximate(
 
     Samplers use `samples` and `seed`; the others `max_iterations`. Structured mean field takes
     `clusters` of nodes, or finds its own. A reason for distrust is also a BncoreWarning.
+
+    `method` is "forward", "rejection", "likelihood-weighting", "gibbs", "loopy", "mean-field" or
+    "structured-mean-field".
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> beliefs = bncore.approximate(net, {"Wet grass": "yes"}, "gibbs")
+    >>> round(beliefs["Rain"]["yes"], 1), beliefs.exact
+    (0.7, False)
     """
     beliefs = estimate(net, evidence, do, method, samples, seed, max_iterations, clusters, watch)
     if beliefs.approximation and beliefs.approximation.warning:
@@ -137,9 +145,14 @@ class Lap(NamedTuple):
 
 
 class Race(NamedTuple):
+    """What `race` found. `laps` has, for each method, its beliefs and seconds at rising efforts."""
+
     laps: dict[str, list[Lap]]
     failures: dict[str, str]
     """Why a method gave no answer even at its greatest effort."""
+
+    def __repr__(self) -> str:
+        return f"<Race of {counted(len(self.laps), 'method')}; {len(self.failures)} gave no answer>"
 
 
 @checked
@@ -149,7 +162,7 @@ def race(
     do: Evidence | None = None,
     methods: Iterable[str] | None = None,
     samples: int = 30_000,
-    seed: int = 0,
+    seed: int | None = 0,
     watch: Watch | None = None,
 ) -> Race:
     """Run each method afresh at rising efforts, up to `samples` or until it converges."""

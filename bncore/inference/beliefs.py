@@ -17,6 +17,7 @@ from bncore.model.node import Node
 from bncore.model.tables import Array, frozen
 
 FEW_SAMPLES = 100
+_NODES_SHOWN = 40
 METHODS = {
     "forward": "forward sampling",
     "rejection": "rejection sampling",
@@ -29,7 +30,7 @@ METHODS = {
 
 
 class Distribution(dict[str, float]):
-    """One node's probability for each of its states."""
+    """One node's belief: a mapping from each of its states to a probability."""
 
     def __init__(self, node: Node, probabilities: Iterable[float]) -> None:
         super().__init__(zip(node.states, probabilities, strict=True))
@@ -45,14 +46,17 @@ class Distribution(dict[str, float]):
 
     @property
     def mean(self) -> float:
+        """Of a continuous node."""
         return self._moment("mean")
 
     @property
     def sd(self) -> float:
+        """The standard deviation of a continuous node."""
         return self._moment("sd")
 
     @property
     def variance(self) -> float:
+        """Of a continuous node."""
         return self.sd**2
 
 
@@ -71,6 +75,7 @@ class Density(Distribution):
         return self.mixture.pdf(np.asarray(values, dtype=np.float64))
 
     def cdf(self, values: ArrayLike) -> Array:
+        """The probability of each of these values or less."""
         return self.mixture.cdf(np.asarray(values, dtype=np.float64))
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
@@ -119,9 +124,15 @@ class Approximation:
         name = METHODS.get(self.method, self.method)
         return f"Approximate, by {name}: {effort}. {self.warning}".strip()
 
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
 
 class Beliefs(Mapping[str, Distribution]):
-    """Every node's distribution given the findings: `beliefs["Rain"]["yes"]`."""
+    """Every node's belief given the findings: `beliefs["Rain"]["yes"]`.
+
+    `log_evidence` is ln P(evidence). `approximation` is None if the beliefs are exact.
+    """
 
     def __init__(
         self,
@@ -166,6 +177,7 @@ class Beliefs(Mapping[str, Distribution]):
 
     @property
     def exact(self) -> bool:
+        """Whether no approximation went into them."""
         return self.approximation is None
 
     @property
@@ -208,8 +220,10 @@ class Beliefs(Mapping[str, Distribution]):
     def __repr__(self) -> str:
         lines = [
             f"  {name}: " + ", ".join(f"{state} {p:.4g}" for state, p in self[name].items())
-            for name in self
+            for name in itertools.islice(self, _NODES_SHOWN)
         ]
+        if len(self) > _NODES_SHOWN:
+            lines.append(f"  and {len(self) - _NODES_SHOWN:,} more, which to_frame() lists")
         return "\n".join([f"Beliefs. {self.approximation or 'Exact.'}", *lines])
 
 
@@ -235,6 +249,7 @@ class Table:
         return math.exp(self.logs[tuple(map(tuple.index, self.states, listed, strict=True))])
 
     def to_series(self) -> pd.Series:
+        """One row for each combination of states."""
         index = pd.MultiIndex.from_product(self.states, names=self.nodes) if self.nodes else None
         return pd.Series(self.values.ravel(), index)
 
@@ -252,4 +267,9 @@ class Explanation:
 
     @property
     def probability(self) -> float:
+        """P(states | evidence)."""
         return math.exp(self.log_probability)
+
+    def __repr__(self) -> str:
+        states = (f"{node} = {state}" for node, state in self.states.items())
+        return f"<Explanation of probability {self.probability:.4g}: {quoted(states)}>"

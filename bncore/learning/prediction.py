@@ -76,6 +76,10 @@ def predict(
     Blanks and absent columns are unobserved, and the target's own column is ignored. An impossible
     row gets no prediction, nor does one with an unknown value that could affect it; `problem` says
     why. Other unknown values, and those that go to a node's pool, are a BncoreWarning.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> list(bncore.predict(net, bncore.sample(net, 10, seed=0), "Rain").columns)
+    ['predicted Rain', 'P(Rain = yes)', 'P(Rain = no)', 'problem']
     """
     predictions, notes = predictions_and_notes(net, table, target, watch)
     for note in notes:

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bncore import limits
@@ -129,10 +129,6 @@ class Node:
     def depends_on(self, parent: str) -> bool:
         """Whether its numbers differ with that parent."""
         return self.distribution.depends_on(self.parents.index(parent))
-
-    def with_numbers(self, numbers: object, **changes: Any) -> Node:
-        """A copy with plain numbers for its distribution, for a network to check."""
-        return replace(self, distribution=unchecked(numbers), **changes)
 
     def equations(self, row: int = 0) -> list[str]:
         """One row of coefficients in words: a line if it is continuous, or else one per state."""

@@ -40,6 +40,7 @@ class Timeline(Sequence[Beliefs]):
 
     @property
     def exact(self) -> bool:
+        """Whether no approximation went into them."""
         return not self.approximations
 
     @property

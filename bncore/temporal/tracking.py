@@ -9,7 +9,7 @@ import numpy as np
 
 from bncore.arguments import ByName, as_whole
 from bncore.calls import checked
-from bncore.errors import NotExactError
+from bncore.errors import NotExactError, counted
 from bncore.inference.beliefs import Beliefs
 from bncore.inference.findings import Evidence
 from bncore.model.network import Network
@@ -36,7 +36,15 @@ def solver(slices: Slices, steps: Steps, watch: Watch | None = None) -> Chain | 
 
 @checked
 def track(net: Network, findings: Sequence, ahead: int = 0, watch: Watch | None = None) -> Timeline:
-    """Filtering: each step's beliefs given the findings up to it. `ahead` adds a forecast."""
+    """Filtering: each step's beliefs given the findings up to it. `ahead` adds a forecast.
+
+    `findings` has a mapping for each step, as `Engine.query` takes one.
+
+    >>> net = bncore.read_network("assets/examples/umbrella-world.bn.json")
+    >>> timeline = bncore.track(net, [{"Umbrella": "yes"}, {"Umbrella": "yes"}])
+    >>> round(timeline[1]["Rain"]["yes"], 3)
+    0.883
+    """
     slices = Slices(net)
     method = solver(slices, slices.encode(findings, ahead), watch)
     if isinstance(method, Kalman):
@@ -50,7 +58,7 @@ def track(net: Network, findings: Sequence, ahead: int = 0, watch: Watch | None 
 def smooth(
     net: Network, findings: Sequence, ahead: int = 0, watch: Watch | None = None
 ) -> Timeline:
-    """Each step's beliefs given all the findings, later ones too."""
+    """Each step's beliefs given all the findings, later ones too. Arguments are as in `track`."""
     slices = Slices(net)
     method = solver(slices, slices.encode(findings, ahead), watch)
     if isinstance(method, Kalman):
@@ -63,6 +71,8 @@ def smooth(
 
 
 class Path(NamedTuple):
+    """The most probable states of a whole sequence."""
+
     states: list[dict[str, str | float]]
     """For each step."""
     log_probability: float
@@ -70,7 +80,11 @@ class Path(NamedTuple):
 
     @property
     def probability(self) -> float:
+        """P(its discrete states | findings)."""
         return math.exp(self.log_probability)
+
+    def __repr__(self) -> str:
+        return f"<Path of {counted(len(self.states), 'step')}, probability {self.probability:.4g}>"
 
 
 @checked

@@ -7,7 +7,7 @@ import numpy as np
 
 from bncore.calls import checked
 from bncore.data.literals import percent
-from bncore.errors import BncoreError, ImpossibleEvidenceError
+from bncore.errors import BncoreError, ImpossibleEvidenceError, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.graph.separation import Flow, Trail
 from bncore.inference.analysis.relevance import flow_of
@@ -46,11 +46,17 @@ class Influence:
 
 @dataclass(frozen=True)
 class Reasons:
+    """What `explain` found: the target's belief before and after, and each finding's part."""
+
     target: str
     prior: Distribution
     belief: Distribution
     influences: list[Influence]
     """The strongest first."""
+
+    def __repr__(self) -> str:
+        findings = quoted((each.finding for each in self.influences), 3) or "no finding"
+        return f"<Reasons for {self.target!r}: {findings}>"
 
 
 def check_open(compiled: Compiled, target: str) -> int:
@@ -166,7 +172,13 @@ def explain(
     do: Evidence | None = None,
     watch: Watch | None = None,
 ) -> Reasons:
-    """Each finding's part in the target's belief, found by leaving it out."""
+    """Each finding's part in the target's belief, found by leaving it out.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> reasons = bncore.explain(net, "Rain", {"Wet grass": "yes"})
+    >>> round(reasons.influences[0].shift, 2)
+    0.21
+    """
     compiled = Compiled.discrete(net, evidence, do)
     watch = watch or Watch()
     check_open(compiled, target)

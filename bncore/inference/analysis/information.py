@@ -6,6 +6,7 @@ import numpy as np
 
 from bncore.arguments import ByName
 from bncore.calls import checked
+from bncore.errors import quoted
 from bncore.inference.analysis.influence import check_open
 from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
@@ -16,10 +17,15 @@ from bncore.watch import Watch
 
 
 class Information(NamedTuple):
+    """What `mutual_information` found."""
+
     entropy: float
     """The target's uncertainty now, in bits."""
     bits: dict[str, float]
     """How much of it observing each open node would remove on average, most first."""
+
+    def __repr__(self) -> str:
+        return f"<Information: {self.entropy:.3g} bits; most from {quoted(self.bits, 3) or 'none'}>"
 
 
 def _entropy(chances: Array) -> float:
@@ -34,7 +40,14 @@ def mutual_information(
     do: Evidence | None = None,
     watch: Watch | None = None,
 ) -> Information:
-    """I(target; X) = H(X) − H(X | target), so one query per state of the target serves every X."""
+    """How much observing each other node would tell about the target.
+
+    I(target; X) = H(X) − H(X | target), so one query per state of the target serves every X.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> next(iter(bncore.mutual_information(net, "Rain").bits))
+    'Cloudy'
+    """
     compiled = Compiled.discrete(net, evidence, do)
     engine = Engine(net)
     watch = watch or Watch()

@@ -1,5 +1,6 @@
 """The part of a network that bears on one node."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from bncore.calls import checked
@@ -7,6 +8,7 @@ from bncore.graph.separation import Flow, parents_of
 from bncore.inference.compiled import Compiled
 from bncore.inference.findings import Evidence
 from bncore.model.network import Network
+from bncore.model.node import unchecked
 
 
 def flow_of(compiled: Compiled, without: str | None = None) -> Flow:
@@ -20,6 +22,8 @@ def flow_of(compiled: Compiled, without: str | None = None) -> Flow:
 
 
 class Part(NamedTuple):
+    """A smaller network, with the findings that fall within it."""
+
     network: Network
     evidence: Evidence
     do: Evidence
@@ -40,7 +44,12 @@ def relevant_part(
     compiled = Compiled.discrete(net, evidence, do)
     tabled, border = relevant_nodes(flow_of(compiled), net.node(target).name)
     nodes = [
-        net.node(name).with_numbers(compiled.finding(number), parents=(), unconfirmed=())
+        replace(
+            net.node(name),
+            distribution=unchecked(compiled.finding(number)),
+            parents=(),
+            unconfirmed=(),
+        )
         if name in border or number in compiled.findings.forced
         else net.node(name)
         for number, name in enumerate(compiled.names)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bncore.calls import checked
-from bncore.errors import BncoreError
+from bncore.errors import BncoreError, quoted
 from bncore.inference.analysis.influence import check_open
 from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import check_possible
@@ -42,9 +42,15 @@ class Entry(NamedTuple):
 
 
 class Sensitivity(NamedTuple):
+    """What `sensitivity` found. `answer` is the probability as the network has it."""
+
     answer: float
     entries: list[Entry]
     """Those that move the answer most, first."""
+
+    def __repr__(self) -> str:
+        entries = quoted(map(str, self.entries), 3) or "no entry"
+        return f"<Sensitivity of {self.answer:.4g}: most to {entries}>"
 
 
 class CellShares:
@@ -88,6 +94,10 @@ def sensitivity(
 
     Odds treat 0.001 and 0.999 alike, and leave a certainty certain. In a row of two states, only
     the first is listed: the second is its mirror image.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> print(bncore.sensitivity(net, "Rain", "yes").entries[0])
+    P(Cloudy = yes)
     """
     if not 1 < factor < math.inf:
         raise BncoreError("The factor must be a number above 1.")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bncore import limits
 from bncore.inference.factors import Factor
 from bncore.inference.kernel.contraction import Contraction
 from bncore.model.tables import Array
@@ -31,6 +32,9 @@ def summed_out(
         pieces.append((variables, members))
     for variables, members in pieces:
         border = tuple(sorted({v for factor in members for v in factor.scope} - variables))
+        cells = math.prod(sizes[variable] for variable in border)
+        subject = "The table over the nodes that are linked through others"
+        limits.check(cells, limits.QUERY_BYTES // 8, subject, "cells", "Ask about fewer nodes.")
         result.append(Factor(border, Contraction(members, sizes, border).total))
     return result
 
@@ -55,8 +59,8 @@ def ranked_states(
 
     def maximised(allowed: dict[int, Array]) -> Contraction:
         watch.check()
-        limits = [Factor((variable,), allowed[variable]) for variable in variables]
-        return Contraction([*factors, *limits], sizes, maximise=True)
+        restrictions = [Factor((variable,), allowed[variable]) for variable in variables]
+        return Contraction([*factors, *restrictions], sizes, maximise=True)
 
     def region(allowed: dict[int, Array], best: dict[int, int], found: Contraction) -> _Region:
         watch.check()

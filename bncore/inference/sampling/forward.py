@@ -1,7 +1,7 @@
 """Drawing cases from a network, parents first, for many samples at once."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from bncore.calls import checked
 from bncore.inference.compiled import Compiled
 from bncore.model.network import Network
 from bncore.model.tables import Array, log
+from bncore.watch import Watch
 
 BLOCK = 2**15  # Samples at a time: each node's working arrays then stay in the cache.
 
@@ -129,11 +130,11 @@ def sample(
     net: Network,
     rows: int,
     seed: int | None = None,
-    on_progress: Callable[[float], None] | None = None,
+    watch: Watch | None = None,
 ) -> pd.DataFrame:
     """Independent cases drawn from the network: one column per node, categorical or of numbers.
 
-    The same `seed` gives the same rows. `on_progress` is called with the share that is done.
+    The same `seed` gives the same rows. With none, each call gives new ones.
 
     >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
     >>> bncore.sample(net, 1000, seed=0).shape
@@ -141,11 +142,12 @@ def sample(
     """
     random = generator(net, rows, seed, least=0, of="rows")
     sampler = Sampler(Compiled.of(net), random)
+    watch = watch or Watch()
     cases = sampler.empty(rows)
     for start in range(0, rows, BLOCK):
         sampler.draw(cases[:, start : start + BLOCK], sampler.compiled.order)
-        if on_progress:
-            on_progress(start / rows)
+        watch.check()
+        watch.report(start / rows, "Sampling")
     return as_frame(net, cases)
 
 

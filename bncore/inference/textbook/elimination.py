@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bncore import limits
 from bncore.calls import checked
-from bncore.errors import BncoreError
+from bncore.errors import BncoreError, counted
 from bncore.graph.triangulation import moral_graph
 from bncore.inference.beliefs import Table
 from bncore.inference.compiled import Compiled
@@ -29,6 +29,8 @@ class Reduction(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Eliminated:
+    """What variable elimination did. `belief` is the answer."""
+
     factors: list[Table]
     """Each node's table with the findings entered, and then each step's result."""
     steps: list[Reduction]
@@ -38,11 +40,17 @@ class Eliminated:
 
     @property
     def order(self) -> list[str]:
+        """The nodes in the order in which they were summed out."""
         return [step.node for step in self.steps if step.node is not None]
 
     @property
     def multiplications(self) -> int:
+        """What all the steps cost together."""
         return sum(step.multiplications for step in self.steps)
+
+    def __repr__(self) -> str:
+        cost = counted(self.multiplications, "multiplication")
+        return f"<Eliminated {counted(len(self.order), 'node')} in {cost}>"
 
 
 @checked
@@ -53,7 +61,14 @@ def eliminate_variables(
     do: Evidence | None = None,
     order: Sequence[str] = (),
 ) -> Eliminated:
-    """The nodes in `order` go first, and the rest in a cheap order."""
+    """One node's belief by variable elimination, with every step (Zhang and Poole 1994).
+
+    The nodes in `order` go first, and the rest in a cheap order.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> bncore.eliminate_variables(net, "Rain", {"Wet grass": "yes"}, order=["Sprinkler"]).order
+    ['Sprinkler', 'Cloudy']
+    """
     Engine(net).check_possible(evidence, do)
     compiled = Compiled.discrete(net, evidence, do)
     (kept,) = compiled.numbers([target])

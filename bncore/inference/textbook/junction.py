@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from bncore import limits
 from bncore.calls import checked
-from bncore.errors import LimitError
+from bncore.errors import LimitError, counted
 from bncore.graph.triangulation import Elimination, eliminate, moral_graph
 from bncore.inference.beliefs import Table
 from bncore.inference.compiled import Compiled
@@ -46,6 +46,8 @@ class Passage(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class JunctionTree:
+    """Each stage of building a junction tree and passing messages. `beliefs` has one per clique."""
+
     marriages: dict[str, list[Edge]]
     """For each child, the edges added between its parents."""
     removals: list[Removal]
@@ -56,6 +58,10 @@ class JunctionTree:
     """The clique that takes each node's table."""
     passages: list[Passage]
     beliefs: list[Table]
+
+    def __repr__(self) -> str:
+        largest = max(map(len, self.cliques), default=0)
+        return f"<JunctionTree of {counted(len(self.cliques), 'clique')}, the largest of {largest}>"
 
 
 def cheap_elimination(compiled: Compiled, moral: dict[int, set[int]]) -> Elimination:
@@ -75,9 +81,17 @@ def cheap_elimination(compiled: Compiled, moral: dict[int, set[int]]) -> Elimina
 def junction_tree(
     net: Network, evidence: Evidence | None = None, do: Evidence | None = None
 ) -> JunctionTree:
+    """Build and calibrate a junction tree, keeping every step (Lauritzen and Spiegelhalter 1988).
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> bncore.junction_tree(net)
+    <JunctionTree of 2 cliques, the largest of 3>
+    """
     Engine(net).check_possible(evidence, do)
     compiled = Compiled.discrete(net, evidence, do)
     names = compiled.names
+    for name in names:
+        net.node(name).distribution.check_table(name)
     families = [(*own, node) for node, own in compiled.parents.items()]
     edges = {frozenset((parent, own[-1])) for own in families for parent in own[:-1]}
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from bncore.arguments import as_choice
 from bncore.calls import checked
+from bncore.errors import counted
 from bncore.graph.separation import find_loop, parents_of
 from bncore.inference.beliefs import Approximation, Beliefs
 from bncore.inference.compiled import Compiled
@@ -55,11 +56,17 @@ class Period(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Propagation:
+    """The messages of belief propagation, period by period, and the beliefs that they end in."""
+
     loop: list[tuple[str, str]]
     """The arcs of one loop; none in a polytree."""
     start: dict[str, Array]
     periods: list[Period]
     beliefs: Beliefs
+
+    def __repr__(self) -> str:
+        how = "approximate, with a loop" if self.loop else "exact"
+        return f"<Propagation in {counted(len(self.periods), 'period')}: {how}>"
 
 
 class _Propagator:
@@ -207,7 +214,11 @@ def propagate(
     do: Evidence | None = None,
     schedule: str = "collect-distribute",
 ) -> Propagation:
-    """Pass messages until equilibrium, or until it is clear that there will be none soon."""
+    """Pearl's (1988) belief propagation, with every message. It is exact if there is no loop.
+
+    Messages pass until equilibrium, or until it is clear that there will be none soon. `schedule` is
+    "collect-distribute" or "parallel".
+    """
     as_choice(schedule, "schedule", SCHEDULES)
     compiled = Compiled.discrete(net, evidence, do)
     propagator = _Propagator(compiled)
@@ -239,24 +250,24 @@ def propagate(
     if schedule == "parallel":
         awake = sorted(compiled.observed) or list(propagator.parents)
         while busy and (rounds < _MOST_PERIODS or not propagator.loop):
-            sent = news(
-                {
-                    k: v
-                    for n in awake
-                    for k, v in propagator.outgoing(n, propagator.neighbours(n)).items()
-                }
-            )
-            if busy := bool(sent):
+            sent: Messages = {}
+            for node in awake:
+                sent |= propagator.outgoing(node, propagator.neighbours(node))
+            sent = news(sent)
+            busy = bool(sent)
+            if busy:
                 deliver("parallel", sent)
                 awake = sorted({receiver for _, receiver in sent})
-                rounds = rounds + 1
+                rounds += 1
     else:
         while busy and rounds < _MOST_SWEEPS:
             busy = False
-            rounds = rounds + 1
+            rounds += 1
             for phase, sent in propagator.sweep():
                 # After the first sweep, a message that says nothing new is not sent again.
-                if sent := news(sent) if rounds > 1 else sent:
+                if rounds > 1:
+                    sent = news(sent)
+                if sent:
                     busy = bool(propagator.loop)
                     deliver(phase, sent)
     approximation = _approximation(rounds, not busy) if propagator.loop else None

@@ -21,7 +21,7 @@ from bncore.errors import BncoreError
 from bncore.inference.sampling.forward import sample
 from bncore.learning.parameters.fitting import fit_cases
 from bncore.model.network import Network
-from bncore.model.node import UNSET, Node, previous
+from bncore.model.node import UNSET, Node, previous, unchecked
 from bncore.model.scenario import Scenario
 from bncore.model.tables import Array
 from bncore.temporal.particles import sample_sequences
@@ -82,12 +82,12 @@ def _refitted(old: Network, new: Network, drawn: _Sample, changed: Iterable[str]
         parents = list(map(new.node, node.parents))
         if is_wiped(before) and node.role == "chance":
             frame = drawn.first if node.later or node.static else drawn.steps
-            node = node.with_numbers(_fitted_table(node, parents, frame))
+            node = replace(node, distribution=unchecked(_fitted_table(node, parents, frame)))
         if node.later and before.later and is_wiped(before.later):
             later = replace(node.later, coding=node.coding)
             parents += map(new.node, node.lagged)
             table = _fitted_table(later, parents, drawn.pairs(node.lagged))
-            node = replace(node, later=node.later.with_numbers(table))
+            node = replace(node, later=replace(node.later, distribution=unchecked(table)))
         nodes.append(node)
     return new.with_nodes(nodes)
 

@@ -1,6 +1,6 @@
 """Credible intervals for beliefs (Van Allen, Singh, Greiner and Hooper 2008)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from bncore.inference.sampling.forward import sample
 from bncore.learning.credible.coefficients import CoefficientSpread
 from bncore.learning.credible.tables import TableSpread, beta_interval
 from bncore.model.network import Network
-from bncore.model.node import Node
+from bncore.model.node import Node, unchecked
 from bncore.model.tables import Array, row_name
 from bncore.watch import Watch
 
@@ -54,6 +54,7 @@ class Credible:
 
     @property
     def warning(self) -> str:
+        """A sentence on the thin rows that the belief rests on; empty if there are none."""
         if not self.thin:
             return ""
         node, share, example = self.thin[0]
@@ -86,8 +87,11 @@ def credible_interval(
 
     The graph is taken as right. Over time, it is a belief at the first step.
 
-    >>> bncore.credible_interval(fitted.network, "Wet", do={"Sprinkler": "yes"}).intervals["yes"]
-    (0.91, 0.96)
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> fitted = bncore.fit(net, bncore.sample(net, 400, seed=0)).network
+    >>> low, high = bncore.credible_interval(fitted, "Cloudy").intervals["yes"]
+    >>> round(high - low, 2)
+    0.1
     """
     evidence = evidence or {}
     do = do or {}
@@ -169,7 +173,7 @@ def _by_slopes(
     used = {name: joint.sum(axis=1) for name, joint in joints.items() if net.node(name).experience}
     spreads = {name: TableSpread(net.node(name), rows) for name, rows in used.items()}
     centred = net.with_numbers_of(
-        net.node(name).with_numbers(spread.centre, experience=None)
+        replace(net.node(name), distribution=unchecked(spread.centre), experience=None)
         for name, spread in spreads.items()
     )
     question = CellShares(Compiled.discrete(centred, evidence, do).factored, node)
@@ -218,7 +222,7 @@ def _by_drawing(
         watch.check()
         watch.report(number / _DRAWS, "Trying other tables that fit the data")
         drawn = net.with_numbers_of(
-            net.node(name).with_numbers(spread.draw(random), experience=None)
+            replace(net.node(name), distribution=unchecked(spread.draw(random)), experience=None)
             for name, spread in spreads.items()
         )
         answers.append(Engine(drawn).query(evidence, do).array(node)[: len(net.states(node)) or 1])

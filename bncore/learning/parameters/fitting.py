@@ -66,6 +66,7 @@ class Fitted:
 
     @property
     def iterations(self) -> int:
+        """Of EM or gradient ascent, over all the starts."""
         return sum(len(trace) - 1 for trace in self.traces)
 
     @checked
@@ -110,6 +111,12 @@ def fit(
 
     A network over time needs `time`, the column that orders the rows, and `sequence` if there are
     several.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> fitted = bncore.fit(net, bncore.sample(net, 5000, seed=0))
+    >>> fitted.network.cpt("Rain").round(1)
+    array([[0.8, 0.2],
+           [0.2, 0.8]])
     """
     matched = match(net, table, weights)
     if strangers := matched.first_faults(is_outside=False):

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from bncore.inference.kernel.algebra import LOG_SUM
 from bncore.learning.counting.counter import Counter
 from bncore.learning.parameters.shrinkage import NO_DATA, Prior, learned_priors, weak_prior
 from bncore.model.experience import Experience
-from bncore.model.node import Node
+from bncore.model.node import Node, unchecked
 from bncore.model.tables import Array, normalised
 from bncore.watch import Watch
 
@@ -81,7 +81,7 @@ class TableUpdate:
         table = table.reshape(node.table.shape)
         cases = np.where(self._kept(number, counts), np.nan, seen.sum(axis=-1))
         experience = Experience(table, cases, prior.strength, prior.ridge)
-        return node.with_numbers(table, experience=experience)
+        return replace(node, distribution=unchecked(table), experience=experience)
 
     def __call__(self, counts: Tables) -> Tables:
         return list(itertools.starmap(self.table, enumerate(counts)))

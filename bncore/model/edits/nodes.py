@@ -14,7 +14,7 @@ from bncore.model.causes import noisy_max
 from bncore.model.distributions.gaussian import gaussian_rows
 from bncore.model.edits import families, scenarios
 from bncore.model.edits.states import checked_states
-from bncore.model.node import UNSET, Node, Position, Role, checked_names, node_names
+from bncore.model.node import UNSET, Node, Position, Role, checked_names, node_names, unchecked
 lazy from bncore.model.network import Network
 
 
@@ -38,7 +38,7 @@ def add_node(
     <Network '': 2 nodes, 1 arcs>
     """
     node = _new(net, name, checked_states(name, states), parents, description, position)
-    return _added(net, node.with_numbers(table))
+    return _added(net, replace(node, distribution=unchecked(table)))
 
 
 def add_noisy_node(

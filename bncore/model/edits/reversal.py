@@ -10,7 +10,7 @@ from bncore.errors import BncoreError
 from bncore.model import rules, tables
 from bncore.model.edits import families
 from bncore.model.experience import Experience, summed
-from bncore.model.node import Node
+from bncore.model.node import Node, unchecked
 from bncore.model.tables import Array
 lazy from bncore.model.network import Network
 
@@ -120,6 +120,13 @@ def _reversed_pair(cause: Node, effect: Node, sizes: Mapping[str, int]) -> tuple
         of_cause = Experience(posterior, by_effect)
         of_effect = Experience(marginal, cases)
     return (
-        cause.with_numbers(posterior, parents=(*shared, effect.name), experience=of_cause),
-        effect.with_numbers(marginal, parents=tuple(shared), experience=of_effect),
+        replace(
+            cause,
+            distribution=unchecked(posterior),
+            parents=(*shared, effect.name),
+            experience=of_cause,
+        ),
+        replace(
+            effect, distribution=unchecked(marginal), parents=tuple(shared), experience=of_effect
+        ),
     )
