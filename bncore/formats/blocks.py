@@ -87,7 +87,7 @@ def read_blocks(text: str, comment: str, kind: str) -> Block:
         (piece, mark) = match.groups()
         end = match.end()
         start = line + piece[: len(piece) - len(piece.lstrip())].count("\n")
-        line = line + piece.count("\n")
+        line += piece.count("\n")
         key, equals, value = piece.partition("=")
         if mark == "{":
             stack[-1].blocks.append(Block(" ".join(piece.split()), start))

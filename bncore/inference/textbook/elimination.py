@@ -94,7 +94,7 @@ def eliminate_variables(
         inputs = [n for n in (waiting if node is None else holding[node]) if n in waiting]
         scope: Scope = tuple(sorted({v for n in inputs for v in factors[n].scope}))
         name = None if node is None else compiled.names[node]
-        spent = spent + compiled.cells(scope)
+        spent += compiled.cells(scope)
         subject = f'By the time that "{name or target}" is reached, the factors'
         limits.check(spent, limits.TABLE_CELLS, subject, "cells", "Choose another order.")
         multiplied = product([factors[n] for n in inputs], scope, compiled.sizes)

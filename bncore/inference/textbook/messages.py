@@ -151,7 +151,7 @@ class _Propagator:
                 rings[depth] += ring
                 further = (n for node in ring for n in self.neighbours(node) if n not in rank)
                 ring = list(dict.fromkeys(further))
-                depth = depth + 1
+                depth += 1
         for inwards, ordered in ((True, rings[::-1]), (False, rings)):
             for ring in ordered:
                 sent: Messages = {}
@@ -193,7 +193,7 @@ def loopy(compiled: Compiled, most_sweeps: int, watch: Watch) -> Beliefs:
     sweeps = 0
     while moved > _SETTLED and sweeps < most_sweeps:
         moved = 0.0
-        sweeps = sweeps + 1
+        sweeps += 1
         for _, sent in propagator.sweep():
             watch.check()
             for key, logs in sent.items():

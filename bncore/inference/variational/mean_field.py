@@ -150,7 +150,7 @@ def mean_field(
     while moved > _SETTLED and iterations < most_iterations:
         watch.check()
         moved = max(map(fit.update, range(len(groups))), default=0.0)
-        iterations = iterations + 1
+        iterations += 1
         watch.report(math.log(max(moved, _SETTLED)) / math.log(_SETTLED), "Raising the bound")
     approximation = Approximation(
         method,
