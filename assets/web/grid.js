@@ -32,7 +32,7 @@ export class Grid {
     this.actions = el("div.line.actions", {}, actions);
     this.equations = el("div.equations");
     const enlarge = iconButton("⤢", "Enlarge the table", () => this.element.classList.toggle("filling"));
-    this.noisy = el("input", { type: "checkbox", onchange: () => send("set_noisy", { node: nodeName(), noisy: this.noisy.checked }) });
+    this.noisy = el("input", { type: "checkbox", onchange: () => send("set_noisy", { node: nodeName() + this.suffix, noisy: this.noisy.checked }) });
     this.noisyKind = el("span");
     this.noisySwitch = el("label.check", {}, this.noisy, this.noisyKind);
     this.noisyHelp = el("small");
