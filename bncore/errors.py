@@ -65,10 +65,11 @@ class ImpossibleStepError(ImpossibleEvidenceError):
 
     def __init__(self, clash: dict[str, str], step: int) -> None:
         super().__init__(clash)
-        self.args, self.step = (clash, step), step
+        self.args = (clash, step)
+        self.step = step
 
     def at(self, place: str) -> str:
-        after = ", after those before them" * bool(self.step)
+        after = ", after those before them" if self.step else ""
         return f"The findings at {place} are impossible{after}: {'; '.join(self.clash.values())}."
 
     def __str__(self) -> str:

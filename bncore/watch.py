@@ -51,7 +51,8 @@ class Watch:
             raise StoppedError("Stopped before there was a result.")
 
     def report(self, fraction: float, activity: str) -> None:
-        self.fraction, self.activity = min(1.0, max(self.fraction, fraction)), activity
+        self.fraction = min(1.0, max(self.fraction, fraction))
+        self.activity = activity
         if self.on_progress:
             self.on_progress(self.fraction, activity)
 

@@ -1,16 +1,16 @@
 """See what to do, how it may turn out, and what is worth finding out first."""
 
-from bnapp.features.decisions import deciding
+from bnapp.features.decisions import view
 from bnapp.runtime import session
 from bnapp.widgets import tabs
 
 TABS = {
-    "Policy": deciding.policies,
-    "Risk": deciding.risk,
-    "Value of information": deciding.information,
-    "Sensitivity": deciding.sensitivity,
+    "Policy": view.policies,
+    "Risk": view.risk,
+    "Value of information": view.information,
+    "Sensitivity": view.sensitivity,
 }
 
 work = session.workspace()
-if solution := deciding.bar(work):
+if solution := view.bar(work):
     tabs.show("decisions", TABS, work, solution)

@@ -1,17 +1,17 @@
 """Ask why a belief is what it is, and what would change it."""
 
-from bnapp.features.explain import combinations, side_by_side, why
+from bnapp.features.explain import combinations, comparisons, influence, sensitivity
 from bnapp.runtime import session
 from bnapp.widgets import question, tabs
 
 TABS = {
-    "Why": why.why,
+    "Why": influence.show,
     "Best explanation": combinations.best_explanation,
     "Joint probability": combinations.joint,
-    "What to observe next": why.what_next,
-    "Sensitivity": why.sensitivity,
-    "See or do": side_by_side.see_or_do,
-    "Scenarios": side_by_side.scenarios,
+    "What to observe next": sensitivity.to_findings,
+    "Sensitivity": sensitivity.to_parameters,
+    "See or do": comparisons.see_or_do,
+    "Scenarios": comparisons.scenarios,
 }
 
 work = session.workspace()

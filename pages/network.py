@@ -10,7 +10,7 @@ from bnapp.features.network import (
     network_panels,
     node_editor,
 )
-from bnapp.features.sharing import sharing
+from bnapp.features.sharing import menu
 from bnapp.registry import OPERATIONS
 from bnapp.runtime import bridge, session
 from bnapp.widgets import tabs
@@ -24,12 +24,13 @@ TABS = {
 }
 
 work = session.workspace()
-network_files.bar(work, sharing.menu)
+network_files.bar(work, menu.show)
 
 
 def beside_canvas() -> object:
     """What the panel shows of the findings."""
-    document, node = work.document, work.selected
+    document = work.document
+    node = work.selected
     if presenting.on():
         return None
     tab = st.session_state.get("side-tab") or "Edit"

@@ -1,14 +1,14 @@
 """Enter findings step by step, and see beliefs evolve."""
 
-from bnapp.features.time import over_time, timeline_grid
+from bnapp.features.time import timeline_grid, view
 from bnapp.runtime import session
 from bnapp.widgets import tabs
 
 TABS = {
-    "Beliefs": over_time.beliefs,
-    "Most probable path": over_time.best_path,
-    "Unrolled": over_time.unrolled,
-    "Particles": over_time.particles,
+    "Beliefs": view.beliefs,
+    "Most probable path": view.best_path,
+    "Unrolled": view.unrolled,
+    "Particles": view.particles,
 }
 
 work = session.workspace()

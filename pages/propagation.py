@@ -1,16 +1,16 @@
 """Watch the inference algorithms work on the current network and findings."""
 
-from bnapp.features.propagation import approximating, propagation
+from bnapp.features.propagation import animations, approximations
 from bnapp.runtime import session
 from bnapp.widgets import question, tabs
 
 TABS = {
-    "Messages": propagation.pearl,
-    "Junction tree": propagation.junction_tree,
-    "Elimination": propagation.variable_elimination,
-    "Sampling": propagation.sampling,
-    "Approximate": approximating.one_engine,
-    "Race": approximating.race,
+    "Messages": animations.pearl,
+    "Junction tree": animations.junction_tree,
+    "Elimination": animations.variable_elimination,
+    "Sampling": animations.sampling,
+    "Approximate": approximations.one_engine,
+    "Race": approximations.race,
 }
 
 work = session.workspace()

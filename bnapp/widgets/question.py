@@ -67,9 +67,8 @@ def findings_picker(work: Workspace) -> None:
     def changed() -> None:
         kept = st.session_state[key]
         gone = [node for words, node in present.items() if words not in kept]
-        evidence = without(document.evidence, *gone) | dict(
-            offered[w] for w in kept if w not in present
-        )
+        added = dict(offered[words] for words in kept if words not in present)
+        evidence = without(document.evidence, *gone) | added
         with work.acting():
             work.commit(replace(work.document, evidence=evidence, do=without(document.do, *gone)))
 
@@ -91,9 +90,8 @@ def _offer_bins(work: Workspace) -> None:
     if st.button("Bin them", type="primary"):
         with work.acting(), st.spinner("Binning…"):
             about = f"An approximation of {work.document.title}, fitted to simulated cases."
-            binned = bncore.discretise(work.network.first_step()).describe(
-                f"{work.document.title}, binned", about
-            )
+            binned = bncore.discretise(work.network.first_step())
+            binned = binned.describe(f"{work.document.title}, binned", about)
             work.open(Document(binned).with_scenario(in_bins(work.document.scenario, binned)))
         st.rerun()
 
@@ -126,16 +124,13 @@ def notices(work: Workspace, caveats: bool = True) -> None:
 
 def bar(work: Workspace, findings: bool = True) -> bool:
     """The top of the page. Returns whether there is anything to analyse."""
+    network = work.network
+    is_discrete = not (network.continuous_nodes or network.is_diagram)
+    has_likelihoods = any(isinstance(each, dict) for each in work.document.evidence.values())
     with title_row(work, examples.QUESTIONS, open_example):
-        if (
-            findings
-            and work.network.nodes
-            and not (work.network.continuous_nodes or work.network.is_diagram)
-        ):
+        if findings and network.nodes and is_discrete:
             findings_picker(work)
-        elif not findings and (
-            work.document.do or any(isinstance(f, dict) for f in work.document.evidence.values())
-        ):
+        elif not findings and (work.document.do or has_likelihoods):
             text.small(
                 "This page is about the graph as drawn. do() and likelihood findings do not enter "
                 "it."
@@ -216,6 +211,15 @@ def open_nodes(document: Document) -> list[str]:
     return [name for name in document.network.nodes if name not in known]
 
 
+def probability_given_findings(document: Document, event: str) -> str:
+    has_findings = document.evidence or document.do
+    return text.probability(event, ["findings"] if has_findings else [])
+
+
+def seed() -> int:
+    return st.number_input("Seed", 0, value=0, width=190)
+
+
 def target(work: Workspace, document: Document | None = None) -> str:
     """Until the user chooses, it is the node that the findings have moved most."""
     options = open_nodes(document or work.document)
@@ -223,7 +227,8 @@ def target(work: Workspace, document: Document | None = None) -> str:
         raise BncoreError("Every node has a finding. Retract one, to have something to ask about.")
     default = None
     if not set(work.picked("target")) & set(options):
-        now, prior = work.outcome.beliefs, work.solver.prior(work.network)
+        now = work.outcome.beliefs
+        prior = work.solver.prior(work.network)
         default = max(options, key=lambda n: round(abs(now.array(n) - prior.array(n)).max(), 9))
     chosen = node(work, "target", "Target", options, default)
     work.pick("target", [chosen])
@@ -234,7 +239,8 @@ def state(
     work: Workspace, name: str, label: str = "State", default: str = "", named: bool = False
 ) -> str:
     """The choice of a node's state holds on every tab."""
-    states, role = work.network.states(name), f"state of {name}"
+    states = work.network.states(name)
+    role = f"state of {name}"
     chosen = work.picks.get((work.document.id, role), [default])[0]
     now = chosen if chosen in states else states[0]
     shown = f"{name} = ".__add__ if named else str
@@ -243,7 +249,7 @@ def state(
         states,
         states.index(now),
         shown,
-        width=220 + 40 * named,
+        width=260 if named else 220,
         **_bound(work, role, (now, named)),
     )
     return now

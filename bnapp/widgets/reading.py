@@ -76,14 +76,16 @@ def _rows_shown(layout: Layout) -> list[int]:
     header = layout.rows(Fate.HEADER)[:_MOST_OTHER_ROWS]
     unusual = layout.rows(Fate.DOUBTFUL, Fate.INSIDE)[:_MOST_OTHER_ROWS]
     first, last = layout.cases[0], layout.cases[-1]
-    above, below = others[others < first], others[others > last]
+    above = others[others < first]
+    below = others[others > last]
     ends = cases[:_CASES_AT_EACH_END], cases[-_CASES_AT_EACH_END:]
     parts = above[:_MOST_OTHER_ROWS], header, unusual, *ends, below[:_MOST_OTHER_ROWS]
     return sorted(set(np.concatenate(parts).tolist()))
 
 
 def _raw_rows(layout: Layout) -> None:
-    grid, rows = layout.grid, _rows_shown(layout)
+    grid = layout.grid
+    rows = _rows_shown(layout)
     width = min(len(grid.columns), _MOST_COLUMNS)
     lines = ['<tr><th>Row</th><th>Became</th><th colspan="99">Cells in the file</th></tr>']
     for earlier, row, cells in zip([-1, *rows], rows, grid.rows(rows), strict=False):
@@ -117,7 +119,9 @@ class _Fields:
     """Each widget shows what the user said; or, while that is nothing, what was found."""
 
     def __init__(self, given: Reading, settled: Reading, key: str) -> None:
-        self.given, self.settled, self.key = given, settled, key
+        self.given = given
+        self.settled = settled
+        self.key = key
         self.values: dict[str, Any] = {}
 
     def _automatic(self, option: str) -> str:

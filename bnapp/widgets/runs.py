@@ -19,29 +19,28 @@ FROM_A_GRAPH = ("order", "hill-climb", "tabu")
 
 def title(options: Options) -> str:
     method = METHODS[options.method][0]
-    return (
-        method
-        if options.method in ("pc", "chow-liu", "tan") or options.score == DEFAULT_SCORE
-        else f"{method}, {SCORES[options.score]}"
-    )
+    if options.method in ("pc", "chow-liu", "tan") or options.score == DEFAULT_SCORE:
+        return method
+    return f"{method}, {SCORES[options.score]}"
 
 
 def options_for(dataset: Dataset) -> Options:
     """The options, less what they say about columns that are not in use."""
-    options, names = dataset.settings.search, dataset.prepared.cases.names
+    options = dataset.settings.search
+    names = dataset.prepared.cases.names
 
     def usable(arcs: Any) -> list[Arc]:
         return [(parent, child) for parent, child in arcs if parent in names and child in names]
 
+    tiers = [[name for name in tier if name in names] for tier in options.tiers]
+    last_column = names[-1] if names else None
     return replace(
         options,
         required=usable(options.required),
         forbidden=usable(options.forbidden),
         start=usable(options.start) if options.method in FROM_A_GRAPH else [],
-        tiers=[
-            kept for tier in options.tiers if (kept := [name for name in tier if name in names])
-        ],
-        target=options.target if options.target in names else names[-1] if names else None,
+        tiers=[tier for tier in tiers if tier],
+        target=options.target if options.target in names else last_column,
     )
 
 
@@ -61,16 +60,16 @@ def finished(dataset: Dataset) -> Run | None:
 def adopt(
     work: Workspace, dataset: Dataset, network: Network, how: str, then: str = "network"
 ) -> None:
-    source = dataset.name.replace("Simulated", "cases simulated") if dataset.truth else dataset.name
+    if dataset.truth:
+        source = dataset.name.replace("Simulated", "cases simulated")
+        name = dataset.name.replace("Simulated from", "Learned")
+    else:
+        source = dataset.name
+        name = dataset.name.split(".")[0]
     about = f"Learned from {source}, {dataset.prepared.cases.total:,.0f} rows. {how}."
-    hint = f"{click_hint(network)}." + " A dashed arc could point either way." * bool(
-        network.unconfirmed_arcs
-    )
-    name = (
-        dataset.name.replace("Simulated from", "Learned")
-        if dataset.truth
-        else dataset.name.split(".")[0]
-    )
+    hint = f"{click_hint(network)}."
+    if network.unconfirmed_arcs:
+        hint += " A dashed arc could point either way."
     with work.acting():
         work.open(Document(network.describe(name, about), hint=hint))
     st.switch_page(navigation.page(then))

@@ -12,7 +12,8 @@ from bncore import BncoreError
 from bncore.data import Reading, file_lines
 from bncore.errors import counted
 
-_EXAMPLE, _EXAMPLE_ROWS = "Asia", 10_000
+_EXAMPLE = "Asia"
+_EXAMPLE_ROWS = 10_000
 FORMATS = "CSV, Excel, Parquet, SPSS, Stata, ARFF or case file"
 
 
@@ -34,7 +35,7 @@ def _new_table_widgets(work: Workspace) -> None:
         _offer(work, Dataset(upload.name, upload.getvalue()), Reading())
         st.session_state["uploads"] += 1
         st.rerun()
-    over_time = f", in sequences of {SEQUENCE_STEPS} steps" * work.network.is_temporal
+    over_time = f", in sequences of {SEQUENCE_STEPS} steps" if work.network.is_temporal else ""
     text.small(f"Or simulate cases from the current network, {work.document.title}{over_time}.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rows = st.number_input("Rows", 1, 10_000_000, 10_000, step=1000, width=150)

@@ -1,5 +1,6 @@
 """Showing users' text. Streamlit's own labels and alerts would read it as Markdown."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,11 +16,27 @@ def file_name(title: str, suffix: str) -> str:
     return (re.sub(r"[^\w-]+", "-", title).strip("-").lower()[:80] or "network") + suffix
 
 
+def probability(event: str, conditions: Iterable[str] = ()) -> str:
+    """Such as "P(Wet | Rain, Sprinkler)"."""
+    given = ", ".join(conditions)
+    return f"P({event} | {given})" if given else f"P({event})"
+
+
+def first_lines(lines: Iterable[str], most: int) -> str:
+    """With "…" in place of the rest, which is never generated."""
+    shown = list(itertools.islice(lines, most + 1))
+    if len(shown) > most:
+        shown[-1] = "…"
+    return "\n".join(shown)
+
+
 def html_table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     def line(cell: str, texts: Iterable[str]) -> str:
-        return f"<tr>{''.join(f'<{cell}>{escape(text)}</{cell}>' for text in texts)}</tr>"
+        cells = "".join(f"<{cell}>{escape(text)}</{cell}>" for text in texts)
+        return f"<tr>{cells}</tr>"
 
-    return f"<table>{line('th', head)}{''.join(line('td', row) for row in rows)}</table>"
+    body = "".join(line("td", row) for row in rows)
+    return f"<table>{line('th', head)}{body}</table>"
 
 
 def say(text: str, level: Literal["info", "success", "warning", "error"] = "info") -> None:

@@ -82,7 +82,8 @@ def query(
 ) -> None:
     """Print the beliefs given some findings."""
     net = bncore.read_network(network, encoding)
-    observed, forced = _findings((findings or []) + (evidence or []), net), _findings(do or [], net)
+    observed = _findings((findings or []) + (evidence or []), net)
+    forced = _findings(do or [], net)
     if method == "exact":
         beliefs = bncore.Engine(net).query(observed, forced)
     else:
@@ -101,14 +102,12 @@ def query(
         typer.echo(beliefs.approximation)
     width = max(map(len, shown), default=0)
     for name, belief in shown.items():
-        typer.echo(
-            f"{name:{width}}  " + "   ".join(f"{state}: {p:.6g}" for state, p in belief.items())
-        )
+        states = "   ".join(f"{state}: {p:.6g}" for state, p in belief.items())
+        typer.echo(f"{name:{width}}  {states}")
     if observed:
         measure = "P" if observed.keys().isdisjoint(net.continuous_nodes) else "density"
-        typer.echo(
-            f"ln {measure}(evidence) {'=' if beliefs.exact else '≈'} {beliefs.log_evidence:.6g}"
-        )
+        sign = "=" if beliefs.exact else "≈"
+        typer.echo(f"ln {measure}(evidence) {sign} {beliefs.log_evidence:.6g}")
 
 
 @app.command()
@@ -200,10 +199,10 @@ def learn(
         show(f"{parent} -> {child}{remark}")
     for parent, child in sorted(net.lagged_arcs):
         show(f"{parent} (previous step) -> {child}")
-    summary = (
-        f"{counted(len(net.nodes), 'node')}, {counted(len(net.arcs + net.lagged_arcs), 'arc')}"
-    )
-    show(f"{summary}, {'score' if score == 'auto' else score} {learned.score:.3f}")
+    nodes = counted(len(net.nodes), "node")
+    arcs = counted(len(net.arcs + net.lagged_arcs), "arc")
+    score_name = "score" if score == "auto" else score
+    show(f"{nodes}, {arcs}, {score_name} {learned.score:.3f}")
     tell(f"Saved {output}." if output else "Add --output NAME.bn.json to save the network.")
 
 
@@ -227,7 +226,8 @@ def predict(
     tables.write_table(scored(file, predictions), output, file.reading)
     if note := columns_note(net, file.frame, target):
         tell(note)
-    if len(problems := predictions["problem"].dropna()):
+    problems = predictions["problem"].dropna()
+    if len(problems):
         tell(f"{counted(len(problems), 'row')} could not be scored. {problems.iloc[0]}")
 
 
@@ -264,7 +264,8 @@ def smooth(
                 timeline = (bncore.track if filtered else bncore.smooth)(net, steps, ahead, watch)
             parts[name] = timeline.to_frame()
             how = "" if timeline.exact else f" Approximate, by {particles:,} particles."
-            tell(f"{name}{': ' * bool(name)}log-likelihood {timeline.log_evidence:.6g}.{how}")
+            prefix = f"{name}: " if name else ""
+            tell(f"{prefix}log-likelihood {timeline.log_evidence:.6g}.{how}")
     beliefs = pd.concat(parts, names=["sequence"]).reset_index()
     if when:
         steps_in_table = beliefs.groupby("sequence", sort=False).cumcount(ascending=False) >= ahead

@@ -29,7 +29,8 @@ def to_csv(frame: pd.DataFrame, for_excel: bool = True, like: Reading | None = N
     has_commas = like and separator == ";" and like.decimal != "."
     needs_quotes = re.compile(rf'[{separator}"\r\n]').search
     header = [_inert(str(name)) for name in frame.columns]
-    columns, quoted = [], any(map(needs_quotes, header))
+    columns = []
+    quoted = any(map(needs_quotes, header))
     for _, values in frame.items():
         if values.dtype.kind in "iuf":
             numbers = pa.array(values)

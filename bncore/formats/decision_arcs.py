@@ -7,7 +7,7 @@ from dataclasses import replace
 from bncore.errors import quoted
 from bncore.formats.notes import Gravity, Note
 from bncore.graph.dag import ancestral_set
-from bncore.graph.remembering import worth_remembering
+from bncore.graph.no_forgetting import requisite_memories
 from bncore.graph.separation import Parents
 from bncore.model.network import Network
 from bncore.model.node import Node
@@ -42,7 +42,7 @@ def with_remembered_arcs(net: Network, in_file: Parents) -> tuple[Network, list[
     """Show where no-forgetting gives a decision more to go on than the file's arcs do."""
     nodes = {name: net.node(name) for name in net.nodes}
     notes = []
-    for decision, known in worth_remembering(in_file, net.decisions, net.utility_nodes).items():
+    for decision, known in requisite_memories(in_file, net.decisions, net.utility_nodes).items():
         if not known:
             continue
         node = nodes[decision]

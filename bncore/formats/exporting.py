@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bncore.errors import BncoreError, quoted
 from bncore.formats.intervals import from_labels, same_bins, values_of
-from bncore.graph.remembering import remembered
+from bncore.graph.no_forgetting import remembered
 from bncore.graph.separation import parents_of
 from bncore.model.coding import Coding
 from bncore.model.network import Network

@@ -11,7 +11,7 @@ def heaviest_branching(
 ) -> dict[int, int]:
     """Each node's one parent, if it has any.
 
-    `weights` are [parent, child], and `as_root` is each node's worth with no parent; −inf forbids.
+    `weights` are [parent, child], and `as_root` is each node's weight as a root; −inf forbids.
     Some branching must be allowed. Each node takes its best arc, and a cycle of those is
     contracted into a group that then does the same.
     """
@@ -19,7 +19,8 @@ def heaviest_branching(
     # For each group, by tail: the best arc's gain, and its head. The last tail stands for none.
     gains = {node: np.append(weights[:, node], as_root[node]) for node in range(count)}
     heads = {node: np.broadcast_to(node, count + 1) for node in range(count)}
-    group_of, settled = np.append(np.arange(count), -1), {-1}
+    group_of = np.append(np.arange(count), -1)
+    settled = {-1}
     taken: dict[int, tuple[int, int]] = {}
     inside: dict[int, int] = {}
     groups = count
@@ -28,8 +29,10 @@ def heaviest_branching(
         group = int(group_of[start])
         while group not in settled:
             if group in path:
-                cycle, path = path[path.index(group) :], path[: path.index(group)]
-                group, groups = groups, groups + 1
+                cycle = path[path.index(group) :]
+                path = path[: path.index(group)]
+                group = groups
+                groups = groups + 1
                 inside |= dict.fromkeys(cycle, group)
                 group_of[np.isin(group_of, cycle)] = group
                 offers = np.array([gains.pop(member) for member in cycle])

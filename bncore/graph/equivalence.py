@@ -39,7 +39,8 @@ class Pattern[Vertex: (int, str)]:
 
     def is_forced(self, a: Vertex, b: Vertex) -> bool:
         """Whether a → b follows, since b → a would make a cycle or a new collider."""
-        parents, adjacent = self.parents, self.adjacent
+        parents = self.parents
+        adjacent = self.adjacent
         beside = self.open[a] & parents[b]
         return (
             any(c not in adjacent[b] for c in parents[a])
@@ -97,7 +98,8 @@ def equivalent_dags[Vertex: (int, str)](
 
     Meek's rules are complete, so either direction of an edge that they leave open leads to one.
     """
-    own, waiting = set(arcs), [equivalence_class(arcs)]
+    own = set(arcs)
+    waiting = [equivalence_class(arcs)]
     while waiting:
         pattern = waiting.pop()
         if not (edges := pattern.open_edges):

@@ -97,7 +97,8 @@ class Flow:
     def bayes_ball(self, sources: Iterable[str]) -> Ball:
         """Shachter's (1998) ball, in waves. It leaves each node at most once each way."""
         arrivals = [(node, False) for node in sources]
-        ball, gone_down = Ball([], {node for node, _ in arrivals}, set()), set()
+        ball = Ball([], {node for node, _ in arrivals}, set())
+        gone_down = set()
         while arrivals:
             wave = []
             for node, from_parent in arrivals:
@@ -153,7 +154,8 @@ class Flow:
         for _ in range(_MOST_PARTIAL_TRAILS):
             if not queue:
                 return found, True
-            nodes, downwards, blockers = trail = heapq.heappop(queue)[-1]
+            trail = heapq.heappop(queue)[-1]
+            nodes, downwards, blockers = trail
             if nodes[-1] in ends:
                 if len(found) == most:
                     break
@@ -164,7 +166,8 @@ class Flow:
                 left = distances.get((node, down))
                 if left is None or node in nodes or node in starts or (active and blocked):
                     continue
-                longer = Trail((*nodes, node), (*downwards, down), blockers + nodes[-1:] * blocked)
+                blocked_by = (*blockers, nodes[-1]) if blocked else blockers
+                longer = Trail((*nodes, node), (*downwards, down), blocked_by)
                 heapq.heappush(queue, (len(nodes) + left, left, longer))
         return found, False
 
@@ -213,7 +216,8 @@ class Independence(NamedTuple):
     given: tuple[str, ...]
 
     def __str__(self) -> str:
-        return f"{self.one} ⊥ {self.other}" + f" | {', '.join(self.given)}" * bool(self.given)
+        claim = f"{self.one} ⊥ {self.other}"
+        return f"{claim} | {', '.join(self.given)}" if self.given else claim
 
 
 def implied_independences(dag: Dag) -> Iterator[Independence]:

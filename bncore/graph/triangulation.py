@@ -37,7 +37,8 @@ def eliminate(
     With a seed, costs are jittered, so that repeated calls explore different orders.
     """
     graph = _Shrinking(moral, sizes, heuristic)
-    neighbours_of, cells = graph.neighbours, graph.cells
+    neighbours_of = graph.neighbours
+    cells = graph.cells
     prices = cells if heuristic == "size" else graph.fill
     jitter = random.Random(seed).random if seed is not None else None
     queue: list[tuple[float, int, int]] = []
@@ -56,7 +57,8 @@ def eliminate(
             heapq.heappop(queue)
         if not queue or queue[0][1] > most_cells:
             return None
-        del current[variable := queue[0][2]]
+        variable = queue[0][2]
+        del current[variable]
         elimination.append((variable, frozenset(neighbours_of[variable])))
         changed = graph.remove(variable)
     return elimination
@@ -74,14 +76,20 @@ class _Shrinking:
         self.sizes = sizes
         self.weights = weights = sizes if heuristic == "weighted-fill" else [1] * len(sizes)
         self.neighbours = {variable: set(around) for variable, around in moral.items()}
-        self.cells, self.around, self.fill = {}, {}, {}
+        self.cells = {}
+        self.around = {}
+        self.fill = {}
         for variable, around in moral.items():
-            cells, total, pairs = sizes[variable], 0, 0
+            cells = sizes[variable]
+            total = 0
+            pairs = 0
             for other in around:
                 cells *= sizes[other]
                 pairs += total * weights[other]
                 total += weights[other]
-            self.cells[variable], self.around[variable], self.fill[variable] = cells, total, pairs
+            self.cells[variable] = cells
+            self.around[variable] = total
+            self.fill[variable] = pairs
         fill = self.fill
         for variable, around in moral.items():
             for other in around:
@@ -92,7 +100,10 @@ class _Shrinking:
 
     def remove(self, variable: int) -> set[int]:
         """Join its neighbours and take it out. Returns the variables whose costs changed."""
-        neighbours, weights, around, fill = self.neighbours, self.weights, self.around, self.fill
+        neighbours = self.neighbours
+        weights = self.weights
+        around = self.around
+        fill = self.fill
         clique = neighbours[variable]
         changed = set(clique)
         if fill[variable]:
@@ -101,7 +112,9 @@ class _Shrinking:
                     if other != one:
                         changed |= self._join(one, other)
             changed.remove(variable)
-        weight, size, inside = weights[variable], self.sizes[variable], around[variable]
+        weight = weights[variable]
+        size = self.sizes[variable]
+        inside = around[variable]
         for other in neighbours.pop(variable):
             neighbours[other].remove(variable)
             around[other] -= weight
@@ -110,9 +123,11 @@ class _Shrinking:
         return changed
 
     def _join(self, one: int, other: int) -> set[int]:
-        weights, fill = self.weights, self.fill
+        weights = self.weights
+        fill = self.fill
         common = self.neighbours[one] & self.neighbours[other]
-        joined, shared = weights[one] * weights[other], 0
+        joined = weights[one] * weights[other]
+        shared = 0
         for each in common:
             fill[each] -= joined
             shared += weights[each]

@@ -41,7 +41,8 @@ def _strata(counter: Counter, one: int, other: int, given: Sequence[int]) -> Arr
 
 
 def _g_statistic(strata: Array) -> float:
-    joint, whole = n_log_n(strata).sum(), n_log_n(strata.sum(axis=(1, 2))).sum()
+    joint = n_log_n(strata).sum()
+    whole = n_log_n(strata.sum(axis=(1, 2))).sum()
     margins = n_log_n(strata.sum(axis=1)).sum() + n_log_n(strata.sum(axis=2)).sum()
     statistic = 2 * float(joint + whole - margins)
     return statistic if statistic > 1e-12 * abs(whole) else 0.0
@@ -53,7 +54,8 @@ def g_test(
     """The likelihood-ratio statistic and its p-value. Only states that occur add freedom."""
     strata = _strata(counter, one, other, given)
     rows, columns = (np.count_nonzero(strata.sum(axis=axis), axis=1) for axis in (1, 2))
-    freedom, statistic = int(((rows - 1) * (columns - 1)).sum()), _g_statistic(strata)
+    freedom = int(((rows - 1) * (columns - 1)).sum())
+    statistic = _g_statistic(strata)
     return statistic, float(chdtrc(freedom, statistic)) if freedom else 1.0
 
 
@@ -81,7 +83,8 @@ def check_independences(
     watch: Watch | None = None,
 ) -> list[Verdict]:
     """Tests, the most doubtful first. Holm's correction keeps many tests from crying wolf."""
-    watch, tests = watch or Watch(), []
+    watch = watch or Watch()
+    tests = []
     for done, each in enumerate(independences):
         watch.check()
         watch.report(done / len(independences), "Testing")
@@ -94,7 +97,8 @@ def check_independences(
             else (0, 1)
         )
         tests.append((p_value, -np.nan_to_num(statistic), each, chosen.total))
-    verdicts, rejected = [], True
+    verdicts = []
+    rejected = True
     for rank, (p_value, _, each, rows) in enumerate(sorted(tests)):
         rejected = rejected and p_value < significance / (len(tests) - rank)
         verdicts.append(Verdict(each, rows, p_value, rejected))
@@ -173,8 +177,10 @@ def permutation_test_cases(
     if not given and strata.shape[1:] == (2, 2) and strata.sum(1).all() and strata.sum(2).all():
         tables = np.concatenate([strata, shuffled(strata[0])])
         shares = tables[:, :, 0] / tables.sum(axis=2)
-        observed, null = float(shares[0, 0] - shares[0, 1]), shares[1:, 0] - shares[1:, 1]
-        event, (first, second) = f"{child} = {chosen.states[1][0]}", chosen.states[0]
+        observed = float(shares[0, 0] - shares[0, 1])
+        null = shares[1:, 0] - shares[1:, 1]
+        event = f"{child} = {chosen.states[1][0]}"
+        first, second = chosen.states[0]
         name = f"P({event} | {parent} = {first}) − P({event} | {parent} = {second})"
         low, high = np.quantile(null, [0.025, 0.975])
     else:
@@ -202,10 +208,12 @@ def _judged(
 
 def informative_blanks(cases: Cases, significance: float = 0.001) -> dict[str, list[str]]:
     """For each column whose blanks depend on other columns, those columns, strongest first."""
-    found, cases = {}, cases.binned(4) if cases.numbers else cases
+    found = {}
+    cases = cases.binned(4) if cases.numbers else cases
     gappy = np.flatnonzero(cases.codes.min(axis=1, initial=0) == BLANK)
     flags = (cases.codes[gappy] == BLANK).astype(np.int16)
-    count, extra = len(cases.names), len(gappy)
+    count = len(cases.names)
+    extra = len(gappy)
     counter = Counter(
         Cases(
             cases.names + ("",) * extra,

@@ -116,7 +116,8 @@ class Logit:
     def converge(self, close: float = 1e-9) -> Logit:
         for _ in range(_NEWTON_STEPS if self.counts.shape[-2] > 1 else 0):
             step, gain = self.step()
-            start, height = self.coefficients, self.height
+            start = self.coefficients
+            height = self.height
             for _ in range(_HALVINGS):
                 self._move_to(start + step)
                 overshot = (self.height < height) & (gain >= close)
@@ -152,11 +153,15 @@ def batches(shapes: Sequence[tuple[int, int, int]]) -> list[list[int]]:
     for place in sorted(range(len(shapes)), key=shapes.__getitem__):
         own_states, own_terms, own_rows = shapes[place]
         own_work = own_rows * own_terms * own_states**2
-        terms, rows, work = own_terms, max(rows, own_rows), work + own_work
+        terms = own_terms
+        rows = max(rows, own_rows)
+        work = work + own_work
         padded = (len(groups[-1]) + 1) * rows * terms * states**2 if groups else 0
         if own_states == states and padded < min(work + _WORK_OF_A_CALL, _MOST_STACKED):
             groups[-1].append(place)
         else:
             groups.append([place])
-            states, rows, work = own_states, own_rows, own_work
+            states = own_states
+            rows = own_rows
+            work = own_work
     return groups

@@ -18,6 +18,7 @@ from bncore.model import Coding
 
 _USES = {"states": "States", "bins": "Bins", "continuous": "Continuous", "omit": "Leave out"}
 _BINNINGS = {"quantile": "Equal counts", "width": "Equal widths"}
+_BARRED_USES = {"categories": ("bins", "continuous"), "dates": ("continuous",)}
 _MOST_BARS = 40
 _CHOSEN = "chosen-column"
 
@@ -51,7 +52,8 @@ def _summary(dataset: Dataset, profile: Profile) -> str:
 
 def overview(dataset: Dataset) -> str:
     """The list of columns; returns the chosen one."""
-    profiles, total = list(dataset.prepared.profiles.values()), dataset.prepared.cases.total
+    profiles = list(dataset.prepared.profiles.values())
+    total = dataset.prepared.cases.total
     frame = pd.DataFrame(
         {
             "column": [p.name for p in profiles],
@@ -85,14 +87,15 @@ def overview(dataset: Dataset) -> str:
     )
     first = next((p.name for p in profiles if p.use != "omit"), profiles[0].name)
     chosen: str = st.session_state.get(_CHOSEN, "")
-    return (
-        chosen if chosen in dataset.prepared.profiles else next(iter(dataset.telling_blanks), first)
-    )
+    if chosen in dataset.prepared.profiles:
+        return chosen
+    return next(iter(dataset.telling_blanks), first)
 
 
 def all_numbers(dataset: Dataset) -> None:
     """One switch for every column of measurements."""
-    profiles, settings = dataset.prepared.profiles.values(), dataset.settings
+    profiles = dataset.prepared.profiles.values()
+    settings = dataset.settings
     uses = {
         p.name: p.use for p in profiles if p.kind == "numbers" and p.use in ("bins", "continuous")
     }
@@ -119,10 +122,8 @@ def _clearable(key: str, value: object) -> str:
 
 def count_column(dataset: Dataset) -> None:
     names = [p.name for p in dataset.prepared.profiles.values() if p.kind == "numbers"]
-    key, current = (
-        f"weights-{dataset.key}-{st.session_state.get('column-edits')}",
-        dataset.settings.weights,
-    )
+    key = f"weights-{dataset.key}-{st.session_state.get('column-edits')}"
+    current = dataset.settings.weights
     if names:
         with st.expander("Does a column count how often each row occurs?", expanded=bool(current)):
             st.selectbox(
@@ -138,7 +139,8 @@ def count_column(dataset: Dataset) -> None:
 
 
 def time_columns(dataset: Dataset) -> None:
-    names, settings = list(dataset.prepared.profiles), dataset.settings
+    names = list(dataset.prepared.profiles)
+    settings = dataset.settings
     keys = [f"{role}-column-{dataset.key}" for role in ("time", "sequence")]
 
     def changed() -> None:
@@ -167,7 +169,8 @@ def time_columns(dataset: Dataset) -> None:
 
 class _Controls:
     def __init__(self, dataset: Dataset, name: str) -> None:
-        self.dataset, self.name = dataset, name
+        self.dataset = dataset
+        self.name = name
         self.profile = dataset.prepared.profiles[name]
         self.choice = dataset.settings.columns.get(name, Column())
         self.prefix = f"{dataset.key}-{st.session_state.get('column-edits')}-{name}"
@@ -187,7 +190,8 @@ class _Controls:
         return {"key": key, "on_change": changed}
 
     def chart(self) -> None:
-        profile, values = self.profile, self.dataset.table.frame[self.name]
+        profile = self.profile
+        values = self.dataset.table.frame[self.name]
         if profile.kind != "categories" and profile.use != "states" and profile.distinct:
             cuts = profile.coding.cuts if profile.coding else ()
             weights = self.dataset.prepared.cases.weights
@@ -203,42 +207,55 @@ class _Controls:
             text.small(f"For example: {quoted(values.dropna().astype(str).head(4))}")
 
     def use(self) -> None:
-        profile, settings = self.profile, self.dataset.settings
+        profile = self.profile
+        settings = self.dataset.settings
         roles = settings.weights, settings.time, settings.sequence
-        barred = {"categories": ("bins", "continuous"), "dates": ("continuous",)}.get(
-            profile.kind, ()
-        )
+        barred = _BARRED_USES.get(profile.kind, ())
         if profile.kind == "categories" and all(map(read_number, profile.states or [""])):
             barred = ()  # Codes such as 2.5 and 2.50 may be numbers after all.
         uses = [use for use in _USES if use not in barred]
         st.segmented_control(
-            "Use as", uses, default=profile.use, format_func=_USES.__getitem__, required=True,
-            label_visibility="collapsed", disabled=self.name in roles,
+            "Use as",
+            uses,
+            default=profile.use,
+            format_func=_USES.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            disabled=self.name in roles,
             **self.bound("use"),
-        )  # fmt: skip
+        )
         if profile.use == "bins":
             self._bins()
         elif profile.use == "states" and profile.distinct > 2:
             share = self.choice.pool_below
             _clearable(f"{self.prefix}-pool_below", share and 100.0 * share)
             st.number_input(
-                "Pool states rarer than (% of rows)", 0.0, 50.0, None, 1.0, "%g",
+                "Pool states rarer than (% of rows)",
+                0.0,
+                50.0,
+                None,
+                1.0,
+                "%g",
                 placeholder="automatic",
                 **self.bound("pool_below", lambda value: value and value / 100),
-            )  # fmt: skip
+            )
 
     def _bins(self) -> None:
-        coding, typed = self.profile.coding, bool(self.choice.cuts)
+        coding = self.profile.coding
+        typed = bool(self.choice.cuts)
         assert coding
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.number_input(
                 "Bins", 2, 1000, max(2, len(coding.bins)), width=130, **self.bound("bins", cuts=())
             )
             st.selectbox(
-                "Cut at", _BINNINGS, None if typed else list(_BINNINGS).index(self.choice.binning),
-                _BINNINGS.__getitem__, placeholder="Typed points",
+                "Cut at",
+                _BINNINGS,
+                None if typed else list(_BINNINGS).index(self.choice.binning),
+                _BINNINGS.__getitem__,
+                placeholder="Typed points",
                 **self.bound("binning", lambda value: value or "quantile", cuts=()),
-            )  # fmt: skip
+            )
         spell = date_text if coding.dates else number_text
         st.text_input(
             "Cut points", "; ".join(map(spell, coding.cuts)), **self.bound("cuts", _cut_points)
@@ -266,7 +283,8 @@ class _Controls:
             st.button("Reverse all", on_click=reverse)
 
     def blanks(self) -> None:
-        profile, dataset = self.profile, self.dataset
+        profile = self.profile
+        dataset = self.dataset
         if related := dataset.telling_blanks.get(self.name):
             text.say(
                 f"Whether this is blank depends on {quoted(related, 3)}, so a blank may itself be "
@@ -279,10 +297,14 @@ class _Controls:
         typed = dataset.table.columns.get(self.name) or Typed(dataset.table.frame[self.name])
         with st.expander("Spellings that mean a blank", expanded=bool(typed.blanks or typed.kept)):
             chosen = st.multiselect(
-                "Spellings that mean a blank", [*typed.blanks, *typed.kept], list(typed.blanks),
-                key=f"{self.prefix}-blanks", accept_new_options=True, label_visibility="collapsed",
+                "Spellings that mean a blank",
+                [*typed.blanks, *typed.kept],
+                list(typed.blanks),
+                key=f"{self.prefix}-blanks",
+                accept_new_options=True,
+                label_visibility="collapsed",
                 placeholder="Only an empty cell. Type another, such as -999",
-            )  # fmt: skip
+            )
             if typed.kept:
                 text.small(f"Read as a state: {quoted(typed.kept)}.")
             if set(chosen) != set(typed.blanks):

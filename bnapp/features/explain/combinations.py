@@ -17,23 +17,24 @@ from bncore.data import percent
 from bncore.inference import Explanation
 
 _MOST_STATES_LISTED = 500
-_MOST_DRAWN_CELLS, _MOST_DRAWN_COLUMNS, _MOST_LISTED_CELLS = 240, 12, 100_000
+_MOST_DRAWN_CELLS = 240
+_MOST_DRAWN_COLUMNS = 12
+_MOST_LISTED_CELLS = 100_000
 
 
 def _chance(explanation: Explanation) -> str:
-    likely = explanation.probability > 1e-5
-    return (
-        percent(explanation.probability)
-        if likely
-        else figures.from_log(explanation.log_probability)
-    )
+    if explanation.probability > 1e-5:
+        return percent(explanation.probability)
+    return figures.from_log(explanation.log_probability)
 
 
 def _explanations(
     document: Document, engine: Engine, beliefs: Beliefs, chosen: list[str], watch: Watch
 ) -> Film:
     found = engine.explanations(document.evidence, document.do, chosen or None, watch=watch)
-    best, network, asked = found[0], document.network, chosen or question.open_nodes(document)
+    best = found[0]
+    network = document.network
+    asked = chosen or question.open_nodes(document)
 
     def changes(other: Explanation) -> dict[str, str]:
         return {node: state for node, state in other.states.items() if state != best.states[node]}
@@ -78,11 +79,9 @@ def _explanations(
 
 
 def best_explanation(work: Workspace) -> None:
-    document, engine, beliefs = (
-        work.document,
-        work.solver.engine(work.network),
-        work.outcome.beliefs,
-    )
+    document = work.document
+    engine = work.solver.engine(work.network)
+    beliefs = work.outcome.beliefs
     with question.row():
         chosen = question.nodes(
             work, "explained", "Nodes", question.open_nodes(document), "All of them"
@@ -93,12 +92,14 @@ def best_explanation(work: Workspace) -> None:
 
 
 def _conjunction(work: Workspace, engine: Engine) -> None:
-    document, event = work.document, dict[str, list[str]]()
+    document = work.document
+    event: dict[str, list[str]] = {}
     options = question.settings(work.network, work.network.nodes)
     first = [f"{n} = {work.network.states(n)[0]}" for n in question.open_nodes(document)[:2]]
     key = f"event-{document.id}"
     for label in st.multiselect("The probability that", options, first, key=key, select_all=False):
-        event.setdefault(options[label][0], []).append(options[label][1])
+        node, state = options[label]
+        event.setdefault(node, []).append(state)
     text.small("Different nodes are joined by “and”; states of one node by “or”.")
     if not event:
         return
@@ -108,13 +109,13 @@ def _conjunction(work: Workspace, engine: Engine) -> None:
         "event", subject, lambda _: engine.probability(sets, document.evidence, document.do)
     )
     if answer is not None:
-        given = " | findings" * bool(document.evidence or document.do)
         words = ", ".join(f"{node} = {' or '.join(states)}" for node, states in event.items())
-        text.heading(f"P({words}{given}) = {answer:.4g}")
+        text.heading(f"{question.probability_given_findings(document, words)} = {answer:.4g}")
 
 
 def _joint_table(work: Workspace, engine: Engine) -> None:
-    document, first = work.document, question.open_nodes(work.document)[:2]
+    document = work.document
+    first = question.open_nodes(work.document)[:2]
     chosen = question.nodes(
         work, "joint", "The joint table of", work.network.nodes, "Choose nodes", first
     )
@@ -138,8 +139,7 @@ def _joint_table(work: Workspace, engine: Engine) -> None:
 
 def joint(work: Workspace) -> None:
     engine = work.solver.engine(work.network)
-    for column, view in zip(
-        st.columns([60, 40], gap="medium"), (_joint_table, _conjunction), strict=True
-    ):
+    columns = st.columns([60, 40], gap="medium")
+    for column, view in zip(columns, (_joint_table, _conjunction), strict=True):
         with column, text.refusals():
             view(work, engine)

@@ -8,7 +8,7 @@ from bnapp.drawing.films.film import Film, Frame, Panel
 from bnapp.runtime import jobs
 from bnapp.state import operations
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import question
+from bnapp.widgets import question, text
 from bncore import BncoreError, Network
 from bncore.watch import Arc
 
@@ -27,18 +27,20 @@ def _can_turn(network: Network, arc: Arc) -> bool:
 
 
 def _reversal(network: Network, arc: Arc) -> Film:
-    turned, (parent, child) = network.reverse_arc(*arc), arc
+    turned = network.reverse_arc(*arc)
+    parent, child = arc
     known = {*network.arcs, arc[::-1]}
     added = [each for each in turned.arcs if each not in known]
-    caption = f"By Bayes' rule, {parent} → {child} becomes {child} → {parent}. " + (
-        f"Each of the two takes on the other's parents, which adds {figures.arrows(added)}."
-        if added
-        else "The two have the same other parents, so no arc is added."
-    )
+    caption = f"By Bayes' rule, {parent} → {child} becomes {child} → {parent}."
+    if added:
+        caption += (
+            f" Each of the two takes on the other's parents, which adds {figures.arrows(added)}."
+        )
+    else:
+        caption += " The two have the same other parents, so no arc is added."
 
     def factors(each: Network) -> str:
-        given = {node: ", ".join(each.parents(node)) for node in arc}
-        return "\n".join(f"P({node}{' | ' * bool(names)}{names})" for node, names in given.items())
+        return "\n".join(text.probability(node, each.parents(node)) for node in arc)
 
     rows = [
         [when, factors(each), f"{each.free_parameters:,}"]

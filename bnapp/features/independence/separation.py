@@ -34,7 +34,8 @@ def _observed(work: Workspace, but: list[str]) -> list[str]:
 
 
 def bayes_ball(work: Workspace) -> None:
-    network, names = work.network, work.network.nodes
+    network = work.network
+    names = work.network.nodes
     if len(names) < 2:
         raise BncoreError("Independence takes two nodes. Add another on the Network page.")
     free = question.open_nodes(work.document)
@@ -61,22 +62,23 @@ def bayes_ball(work: Workspace) -> None:
 
 
 def _surroundings(network: Network, node: str, given: list[str]) -> Film:
-    connected, blanket = (
-        bncore.d_connected(network, [node], given),
-        bncore.markov_blanket(network, node),
-    )
-    parents, children = network.parents(node), network.children(node)
+    connected = bncore.d_connected(network, [node], given)
+    blanket = bncore.markov_blanket(network, node)
+    parents = network.parents(node)
+    children = network.children(node)
     spouses = [n for n in network.nodes if n in blanket and n not in (*parents, *children)]
     looks: dict[str, Look] = {name: {"tone": "reached"} for name in connected}
     looks |= {name: {"tone": "observed"} for name in given}
     for name in blanket:
         looks[name] = looks.get(name, {}) | {"selected": True, "tag": "blanket"}
     apart = [name for name in network.nodes if name not in {node, *connected, *given}]
-    condition = f", given {figures.listed(given)}" * bool(given)
+    condition = f", given {figures.listed(given)}" if given else ""
+    caption = f"{node} is d-connected to {counted(len(connected), 'node')}{condition}."
+    if apart:
+        caption += f" It is independent of {figures.listed(apart)}."
     groups = {"Parents": parents, "Children": children, "Their other parents": spouses}
     frame = Frame(
-        f"{node} is d-connected to {counted(len(connected), 'node')}{condition}. "
-        + f"It is independent of {figures.listed(apart)}." * bool(apart),
+        caption,
         nodes=looks | {node: {"tone": "focus"}},
         panels=[
             Panel(
@@ -112,7 +114,8 @@ def _tested(
     network: Network, dataset: Dataset, implied: list[Independence], watch: Watch
 ) -> tuple[list[Verdict], str]:
     frame = dataset.frame_for(network)
-    matched, present = match(network, frame, dataset.settings.weights), columns_for(network, frame)
+    matched = match(network, frame, dataset.settings.weights)
+    present = columns_for(network, frame)
     testable = [each for each in implied if {each.one, each.other, *each.given} <= present.keys()]
     remarks = []
     if lacking := [node for node in network.nodes if node not in present]:
@@ -129,7 +132,8 @@ def _tested(
 
 
 def _test_on_table(work: Workspace, implied: list[Independence]) -> list[Verdict]:
-    network, dataset = work.network, work.dataset
+    network = work.network
+    dataset = work.dataset
     if network.is_diagram:
         return []
     simulated: Dataset | None = st.session_state.get("simulated-for-tests")
@@ -150,13 +154,11 @@ def _test_on_table(work: Workspace, implied: list[Independence]) -> list[Verdict
     verdicts, remarks = result
     verdicts = [verdict for verdict in verdicts if verdict.rows]
     wrong = sum(verdict.rejected for verdict in verdicts)
-    text.say(
-        f"“{dataset.name}” contradicts {f'{wrong:,}' if wrong else 'none'} of the "
-        f"{len(verdicts):,} tested. "
-        + "Each contradiction points to a missing arc, or a hidden cause. " * bool(wrong)
-        + remarks,
-        "warning" if wrong or remarks else "success",
-    )
+    how_many = f"{wrong:,}" if wrong else "none"
+    sentences = [f"“{dataset.name}” contradicts {how_many} of the {len(verdicts):,} tested."]
+    if wrong:
+        sentences.append("Each contradiction points to a missing arc, or a hidden cause.")
+    text.say(" ".join([*sentences, remarks]), "warning" if wrong or remarks else "success")
     return verdicts
 
 

@@ -19,7 +19,8 @@ from bncore.graph import differences
 from bncore.learning import Candidate, blank_network, figures, fit_cases
 from bncore.watch import Arc
 
-_TRUTH, _EMPTY = "The true network", "No arcs"
+_TRUTH = "The true network"
+_EMPTY = "No arcs"
 _Judged = list[tuple[Candidate, dict[str, float]]]
 _TONES = {"extra": "added", "missing": "removed", "turned": "changed"}
 
@@ -137,6 +138,6 @@ def _difference(names: tuple[str, ...], arcs: list[Arc], reference: list[Arc]) -
     tally = Counter(found.values())
     text.small(
         f"{tally['extra']} extra (teal), {tally['missing']} missing (red, dashed), "
-        f"{tally['turned']} directed "
-        "differently (amber). Directions that no data could tell apart count as the same."
+        f"{tally['turned']} directed differently (amber). "
+        "Directions that no data could tell apart count as the same."
     )

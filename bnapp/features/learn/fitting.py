@@ -26,7 +26,9 @@ _PRIORS = {
     "counts": "Imaginary counts in every cell",
     "network": "The network's current tables",
 }
-_ROWS_CHARTED, _ROWS_WRITTEN, _ROWS_LISTED = 14, 40, 2000
+_ROWS_CHARTED = 14
+_ROWS_WRITTEN = 40
+_ROWS_LISTED = 2000
 
 
 def _options() -> dict[str, Any]:
@@ -50,7 +52,9 @@ def _options() -> dict[str, Any]:
 
 
 def _start(work: Workspace, dataset: Dataset, options: dict[str, Any]) -> None:
-    network, frame, cases = work.network, dataset.frame_for(work.network), dataset.prepared.cases
+    network = work.network
+    frame = dataset.frame_for(work.network)
+    cases = dataset.prepared.cases
     settings = dataset.settings
     chosen = settings.columns
     ordering = settings.weights, settings.time, settings.sequence
@@ -68,10 +72,10 @@ def _start(work: Workspace, dataset: Dataset, options: dict[str, Any]) -> None:
             watch=watch,
             **options,
         )
-        notes = (
-            [f"These nodes took their states from the table: {quoted(changed)}."] if changed else []
-        )
-        return replace(fitted, notes=notes + fitted.notes)
+        if not changed:
+            return fitted
+        note = f"These nodes took their states from the table: {quoted(changed)}."
+        return replace(fitted, notes=[note, *fitted.notes])
 
     jobs.start("fit", (dataset.prepared, network), fit)
 
@@ -98,7 +102,7 @@ def show(work: Workspace, dataset: Dataset) -> None:
                 "line is one start."
             )
         if fitted:
-            effort = f", after {counted(fitted.iterations, 'iteration')}" * bool(fitted.traces)
+            effort = f", after {counted(fitted.iterations, 'iteration')}" if fitted.traces else ""
             text.small(f"Log-likelihood {fitted.log_likelihood:,.3f}{effort}.")
             for note in fitted.notes:
                 text.say(note)
@@ -126,7 +130,8 @@ def _every_table(network: Network) -> Network:
 
 
 def _coefficients(fitted: Fitted, name: str) -> None:
-    node, switches = fitted.network.node(name), fitted.network.parent_states(name)
+    node = fitted.network.node(name)
+    switches = fitted.network.parent_states(name)
     text.small("Fitted by least squares." if node.continuous else "Fitted by logistic regression.")
     counts = fitted.counts[name].reshape(len(node.rows), -1).sum(axis=1)
     combinations = itertools.product(*switches.values())
@@ -139,10 +144,9 @@ def _coefficients(fitted: Fitted, name: str) -> None:
 
 
 def _counts(fitted: Fitted, origin: str) -> None:
-    network, names = (
-        (fitted := replace(fitted, network=_every_table(fitted.network))).network,
-        list(fitted.counts),
-    )
+    network = _every_table(fitted.network)
+    fitted = replace(fitted, network=network)
+    names = list(fitted.counts)
     with st.container(horizontal=True):
         fullest = max(names, key=lambda node: len(network.parents(node)))
         node = st.selectbox(f"Node of the {origin} network", names, names.index(fullest))
@@ -151,19 +155,21 @@ def _counts(fitted: Fitted, origin: str) -> None:
     if state is None:
         _coefficients(fitted, node)
         return
-    parents, column = network.parent_states(node), states.index(state)
+    parents = network.parent_states(node)
+    column = states.index(state)
     combinations = list(itertools.islice(itertools.product(*parents.values()), _ROWS_LISTED))
 
     def by_row(table: Any) -> Any:
         return table.reshape(-1, len(states))[: len(combinations)]
 
-    counts, estimate = by_row(fitted.counts[node]), by_row(network.cpt(node))[:, column]
+    counts = by_row(fitted.counts[node])
+    estimate = by_row(network.cpt(node))[:, column]
     low, high = (by_row(bound)[:, column] for bound in fitted.intervals(node))
     all_empty = fitted.no_data(node).ravel()
     empty = all_empty[: len(combinations)]
     labels = [", ".join(combination) or "all rows" for combination in combinations]
     charted = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_ROWS_CHARTED])
-    title = f"P({node} = {state}{' | ' * bool(parents)}{', '.join(parents)})"
+    title = text.probability(f"{node} = {state}", parents)
     captions = [
         labels[r] + (" (no data)" if empty[r] else f" ({counted(round(counts[r].sum()), 'row')})")
         for r in charted
@@ -189,6 +195,8 @@ def _counts(fitted: Fitted, origin: str) -> None:
     )
     for place, name in enumerate(states):
         table[f"n({name})"] = counts[:, place].round(1)
-    table[f"P({state})"], table["95% from"], table["to"] = estimate, low, high
+    table[f"P({state})"] = estimate
+    table["95% from"] = low
+    table["to"] = high
     table["note"] = np.where(empty, "no data", "")
     st.dataframe(table, hide_index=True, height=min(230, 35 * len(table) + 38))

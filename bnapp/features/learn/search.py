@@ -36,7 +36,9 @@ def _styles(network: Network) -> dict[Arc, graphs.ArcStyle]:
 
 
 def start(dataset: Dataset) -> None:
-    cases, options, when = dataset.prepared.cases, runs.options_for(dataset), dataset.when
+    cases = dataset.prepared.cases
+    options = runs.options_for(dataset)
+    when = dataset.when
 
     def work(watch: Watch) -> Run:
         learned = learn_cases(cases, options, watch, when)
@@ -96,7 +98,8 @@ def show(work: Workspace, dataset: Dataset) -> None:
     if run is None:
         return
     learned = run.learned
-    steps, network = learned.steps, learned.network
+    steps = learned.steps
+    network = learned.network
     left, right = st.columns([65, 35], gap="medium")
     with right, st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -105,7 +108,8 @@ def show(work: Workspace, dataset: Dataset) -> None:
             )
             if st.button("Adopt this network", type="primary", icon=":material/check:"):
                 runs.adopt(work, dataset, network, runs.title(run.options))
-        chart, at = st.container(), len(steps) - 1
+        chart = st.container()
+        at = len(steps) - 1
         if at:
             at = st.slider("Step", 0, at, at, key=f"step-{id(run)}", label_visibility="collapsed")
         with chart:
@@ -126,12 +130,11 @@ def show(work: Workspace, dataset: Dataset) -> None:
     with left:
         if at == len(steps) - 1:
             canvas.picture("learned", run.sketch, _styles(network), PICTURE_HEIGHT)
-            dashed = "A dashed arc could point either way: the data do not settle it. " * bool(
-                network.unconfirmed_arcs
-            )
-            text.small(
-                f"{dashed}An arc shows dependence; a hidden common cause can also produce one."
-            )
+            caption = "An arc shows dependence; a hidden common cause can also produce one."
+            if network.unconfirmed_arcs:
+                dashed = "A dashed arc could point either way: the data do not settle it."
+                caption = f"{dashed} {caption}"
+            text.small(caption)
         else:
             canvas.picture("learned", run.sketch, _step_styles(steps[: at + 1]), PICTURE_HEIGHT)
             text.small("At this step: teal is added, amber reversed, red removed.")

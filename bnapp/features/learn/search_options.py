@@ -22,7 +22,8 @@ def score_name(options: Options) -> str:
 
 class _Form:
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset, self.options = dataset, runs.options_for(dataset)
+        self.dataset = dataset
+        self.options = runs.options_for(dataset)
         self.names = list(dataset.prepared.cases.names)
 
     def change(self, **changes: Any) -> None:
@@ -37,7 +38,8 @@ class _Form:
 
     def _with_hidden(self, shown: list[list[str]]) -> list[list[str]]:
         """`shown` has the tiers that have any column in use, and then a new one."""
-        edited, tiers = iter(shown), []
+        edited = iter(shown)
+        tiers = []
         for tier in self.dataset.settings.search.tiers:
             hidden = [name for name in tier if name not in self.names]
             tiers.append([*(next(edited) if len(hidden) < len(tier) else []), *hidden])
@@ -76,7 +78,8 @@ class _Form:
         st.number_input("Seed", 0, step=1, **self.bound("seed"))
 
     def knowledge(self, work: Workspace) -> None:
-        names, options = self.names, self.options
+        names = self.names
+        options = self.options
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             parent = st.selectbox("From", names)
             child = st.selectbox("To", names, len(names) - 1)
@@ -120,9 +123,8 @@ class _Form:
     def _add(self, field: str, arcs: list[Arc]) -> None:
         other = "forbidden" if field == "required" else "required"
         kept = [arc for arc in getattr(self.options, other) if arc not in arcs]
-        self.change(
-            **{field: list(dict.fromkeys([*getattr(self.options, field), *arcs])), other: kept}
-        )
+        extended = list(dict.fromkeys([*getattr(self.options, field), *arcs]))
+        self.change(**{field: extended, other: kept})
 
     def _tiers(self) -> None:
         tiers = [*self.options.tiers, []]
@@ -130,13 +132,11 @@ class _Form:
         for number, (tier, key) in enumerate(zip(tiers, keys, strict=True), 1):
             elsewhere = {name for other in tiers if other is not tier for name in other}
             st.session_state[key] = list(tier)
+            label = f"Time tier {number}"
+            if number == 1:
+                label += ": arcs never point to an earlier tier; other columns come last"
             st.multiselect(
-                f"Time tier {number}"
-                + (
-                    ": arcs never point to an earlier tier; other columns come last"
-                    if number == 1
-                    else ""
-                ),
+                label,
                 [name for name in self.names if name not in elsewhere],
                 key=key,
                 placeholder="The earliest columns" if number == 1 else "The next columns",
@@ -152,10 +152,11 @@ def menus(work: Workspace, dataset: Dataset) -> None:
         st.container(width=300),
     ):
         form.method()
-    rules = (
-        len(options.required) + len(options.forbidden) + len(options.tiers) + bool(options.start)
-    )
-    rules += options.max_parents is not None
+    rules = len(options.required) + len(options.forbidden) + len(options.tiers)
+    if options.start:
+        rules += 1
+    if options.max_parents is not None:
+        rules += 1
     label = f"Prior knowledge ({rules})" if rules else "Prior knowledge"
     with (
         st.popover(label, icon=":material/rule:", key="knowledge-menu"),

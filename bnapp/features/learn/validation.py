@@ -29,21 +29,29 @@ def _stability_styles(
     styles: dict[Arc, graphs.ArcStyle] = {}
     unsettled = stability.unsettled(kept)
     for arc in [*kept, *(arc for arc in learned if arc[::-1] not in kept)]:
-        strength, direction = stability.strength(*arc), stability.direction(*arc)
+        strength = stability.strength(*arc)
+        direction = stability.direction(*arc)
+        if arc not in kept:
+            tone = "faint"
+        elif arc not in learned:
+            tone = "added"
+        else:
+            tone = None
         styles[arc] = {
             "weight": 0.8 + 5.2 * strength**2,
             "dashed": arc in unsettled,
             "note": (
-                f"Linked in {strength:.0%} of resamples; this way round in {direction:.0%} of "
-                "those."
+                f"Linked in {strength:.0%} of resamples; "
+                f"this way round in {direction:.0%} of those."
             ),
-            "tone": "faint" if arc not in kept else None if arc in learned else "added",
+            "tone": tone,
         }
     return styles
 
 
 def stability(work: Workspace, dataset: Dataset) -> None:
-    run, cases = runs.finished(dataset), dataset.prepared.cases
+    run = runs.finished(dataset)
+    cases = dataset.prepared.cases
     if run is None:
         text.say("Press Learn first. Then see here which arcs would survive another sample.")
         return
@@ -72,9 +80,9 @@ def stability(work: Workspace, dataset: Dataset) -> None:
             styles = _stability_styles(result, network.arcs, kept)
             survivors = len(set(kept) & set(network.arcs))
             text.say(
-                f"Over {counted(result.resamples, 'resample')}, {survivors} of the "
-                f"{len(network.arcs)} learned "
-                f"arcs pass, along with {counted(len(kept) - survivors, 'other link')}."
+                f"Over {counted(result.resamples, 'resample')}, "
+                f"{survivors} of the {len(network.arcs)} learned arcs pass, "
+                f"along with {counted(len(kept) - survivors, 'other link')}."
             )
             if st.button("Adopt the arcs that pass"):
                 unclear = result.unsettled(kept)
@@ -108,14 +116,16 @@ def stability(work: Workspace, dataset: Dataset) -> None:
 
 
 def arc_test(work: Workspace, dataset: Dataset) -> None:
-    run, cases = runs.finished(dataset), dataset.prepared.cases
+    run = runs.finished(dataset)
+    cases = dataset.prepared.cases
     names = list(cases.names)
     if len(names) < 2:
         text.say("A test needs two columns.")
         return
-    arcs = (
-        run.learned.network.arcs if run else [a for a in work.network.arcs if set(a) <= set(names)]
-    )
+    if run:
+        arcs = run.learned.network.arcs
+    else:
+        arcs = [arc for arc in work.network.arcs if set(arc) <= set(names)]
     first = arcs[0] if arcs else (names[0], names[1])
     left, right = st.columns([60, 40], gap="medium")
     with right, st.container(gap="xsmall"):
@@ -127,10 +137,9 @@ def arc_test(work: Workspace, dataset: Dataset) -> None:
             parent = st.selectbox("Parent", names, names.index(first[0]))
             child = st.selectbox("Child", names, names.index(first[1]))
         others = [name for name in names if name not in (parent, child)]
-        given = st.multiselect(
-            "Given", others, [p for p, c in arcs if c == child and p != parent],
-            placeholder="Nothing", key=f"given-{dataset.key}-{parent}-{child}",
-        )  # fmt: skip
+        other_parents = [tail for tail, head in arcs if head == child and tail != parent]
+        key = f"given-{dataset.key}-{parent}-{child}"
+        given = st.multiselect("Given", others, other_parents, placeholder="Nothing", key=key)
         subject = (dataset.prepared, parent, child, given)
         test = jobs.answer(
             "arc-test",
@@ -164,13 +173,9 @@ def _verdict(test: PermutationTest, rows: float, given: list[str], learned: bool
     bound = "≤" if test.p_value * len(test.null) < 1 else "="
     condition = f", given {quoted(given, 3)}" if given else ""
     finding = "more than luck would give" if test.p_value < 0.05 else "no more than luck could give"
-    blanks = f" It uses the {test.rows:,.0f} rows with no blank in these columns." * (
-        test.rows < rows
-    )
-    chosen = (
-        " An arc that a search picked from these rows tends to look better than it is." * learned
-    )
-    return (
-        f"Observed {test.observed:.3g}{condition}: {finding} (p {bound} "
-        f"{test.p_value:.2g}).{blanks}{chosen}"
-    )
+    verdict = f"Observed {test.observed:.3g}{condition}: {finding} (p {bound} {test.p_value:.2g})."
+    if test.rows < rows:
+        verdict += f" It uses the {test.rows:,.0f} rows with no blank in these columns."
+    if learned:
+        verdict += " An arc that a search picked from these rows tends to look better than it is."
+    return verdict

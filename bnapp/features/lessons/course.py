@@ -22,7 +22,9 @@ class Attempt:
 
 class Course:
     def __init__(self) -> None:
-        self.name, self.number, self.problem = "", 0, ""
+        self.name = ""
+        self.number = 0
+        self.problem = ""
         self.uploaded: dict[str, Lesson] = {}
         self.attempts: dict[tuple[Lesson, int], Attempt] = {}
 
@@ -51,7 +53,8 @@ class Course:
 
     @property
     def shown(self) -> Shown:
-        if not (attempt := self.attempt).acted:
+        attempt = self.attempt
+        if not attempt.acted:
             return self.script.before
         return staging.played(self.lesson, self.number, attempt.round, attempt.play)
 
@@ -59,21 +62,25 @@ class Course:
         self.attempts.clear()
 
     def go(self, name: str, number: int = 0) -> None:
-        self.name, self.number = name, max(number, 0)
+        self.name = name
+        self.number = max(number, 0)
 
     def guess(self, option: str) -> None:
         if not self.attempt.acted:
             self.attempt.guess = option
 
     def act(self) -> None:
-        if not (attempt := self.attempt).acted:
+        attempt = self.attempt
+        if not attempt.acted:
             attempt.acted = True
             attempt.guessed += attempt.guess is not None
             attempt.right += attempt.guess == self.script.answer
 
     def again(self) -> None:
         attempt = self.attempt
-        attempt.guess, attempt.acted, attempt.play = None, False, Play()
+        attempt.guess = None
+        attempt.acted = False
+        attempt.play = Play()
         attempt.round += self.lesson.steps[self.number].endless
 
     def slide(self, place: int, value: float) -> None:
@@ -90,7 +97,8 @@ class Course:
 
     def _try(self, play: Play) -> None:
         """What cannot be shown is refused, and the picture stays as it was."""
-        step, attempt = self.lesson.steps[self.number], self.attempt
+        step = self.lesson.steps[self.number]
+        attempt = self.attempt
         shown = staging.played(self.lesson, self.number, attempt.round, play)
         staging.filled(step.live, shown, self.script.before)
         attempt.play = play

@@ -169,7 +169,8 @@ def _read(path: Path, modified: float) -> Lesson:
 
 def catalogue() -> tuple[list[Lesson], list[str]]:
     """The lessons in assets/lessons as they are now, and what is wrong with any other file."""
-    lessons, faults = [], []
+    lessons = []
+    faults = []
     for path in sorted(paths.LESSONS.glob("*.toml")):
         try:
             lessons.append(_read(path, path.stat().st_mtime))

@@ -93,7 +93,8 @@ def probability(words: str, document: Document) -> float:
 
 def filled(template: str, now: Shown, before: Shown) -> str:
     def value(match: re.Match[str]) -> str:
-        shown, name = before if match[1] else now, match[2].strip()
+        shown = before if match[1] else now
+        name = match[2].strip()
         if name.startswith("P("):
             return percent(round(probability(name, shown.document), 14))
         if name not in shown.facts:
@@ -118,7 +119,8 @@ def script(lesson: Lesson, number: int, round: int = 0) -> Script:
         answer = filled(step.answer, after, before)
         if step.watch:
             old, new = (probability(step.watch, each.document) for each in (before, after))
-            options, answer = [*MOVES.values()], MOVES[(new > old + 1e-9) - (new < old - 1e-9)]
+            options = [*MOVES.values()]
+            answer = MOVES[(new > old + 1e-9) - (new < old - 1e-9)]
         if answer not in options:
             raise BncoreError(f"The answer, “{answer}”, is not among the options.")
         for slider in step.sliders:
@@ -132,12 +134,15 @@ def script(lesson: Lesson, number: int, round: int = 0) -> Script:
 
 @lru_cache(maxsize=64)
 def played(lesson: Lesson, number: int, round: int, play: Play) -> Shown:
-    step, scripted = lesson.steps[number], script(lesson, number, round)
+    step = lesson.steps[number]
+    scripted = script(lesson, number, round)
     if play == Play():
         return scripted.after
-    document, settings = _document(lesson, step.after), dict(step.after.settings)
+    document = _document(lesson, step.after)
+    settings = dict(step.after.settings)
     for place, value in play.sliders:
-        if (slider := step.sliders[place]).node:
+        slider = step.sliders[place]
+        if slider.node:
             document = replace(document, network=_with_entry(document.network, slider, value))
         else:
             settings[slider.setting] = int(value)

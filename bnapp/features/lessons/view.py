@@ -16,7 +16,8 @@ from bnapp.state.workspace import Workspace
 from bnapp.widgets import text
 from bncore import BncoreError
 
-_ABOVE, _BELOW = 122, 205
+_ABOVE = 122
+_BELOW = 205
 
 
 def follow_address(course: Course) -> None:
@@ -45,7 +46,8 @@ def _take_upload(course: Course) -> None:
         except BncoreError as error:
             course.problem = str(error)
             return
-        course.uploaded[lesson.name], course.problem = lesson, ""
+        course.uploaded[lesson.name] = lesson
+        course.problem = ""
         course.go(lesson.name)
 
 
@@ -74,7 +76,7 @@ def _for_lesson(film: Film, acted: bool) -> Film:
     """Clicks go to the lesson, and only once they cannot give the answer away."""
     clickable = acted and film.click == "state"
     hint = "" if film.hint == OBSERVE_HINT and not clickable else film.hint
-    return replace(film, click="lesson" * clickable, hint=hint)
+    return replace(film, click="lesson" if clickable else "", hint=hint)
 
 
 def _exhibit(shown: Shown, acted: bool) -> None:
@@ -92,9 +94,13 @@ def _exhibit(shown: Shown, acted: bool) -> None:
 
 
 def _panel(course: Course) -> None:
-    script, attempt, lesson = course.script, course.attempt, course.lesson
-    step, names = lesson.steps[course.number], list(course.lessons)
-    moved, network = dict(attempt.play.sliders), script.after.document.network
+    script = course.script
+    attempt = course.attempt
+    lesson = course.lesson
+    step = lesson.steps[course.number]
+    names = list(course.lessons)
+    moved = dict(attempt.play.sliders)
+    network = script.after.document.network
     sliders = [
         {
             "label": slider.label,
@@ -115,7 +121,7 @@ def _panel(course: Course) -> None:
         "guess": attempt.guess,
         "action": step.action,
         "problem": course.problem,
-        "score": f"{attempt.right} of {attempt.guessed} right" * step.endless,
+        "score": f"{attempt.right} of {attempt.guessed} right" if step.endless else "",
         "outcome": attempt.acted
         and {
             "answer": script.answer,

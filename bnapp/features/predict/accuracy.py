@@ -38,10 +38,8 @@ def _of_states(evaluation: Evaluation, key: str) -> None:
     states = evaluation.states
     first, second, third = st.columns(3, gap="medium")
     with third:
-        title, chart = (
-            st.container(horizontal=True, vertical_alignment="center", height=42, border=False),
-            st.container(),
-        )
+        title = st.container(horizontal=True, vertical_alignment="center", height=42, border=False)
+        chart = st.container()
         with title:
             text.heading("Calibration for")
             state = st.selectbox(
@@ -65,11 +63,9 @@ def _of_states(evaluation: Evaluation, key: str) -> None:
     with second:
         area = evaluation.auc(state)
         with st.container(height=42, border=False, vertical_alignment="center"):
-            text.heading(
-                "ROC",
-                "needs rows with and without this state"
-                if math.isnan(area)
-                else f"area {area:.3f}",
-            )
+            if math.isnan(area):
+                text.heading("ROC", "needs rows with and without this state")
+            else:
+                text.heading("ROC", f"area {area:.3f}")
         charts.roc(evaluation, state, f"{key}-roc")
         text.small(f"“{state}” against the rest. Guessing follows the diagonal.")

@@ -11,45 +11,47 @@ from bnapp.drawing import canvas, figures
 from bnapp.drawing.tables import beliefs_frame, tables_of
 from bnapp.state.table_edits import format_number
 from bnapp.state.workspace import Workspace
-from bnapp.widgets.text import html_table
+from bnapp.widgets.text import first_lines, html_table
 from bncore.data import percent
 from bncore.errors import BncoreError, counted
 from bncore.inference import Density
 
 PICTURE = "<!--picture-->"
-_MOST_CELLS, _LEAST_ROWS, _MOST_SENTENCES, _MOST_STEPS = 60_000, 8, 40, 1000
+_MOST_CELLS = 60_000
+_LEAST_ROWS = 8
+_MOST_SENTENCES = 40
+_MOST_STEPS = 1000
 _Frame = Callable[[Workspace], pd.DataFrame]
 
 
 def _tag(name: str, text: str) -> str:
-    return f"<{name}>{escape(text)}</{name}>" * bool(text)
+    return f"<{name}>{escape(text)}</{name}>" if text else ""
 
 
 def _findings(work: Workspace) -> Iterator[str]:
     document = work.document
-    yield _tag("h2", "Findings" + " on the Network page" * document.network.is_temporal)
+    yield _tag("h2", "Findings on the Network page" if work.network.is_temporal else "Findings")
     yield _tag("p", "\n".join(figures.findings(document).values()) or "None.")
     yield _tag("p", canvas.evidence_line(work))
     if solution := work.outcome.solution:
         yield _tag("h2", "Best policy")
         for name, policy in solution.policy.items():
-            said = list(itertools.islice(policy.sentences(), _MOST_SENTENCES + 1))
-            said[_MOST_SENTENCES:] = ["…"] * (len(said) > _MOST_SENTENCES)
-            yield _tag("h3", name) + _tag("p", "\n".join(said))
+            yield _tag("h3", name) + _tag("p", first_lines(policy.sentences(), _MOST_SENTENCES))
 
 
 def _beliefs(work: Workspace) -> Iterator[str]:
     beliefs = work.outcome.beliefs
-    about, rows = "" if beliefs.exact else "≈ ", []
+    about = "" if beliefs.exact else "≈ "
+    rows = []
     for name in beliefs.network.nodes:
-        if isinstance(own := beliefs[name], Density):
+        own = beliefs[name]
+        if isinstance(own, Density):
             mean, sd = (figures.value_text(each, own.sd) for each in (own.mean, own.sd))
             rows.append([name, f"mean {about}{mean}, sd {sd}"])
         else:
             rows.append([name, " · ".join(f"{s} {about}{percent(p)}" for s, p in own.items())])
-    yield _tag(
-        "h2", "Beliefs" + " at the first step, from those" * work.network.is_temporal
-    ) + html_table(["Node", "Belief"], rows)
+    title = "Beliefs at the first step, from those" if work.network.is_temporal else "Beliefs"
+    yield _tag("h2", title) + html_table(["Node", "Belief"], rows)
 
 
 def _over_time(work: Workspace, beliefs: _Frame) -> Iterator[str]:
@@ -92,8 +94,10 @@ def _tables(work: Workspace) -> Iterator[str]:
 
 def report(work: Workspace, beliefs: _Frame = beliefs_frame) -> str:
     """A caller that needs `beliefs_frame` too can pass one that remembers its answer."""
-    network, title = work.network, work.document.title
+    network = work.network
+    title = work.document.title
     size = f"{counted(len(network.nodes), 'node')}, {counted(len(network.arcs), 'arc')}."
+    legend = "The data leave a dashed arc's direction open." if network.unconfirmed_arcs else ""
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
@@ -103,7 +107,7 @@ def report(work: Workspace, beliefs: _Frame = beliefs_frame) -> str:
         _tag("p", f"{size}\n{network.description}"),
         *(_tag("aside", each.text) for each in canvas.notices(work) if each is not work.notice),
         PICTURE,
-        _tag("p", "The data leave a dashed arc's direction open." * bool(network.unconfirmed_arcs)),
+        _tag("p", legend),
         *_findings(work),
         *_beliefs(work),
         *_over_time(work, beliefs),

@@ -22,7 +22,8 @@ _MOST_ROWS = 200
 
 def _timetable(work: Workspace, dataset: Dataset) -> Timetable | None:
     """On the network's own step, if it has one."""
-    frame, sequence = dataset.table.frame, dataset.settings.sequence
+    frame = dataset.table.frame
+    sequence = dataset.settings.sequence
     time = dataset.settings.time or date_column(work.network, frame)
     return timetable(frame, time, sequence, work.network.time_step) if time else None
 
@@ -30,12 +31,12 @@ def _timetable(work: Workspace, dataset: Dataset) -> Timetable | None:
 def _load(work: Workspace, dataset: Dataset) -> None:
     with work.acting():
         table = dataset.table_for(work.network)
-        when, chosen = _timetable(work, dataset), st.session_state["nodes-to-load"]
+        when = _timetable(work, dataset)
+        chosen = st.session_state["nodes-to-load"]
         frame = table.frame if when else table.with_empty_rows()
         sequences = findings_by_step(work.network, frame, when, chosen)
-        steps = sequences.get(st.session_state.get("sequence-to-load") or "") or next(
-            iter(sequences.values())
-        )
+        name = st.session_state.get("sequence-to-load") or ""
+        steps = sequences.get(name) or next(iter(sequences.values()))
         timeline_edits.set_timeline(work, (Scenario({**step}) for step in steps[:MOST_STEPS]))
         present = columns_for(work.network, frame)
         if not chosen and (absent := [node for node in work.network.nodes if node not in present]):
@@ -76,7 +77,8 @@ def _loading(work: Workspace) -> None:
 
 def bar(work: Workspace) -> int | None:
     """Returns how many steps to forecast; None if the network does not run over time."""
-    document, ahead = work.document, None
+    document = work.document
+    ahead = None
     runs = work.network.is_temporal and not work.network.is_diagram
     with question.row("time"):
         step = work.network.time_step
@@ -84,7 +86,8 @@ def bar(work: Workspace) -> int | None:
             document.title, f"in steps of {step}" if runs and step and step.unit != "number" else ""
         )
         if runs:
-            count, key = len(document.timeline), f"steps-{document.id}-{len(document.timeline)}"
+            count = len(document.timeline)
+            key = f"steps-{document.id}-{len(document.timeline)}"
             st.number_input(
                 "Steps",
                 1,
@@ -144,8 +147,10 @@ def show(
     clash: int | None = None,
     path: Path | None = None,
 ) -> None:
-    network, timeline = work.network, work.document.timeline
-    steps, rows = window(work, len(timeline) + ahead), list[dict[str, Any]]()
+    network = work.network
+    timeline = work.document.timeline
+    steps = window(work, len(timeline) + ahead)
+    rows: list[dict[str, Any]] = []
     for name in network.nodes:
         found = [
             timeline[step].evidence.get(name) if step < len(timeline) else None for step in steps
@@ -178,6 +183,8 @@ def show(
                     ],
                 }
             )
+    if len(rows) > _MOST_ROWS:
+        hint += f" Only the first {_MOST_ROWS} rows are shown."
     data = {
         "rows": rows[:_MOST_ROWS],
         "steps": list(steps),
@@ -186,6 +193,6 @@ def show(
         "page": PAGE,
         "clash": clash,
         "approximate": bool(beliefs and not beliefs.exact),
-        "hint": hint + f" Only the first {_MOST_ROWS} rows are shown." * (len(rows) > _MOST_ROWS),
+        "hint": hint,
     }
     components.mount("timeline", "timeline", data)

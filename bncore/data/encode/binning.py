@@ -45,7 +45,9 @@ def quantile_cuts(values: Array, weights: Array, bins: int, dates: bool) -> list
     After a value too common to split, the remaining bins share what is left.
     """
     below = weights.cumsum()[:-1]
-    total, cuts, start = weights.sum(), [], 0
+    total = weights.sum()
+    cuts = []
+    start = 0
     for remaining in range(bins, 1, -1):
         if start >= len(below):
             break

@@ -75,14 +75,14 @@ class Cases:
 
     def binned(self, bins: int) -> Cases:
         """With the continuous columns cut at their quantiles, for a rough look."""
-        codes, states = self.codes.copy(), list(self.states)
+        codes = self.codes.copy()
+        states = list(self.states)
         for name, values in self.numbers.items():
-            place, known = self.places[name], ~np.isnan(values)
+            place = self.places[name]
+            known = ~np.isnan(values)
             cuts = np.quantile(values[known] if known.any() else 0, np.arange(1, bins) / bins)
-            codes[place, known], states[place] = (
-                cuts.searchsorted(values[known]),
-                tuple(map(str, range(bins))),
-            )
+            codes[place, known] = cuts.searchsorted(values[known])
+            states[place] = tuple(map(str, range(bins)))
         return replace(self, codes=codes, states=tuple(states), numbers={})
 
     def take_columns(self, names: Sequence[str]) -> Cases:

@@ -105,7 +105,8 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
         if column_codes is not None:
             codes[len(used)] = column_codes
             used.append(profile)
-    names, states = tuple(p.name for p in used), tuple(p.states for p in used)
+    names = tuple(p.name for p in used)
+    states = tuple(p.states for p in used)
     codings = tuple(profile.coding for profile in used)
     titles = dict(provenance.titles)
     cases = Cases(names, states, codings, codes[: len(used)], row_weights, numbers, titles)
@@ -122,7 +123,8 @@ def _as_the_choice_needs(values: pd.Series, choice: Column) -> pd.Series:
     if not (wants_numbers and isinstance(values.dtype, pd.CategoricalDtype)):
         return values
     numbers = numbers_in(values)
-    if (is_word := np.isinf(numbers)).any():
+    is_word = np.isinf(numbers)
+    if is_word.any():
         row = is_word.argmax()
         raise BncoreError(
             f'"{values.name}" holds text, such as "{values.iloc[row]}" in {RowNames(values)(row)}, '
@@ -136,7 +138,9 @@ def _column(
 ) -> tuple[Profile, Codes | None]:
     kind: Kind
     if isinstance(values.dtype, pd.CategoricalDtype):
-        kind, codes, levels = "categories", values.array.codes, values.array.categories
+        kind = "categories"
+        codes = values.array.codes
+        levels = values.array.categories
     else:
         kind = "dates" if values.dtype.kind == "M" else "numbers"
         numbers = as_numbers(values)
@@ -147,7 +151,8 @@ def _column(
         order = levels.argsort()
         rank = np.full(len(order) + 1, BLANK)
         rank[order] = np.arange(len(order))
-        codes, levels = rank[codes], levels[order]
+        codes = rank[codes]
+        levels = levels[order]
     tally = np.bincount(codes.astype(np.intp) + 1, weights, len(levels) + 1).astype(np.float64)
     counts = tally[1:]
     profile = Profile(name, kind, int(np.count_nonzero(counts)), float(tally[0]))
@@ -157,7 +162,8 @@ def _column(
         profile.reason = "you left it out" if profile.distinct else "every cell is blank"
         return profile, None
     if use is None:
-        reason, many = _reason_to_omit(profile, levels, counts, choice), profile.distinct
+        reason = _reason_to_omit(profile, levels, counts, choice)
+        many = profile.distinct
         if kind == "categories" and (reason or many > FEW_VALUES):
             doubt = doubt_about(values, levels[counts > 0])
             # Its order would be lost. But a few dozen codes, such as 1 to 22, X and Y, are states.
@@ -194,7 +200,8 @@ def _column(
     lookup = np.append(targets, blank_target).astype(np.int16)
     if choice.order:
         states, lookup = _reordered(name, states, lookup, choice.order)
-    profile.states, profile.coding = tuple(states), coding
+    profile.states = tuple(states)
+    profile.coding = coding
     by_state = np.bincount(lookup + 1, np.append(counts, tally[0]), len(states) + 1)
     profile.counts = by_state[1:].tolist()
     unchanged = np.array_equal(lookup, [*range(len(targets)), BLANK])
@@ -214,9 +221,11 @@ def _reordered(
 def _reason_to_omit(
     profile: Profile, levels: Array | pd.Index, counts: Array, choice: Column
 ) -> str:
-    distinct, filled = profile.distinct, counts.sum()
+    distinct = profile.distinct
+    filled = counts.sum()
     if len(levels) == 1 and not (choice.blank_is_state and profile.blanks):
-        return "it has the same value in every row" + (" that is not blank" * bool(profile.blanks))
+        reason = "it has the same value in every row"
+        return f"{reason} that is not blank" if profile.blanks else reason
     unique = distinct == filled and distinct == np.count_nonzero(counts == 1)
     is_named_so = _ID_NAME.search(profile.name) and (distinct > 30 or (unique and distinct > 2))
     if is_named_so or profile.name == _NETICA_ID:
@@ -241,12 +250,19 @@ def _unused_name(name: str, states: list[str]) -> str:
     return name
 
 
+def _default_bins(rows: float) -> int:
+    if rows < 500:
+        return 3
+    return 4 if rows < 5000 else 5
+
+
 def _binned(
     profile: Profile, levels: Array, counts: Array, choice: Column
 ) -> tuple[list[str], np.ndarray, Coding]:
-    name, dates = profile.name, profile.kind == "dates"
+    name = profile.name
+    dates = profile.kind == "dates"
     rows = counts.sum()
-    bins = (3 if rows < 500 else 4 if rows < 5000 else 5) if choice.bins is None else choice.bins
+    bins = _default_bins(rows) if choice.bins is None else choice.bins
     if not 2 <= bins <= limits.STATES:
         raise BncoreError(f'"{name}" needs from 2 to {limits.STATES:,} bins.')
     if choice.cuts:

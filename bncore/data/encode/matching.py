@@ -88,7 +88,8 @@ def match(
     nodes = list(map(net.node, net.nodes))
     codes = np.full((len(nodes), len(table)), BLANK, dtype=np.int16)
     numbers = {name: np.full(len(table), np.nan) for name in net.continuous_nodes}
-    states, codings = tuple(n.states for n in nodes), tuple(n.coding for n in nodes)
+    states = tuple(n.states for n in nodes)
+    codings = tuple(n.coding for n in nodes)
     cases = Cases(tuple(net.nodes), states, codings, codes, weights_of(table, weights), numbers)
     matched = Matched(cases)
     for node, own in zip(nodes, codes, strict=True):
@@ -154,9 +155,12 @@ def _misread_columns(net: Network, table: pd.DataFrame) -> list[str]:
     """Those in which reading the file lost a difference that the node makes."""
     if ATTRIBUTE not in table.attrs:
         return []
-    found, provenance, kinds = [], provenance_of(table), table.dtypes.tolist()
+    found = []
+    provenance = provenance_of(table)
+    kinds = table.dtypes.tolist()
     for name, place in columns_for(net, table).items():
-        node, column = net.node(name), str(table.columns[place])
+        node = net.node(name)
+        column = str(table.columns[place])
         coding = node.coding or Coding()
         lost = any(
             old in node.states
@@ -180,7 +184,8 @@ def read_for(net: Network, table: Table) -> Table:
     provenance = provenance_of(table.frame)
     readings = {}
     for name, place in columns_for(net, table.frame).items():
-        column, coding = str(table.frame.columns[place]), net.node(name).coding or Coding()
+        column = str(table.frame.columns[place])
+        coding = net.node(name).coding or Coding()
         if column not in table.cells:
             continue
         settled = provenance.reading(coding)
@@ -217,7 +222,8 @@ def with_states_from(
     """
     changed = {}
     for name, place in columns_for(net, table).items():
-        node, values = net.node(name), table.iloc[:, place]
+        node = net.node(name)
+        values = table.iloc[:, place]
         if node.continuous:
             found = _number_codes(numbers_in(values, node.coding))
         else:

@@ -26,7 +26,8 @@ from bncore.model.time_step import TimeStep
 
 Whole = NDArray[np.int64]
 
-_MOST_STEPS_PER_ROW, _FEW_STEPS = 20, 1000
+_MOST_STEPS_PER_ROW = 20
+_FEW_STEPS = 1000
 _JITTER = 0.05
 """Of one step. It covers rounded times, and a day that summer time makes an hour short."""
 
@@ -44,7 +45,8 @@ class Timetable:
     step: TimeStep
 
     def arranged(self, cases: Cases) -> Cases:
-        gaps, ordered = self.rows < 0, cases.take_rows(self.rows)
+        gaps = self.rows < 0
+        ordered = cases.take_rows(self.rows)
         numbers = {name: np.where(gaps, np.nan, values) for name, values in ordered.numbers.items()}
         return replace(
             ordered, codes=np.where(gaps, BLANK, ordered.codes).astype(np.int16), numbers=numbers
@@ -104,8 +106,10 @@ def timetable(
     """
     if not len(table) or time == sequence:
         raise BncoreError("A time series needs rows, and different columns for time and sequence.")
-    times, row_name = _filled(table, time, "time"), RowNames(table)
-    groups, labels = np.zeros(len(table), dtype=np.intp), pd.Index([""])
+    times = _filled(table, time, "time")
+    row_name = RowNames(table)
+    groups = np.zeros(len(table), dtype=np.intp)
+    labels = pd.Index([""])
     if sequence is not None:
         groups, labels = pd.factorize(
             _filled(table, sequence, "sequence").astype(object), sort=True
@@ -114,7 +118,8 @@ def timetable(
     spacing, *others = sorted(
         (_Spacing.of(each, groups, given) for each in readings(times, given)), key=lambda s: s.steps
     )
-    order, moves = spacing.order, spacing.moves
+    order = spacing.order
+    moves = spacing.moves
     step = replace(spacing.ticks.unit, size=spacing.span)
     if any(
         each.steps < 2 * spacing.steps and not np.array_equal(each.moves, moves) for each in others
@@ -122,7 +127,8 @@ def timetable(
         raise BncoreError(
             f'The dates in "{time}" could have the day or the month first. Say which.'
         )
-    if len(repeated := np.flatnonzero(moves == 0)):
+    repeated = np.flatnonzero(moves == 0)
+    if len(repeated):
         first, second = order[repeated[0] : repeated[0] + 2].tolist()
         if times.iloc[first] != times.iloc[second] and step == given:
             raise BncoreError(
@@ -139,7 +145,8 @@ def timetable(
             f'"{time}" is {when} in both {row_name(first)} and {row_name(second)}{way_out}.'
         )
     is_uneven = (np.abs(moves - moves.round()) > _JITTER) | (moves < 0.5)
-    if len(uneven := np.flatnonzero(is_uneven)):
+    uneven = np.flatnonzero(is_uneven)
+    if len(uneven):
         first, second = order[uneven[0] : uneven[0] + 2].tolist()
         cause = (
             f"This network moves in steps of {step}"
@@ -164,8 +171,10 @@ def timetable(
         "Use fewer rows.",
     )
     places = np.append(0, moves.round().cumsum()).astype(np.intp)
-    rows, starts = np.full(int(total), -1), np.zeros(int(total), dtype=bool)
-    rows[places], starts[places] = order, np.append(True, np.isnan(spacing.gaps))
+    rows = np.full(int(total), -1)
+    starts = np.zeros(int(total), dtype=bool)
+    rows[places] = order
+    starts[places] = np.append(True, np.isnan(spacing.gaps))
     note = f'{counted(len(names), "sequence")} in steps of {step}, by "{time}".'
     if missing := len(rows) - len(table):
         note += f" Gaps make {counted(missing, 'unobserved step')}."

@@ -19,7 +19,8 @@ from bncore.model.tables import Array
 from bncore.model.time_step import TimeStep
 
 _Reader = Callable[[str], date | None]
-_FEWEST_WORKING_DAYS, _MONTH_SLACK = 15, 4
+_FEWEST_WORKING_DAYS = 15
+_MONTH_SLACK = 4
 
 
 class Ticks(NamedTuple):
@@ -69,7 +70,8 @@ def _of_dates(times: pd.Series, step: TimeStep | None) -> Ticks:
     if unit.unit == "day":
         return Ticks(dates.astype(np.float64), unit, True)
     works = [day not in unit.days_off for day in range(7)]
-    if not (is_working := np.is_busday(dates, works)).all():
+    is_working = np.is_busday(dates, works)
+    if not is_working.all():
         day = dates[is_working.argmin()].item()
         raise BncoreError(f"This network counts working days, and {day} is a {day:%A}.")
     return Ticks(np.busday_count(dates.min(), dates, works).astype(np.float64), unit, True)
@@ -110,7 +112,8 @@ def readings(times: pd.Series, step: TimeStep | None = None) -> list[Ticks]:
     if times.dtype.kind == "M":
         return [_of_dates(times, step)]
     numbers = numbers_in(times)
-    if (usable := np.abs(numbers) < 2**53).all():
+    usable = np.abs(numbers) < 2**53
+    if usable.all():
         whole = not (numbers % 1).any()
         if whole and numbers.min() > 190_000:
             digits = numbers.astype(np.int64).astype(str).tolist()

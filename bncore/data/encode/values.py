@@ -102,8 +102,10 @@ def count_column(frame: pd.DataFrame, name: str | None) -> str | None:
 def weights_of(frame: pd.DataFrame, name: str | None) -> Array | None:
     if (name := count_column(frame, name)) is None:
         return None
-    weights = numbers_in(column := column_of(frame, name))
-    if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
+    column = column_of(frame, name)
+    weights = numbers_in(column)
+    bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
+    if len(bad):
         value = "a blank" if pd.isna(column.iloc[bad[0]]) else f'"{column.iloc[bad[0]]}"'
         raise BncoreError(
             f'The count column "{name}" has {value} in {RowNames(frame)(bad[0])}. '

@@ -44,7 +44,8 @@ def _unquoted(token: str) -> str:
 def _attribute(tokens: list[str]) -> _Attribute:
     if len(tokens) < 3:
         raise BncoreError("an attribute needs a name and a type")
-    name, kind = _unquoted(tokens[1]), tokens[2].lower()
+    name = _unquoted(tokens[1])
+    kind = tokens[2].lower()
     if kind == "{":
         states = [_unquoted(token).strip() for token in tokens[3:] if token != "}"]
         return _Attribute(name, "nominal", [*dict.fromkeys(filter(None, states))])

@@ -188,7 +188,8 @@ def _parsed(text: str, reading: Reading, width: int) -> Grid:
         usual = table[place].chunks if place < width else [_no_cells(len(table))]
         others = pa.array([row[place] if place < len(row) else "" for row in odd], pa.string())
         cells = pa.chunked_array([*usual, others.dictionary_encode()]).combine_chunks()
-        if (inside := pc.count_substring(cells.dictionary, "\n").to_numpy()).any():
+        inside = pc.count_substring(cells.dictionary, "\n").to_numpy()
+        if inside.any():
             breaks += inside[cells.indices.to_numpy()][order]
         columns.append(Cells.of(_unquoted(cells)).take(order))
     lines = 1 + np.arange(len(widths)) + breaks.cumsum() - breaks

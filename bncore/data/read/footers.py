@@ -113,7 +113,10 @@ class Body:
         is_labelled = np.zeros(len(self.cases), dtype=bool)
         numeric = [each.place for each in self._numbers if each.place]
         for place, cells in enumerate(self.grid.columns[:_LABEL_COLUMNS]):
-            if place not in numeric and (is_label := cells.matching(_TOTAL_LABEL)).any():
+            if place in numeric:
+                continue
+            is_label = cells.matching(_TOTAL_LABEL)
+            if is_label.any():
                 is_labelled |= is_label[cells.codes[self.cases]]
         return self.cases[is_labelled]
 
@@ -137,7 +140,8 @@ class Body:
     def footer(self, totals: Rows) -> Rows:
         """The longest run of last rows that are all summaries or notes. `totals` are known ones."""
         for count in range(min(_FOOTER_ROWS, len(self.cases) - 1), 0, -1):
-            above, run = self.cases[:-count], self.cases[-count:]
+            above = self.cases[:-count]
+            run = self.cases[-count:]
             if self._is_footer(run, above, bool(len(totals) and totals[-1] > above[-1])):
                 return run
         return self.cases[:0]
@@ -239,7 +243,8 @@ class Body:
         """The last rows, from the first of them that has something of a summary or a note."""
         start = len(self.cases)
         for place in range(len(self.cases) - 1, max(len(self.cases) - 5, 0), -1):
-            row, above = int(self.cases[place]), self.cases[:place]
+            row = int(self.cases[place])
+            above = self.cases[:place]
             cells = self.grid.rows([row])[0]
             labels = [text for text, is_used in self._words(cells, above).values() if not is_used]
             is_labelled = any(re.search(f"{_TOTAL_LABEL}|{_MEAN_LABEL[4:]}", t) for t in labels)
@@ -296,7 +301,9 @@ def _chance(column: _Numbers, row: int, above: Rows, is_total: bool, is_mean: bo
     if terms > 1 and abs(total - stated) <= slack and (is_total or not is_mean):
         # A series that doubles also ends in about the sum of the rest, but in no leap.
         is_leap = terms >= _LONG_SUM and abs(stated) > 3 * np.abs(values).max()
-        return 0 if is_leap else 1 if stated in values else _BY_A_SHORT_SUM
+        if is_leap:
+            return 0
+        return 1 if stated in values else _BY_A_SHORT_SUM
     if abs(values.mean() - stated) <= digit + 1e-12 * abs(stated):
         if is_total and not is_mean:
             return None

@@ -71,7 +71,8 @@ def find_layout(grid: Grid, name: str) -> Layout:
 
 
 def _find_top(layout: Layout, name: str) -> None:
-    grid, given = layout.grid, layout.reading
+    grid = layout.grid
+    given = layout.reading
     top = Top(grid, given.skip_rows or 0)
     if not top.rows:
         raise BncoreError(f'"{name}" has no rows.')
@@ -135,7 +136,8 @@ def _ask_about_names(layout: Layout, top: Top) -> None:
 
 
 def _find_rest(layout: Layout, name: str) -> None:
-    grid, given = layout.grid, layout.reading
+    grid = layout.grid
+    given = layout.reading
     cases = layout.cases
     footer = given.skip_footer or 0
     if footer >= len(cases):
@@ -181,7 +183,8 @@ def _repeats(layout: Layout, body: Body) -> Rows:
 
 
 def _ask_about_rest(layout: Layout, body: Body, given: Reading) -> None:
-    grid, settled = layout.grid, layout.reading
+    grid = layout.grid
+    settled = layout.reading
     last = body.cases[:0] if given.skip_footer is not None else body.doubtful_footer()
     if len(last):
         # Rows that were set aside among these are then below the table too.

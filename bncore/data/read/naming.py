@@ -41,7 +41,8 @@ def _names_and_titles(grid: Grid, rows: Sequence[int]) -> list[tuple[str, str]]:
 
 def named_columns(layout: Layout, file_name: str) -> list[NamedColumn]:
     """Less the margins, which have neither a name nor content."""
-    grid, cases = layout.grid, layout.cases
+    grid = layout.grid
+    cases = layout.cases
     header = layout.rows(Fate.HEADER)
     labels = _names_and_titles(grid, header.tolist())
     width = _written_width(grid, header, cases)
@@ -85,8 +86,12 @@ def _written_width(grid: Grid, header: Rows, cases: Rows) -> int:
 
 
 def _check_short_rows(layout: Layout, width: int, file_name: str) -> None:
-    grid, cases = layout.grid, layout.cases
-    if grid.widths is None or width == 1 or not len(short := cases[grid.widths[cases] < width]):
+    grid = layout.grid
+    cases = layout.cases
+    if grid.widths is None or width == 1:
+        return
+    short = cases[grid.widths[cases] < width]
+    if not len(short):
         return
     if layout.reading.separator == " ":
         # Spaces leave no trace of which cell is missing.

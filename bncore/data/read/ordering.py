@@ -144,7 +144,12 @@ def _spelled_range(match: re.Match[str], decimal: Mark) -> _Range:
         low *= factors[high_factor]  # 10-20k
     spans = [_SPANS[span] for span in _SPAN.findall(match[0])] or [1]
     is_below = match["below"] or re.search(rf"(or|and) ({_BELOW})", match["rest"])
-    side = -1 if is_below else 1 if match["above"] else 0
+    if is_below:
+        side = -1
+    elif match["above"]:
+        side = 1
+    else:
+        side = 0
     return _Range(low * spans[0], side, high * spans[-1])
 
 

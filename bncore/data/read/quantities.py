@@ -174,7 +174,8 @@ def each_as_date(cells: Cells, chosen: Mask, reading: Reading) -> Parsed:
     if parsed.values is None:
         return parsed
     is_date = chosen & ~np.isnat(parsed.values)
-    if (short := is_date & cells.matching(_SHORT_YEAR)).any():
+    short = is_date & cells.matching(_SHORT_YEAR)
+    if short.any():
         last = literals.LAST_SHORT_YEAR
         day = parsed.values[short.argmax()].astype("datetime64[D]")
         parsed.notes.append(
@@ -219,7 +220,10 @@ def all_as_dates(cells: Cells, chosen: Mask, reading: Reading) -> Parsed:
     if 2 * sum(map(bool, are_dates)) <= len(sample):
         return Parsed()
     parsed = each_as_date(cells, chosen, reading)
-    if parsed.values is not None and (strays := chosen & np.isnat(parsed.values)).any():
+    if parsed.values is None:
+        return parsed
+    strays = chosen & np.isnat(parsed.values)
+    if strays.any():
         stray = cells.first(strays)
         if literals.read_date(stray, not parsed.day_first):
             return Parsed(doubt=f'it mixes day-first and month-first dates, as in "{stray}"')

@@ -112,7 +112,8 @@ class Table:
 
     def _conventions(self, name: str, column: Typed) -> dict[str, Any]:
         """What the reader could not work out from a second table. The rest need not travel."""
-        reading, kind = self.reading, column.values.dtype.kind
+        reading = self.reading
+        kind = column.values.dtype.kind
         said = [*reading.blanks.get(name, ()), *reading.blanks.get(EVERY_COLUMN, ())]
         is_usual = is_marker if kind in "iufM" else ALWAYS_BLANK.__contains__
         blanks = [text for text in dict.fromkeys([*said, *column.blanks]) if not is_usual(text)]
@@ -160,7 +161,8 @@ class Table:
         """Where rows are steps in time, one of empty cells is a step. A blank line is not."""
         if not self.layout:
             return self.frame
-        cases, empty = self.layout.cases, self.layout.rows(Fate.EMPTY)
+        cases = self.layout.cases
+        empty = self.layout.rows(Fate.EMPTY)
         grid = self.layout.grid
         top = self.layout.rows(Fate.ABOVE, Fate.HEADER).max(initial=-1)
         # Spreadsheets leave empty rows under the data, which nobody meant as steps.
@@ -175,7 +177,8 @@ class Table:
 
 def distinct_names(header: Sequence[str], notes: list[str]) -> list[str]:
     names = [" ".join(name.split()) or f"Column {n}" for n, name in enumerate(header, 1)]
-    taken, seen = set(names), set()
+    taken = set(names)
+    seen = set()
     numbers = defaultdict[str, Iterator[int]](lambda: itertools.count(2))
     for place, name in enumerate(names):
         if name in seen:

@@ -96,7 +96,8 @@ def _spanned(content: bytes, sheet_name: str) -> Iterator[_Corners]:
     xml = zipfile.ZipFile(io.BytesIO(content)).read("content.xml")
     if b"-spanned" not in xml:
         return
-    row, is_wanted = 0, False
+    row = 0
+    is_wanted = False
     for event, element in iterparse(io.BytesIO(xml), ("start", "end")):
         if event == "start" and element.tag == f"{_OPEN_TABLE}table":
             is_wanted = element.get(f"{_OPEN_TABLE}name") == sheet_name

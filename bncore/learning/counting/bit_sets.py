@@ -19,7 +19,9 @@ class BitSets:
     """A set of rows for each state. Rows of equal weight share machine words."""
 
     def __init__(self, cases: Cases, starts: NDArray[np.intp]) -> None:
-        self.sizes, self.starts, self.total = cases.sizes, starts, cases.total
+        self.sizes = cases.sizes
+        self.starts = starts
+        self.total = cases.total
         self.weighted = cases.weights is not None
         places: NDArray[np.intp] | slice = slice(cases.rows)
         # Single precision holds whole numbers exactly up to 2²⁴.

@@ -13,15 +13,20 @@ from bncore.learning.counting.distinct_rows import FEW_CELLS, MOST_BYTES, Distin
 from bncore.model.configurations import configurations, renumbered
 from bncore.model.tables import Array, Counts
 
-_SETUP_COST, _SETUP_COST_PER_CELL = 2e6, 4.0
+_SETUP_COST = 2e6
+_SETUP_COST_PER_CELL = 4.0
 
 
 class Counter:
     """Counts over cases. `table` passes over rows with blanks; the other methods allow none."""
 
     def __init__(self, cases: Cases) -> None:
-        self._cases, self.codes, self.weights = cases, cases.codes, cases.weights
-        self.sizes, self.rows, self.total = cases.sizes, cases.rows, cases.total
+        self._cases = cases
+        self.codes = cases.codes
+        self.weights = cases.weights
+        self.sizes = cases.sizes
+        self.rows = cases.rows
+        self.total = cases.total
         self.starts = np.cumsum([0, *self.sizes[:-1]])
         self._patience = _SETUP_COST + _SETUP_COST_PER_CELL * self.codes.size
         self._has_blanks = self.codes.min(axis=1, initial=0) == BLANK
@@ -29,10 +34,12 @@ class Counter:
     def table(self, columns: Sequence[int]) -> Array:
         """The contingency table, with an axis per column."""
         shape = [self.sizes[column] for column in columns]
-        cells, weights = configurations(self.codes, self.sizes, columns)[0], self.weights
+        cells = configurations(self.codes, self.sizes, columns)[0]
+        weights = self.weights
         if partial := [column for column in columns if self._has_blanks[column]]:
             complete = (self.codes[partial] != BLANK).all(axis=0)
-            cells, weights = cells[complete], None if weights is None else weights[complete]
+            cells = cells[complete]
+            weights = None if weights is None else weights[complete]
         return np.bincount(cells, weights, math.prod(shape)).astype(np.float64).reshape(shape)
 
     def joint(self, columns: Sequence[int]) -> Counts:

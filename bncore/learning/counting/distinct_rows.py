@@ -12,16 +12,21 @@ from bncore.data.encode.cases import Cases
 from bncore.model.configurations import configurations, renumbered
 from bncore.model.tables import Counts
 
-FEW_CELLS, MOST_BYTES = 32, 400_000_000
+FEW_CELLS = 32
+MOST_BYTES = 400_000_000
 _CACHE_BYTES = 12_000_000
-_ROW_COST, _BYTE_COST, _BINCOUNT_COST, _PASS_COST = 4.0, 0.03, 2.5, 15_000
+_ROW_COST = 4.0
+_BYTE_COST = 0.03
+_BINCOUNT_COST = 2.5
+_PASS_COST = 15_000
 
 
 class DistinctRows:
     """Each different row once, with its weight."""
 
     def __init__(self, cases: Cases, starts: NDArray[np.intp]) -> None:
-        self.sizes, self.starts = cases.sizes, starts
+        self.sizes = cases.sizes
+        self.starts = starts
         groups, count = renumbered(*configurations(cases.codes, self.sizes, range(len(self.sizes))))
         examples = np.empty(count, np.intp)
         examples[groups] = np.arange(cases.rows)
@@ -32,7 +37,8 @@ class DistinctRows:
         self.weights = np.bincount(groups, cases.weights).astype(np.float64)
         row_bytes = sum(self.sizes) * np.dtype(self.kind).itemsize
         byte_cost = _BYTE_COST * (1 if count * row_bytes < _CACHE_BYTES else 2.5)
-        whole_rows, by_column = _ROW_COST + byte_cost * row_bytes, _BINCOUNT_COST * len(self.sizes)
+        whole_rows = _ROW_COST + byte_cost * row_bytes
+        by_column = _BINCOUNT_COST * len(self.sizes)
         self.by_column = count * row_bytes > MOST_BYTES or by_column < whole_rows
         self.cost = _PASS_COST + count * (by_column if self.by_column else whole_rows)
         self._adders: dict[int, Any] = {}

@@ -75,7 +75,9 @@ def regret(rows: float, cells: Array) -> Array:
 class Scorer:
     def __init__(self, counter: Counter, score: str, imaginary_rows: float = 1.0) -> None:
         score = SPARSE_QNML if score == DEFAULT_SCORE else score
-        self.counter, self.score, self.imaginary_rows = counter, score, imaginary_rows
+        self.counter = counter
+        self.score = score
+        self.imaginary_rows = imaginary_rows
         self.sizes = counter.sizes
         # A table with many more cells than there are rows cannot be estimated.
         self.most_cells = min(limits.TABLE_CELLS, max(20_000, 5 * counter.total))
@@ -116,7 +118,7 @@ class Scorer:
         return scores
 
     def likely_gains(self, child: int, parents: int) -> Array:
-        """What each further parent would add. Where that is dear to know, an estimate serves."""
+        """What each further parent would add. Where that is costly, an estimate serves."""
         return self.with_each_parent(child, parents) - self.family(child, parents)
 
     def cells(self, columns: Iterable[int]) -> float:

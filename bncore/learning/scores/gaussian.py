@@ -52,8 +52,10 @@ class _Softmax(NamedTuple):
 
 def _partial(counts: Array, matrices: Array, inputs: list[int], target: int) -> tuple[Array, Array]:
     """[group, column]: its squares and its products with the target, less the inputs' part."""
-    places, least = [*inputs, target], COLLINEAR * counts[:, None]
-    rows, spreads = matrices[:, places], matrices.diagonal(0, 1, 2).copy()
+    places = [*inputs, target]
+    least = COLLINEAR * counts[:, None]
+    rows = matrices[:, places]
+    spreads = matrices.diagonal(0, 1, 2).copy()
     for step, place in enumerate(inputs):
         spread = spreads[:, place, None]
         part = rows[:, step] / np.sqrt(np.where(spread > least, spread, math.inf))
@@ -77,13 +79,16 @@ class MixedScorer(Scorer):
                 f"{SCORES[score]} needs discrete columns. Bin the numbers, or choose BIC."
             )
         super().__init__(Counter(cases), score)
-        self.cases, self.columns = cases, sorted(map(cases.names.index, cases.numbers))
+        self.cases = cases
+        self.columns = sorted(map(cases.names.index, cases.numbers))
         self.continuous = as_set(self.columns)
         self._place = {column: place for place, column in enumerate(self.columns)}
         values = np.array([cases.numbers[cases.names[column]] for column in self.columns])
         units = Units.of(values, range(len(values)))
-        self._values, self._log_scales = units.standardised(values), np.log(units.scales)
-        self._weights, self._floors = cases.row_weights(), dict[int, float]()
+        self._values = units.standardised(values)
+        self._log_scales = np.log(units.scales)
+        self._weights = cases.row_weights()
+        self._floors: dict[int, float] = {}
         self._charge = {"aic": 1.0, "log-likelihood": 0.0}.get(score, math.log(cases.total) / 2)
         self._discrete = [c for c in range(len(self.sizes)) if c not in self._place]
         self._scatters: dict[int, _Scatter] = {}
@@ -128,7 +133,8 @@ class MixedScorer(Scorer):
         others = self.continuous & ~parents
         if child in self._place or not others:
             return super().likely_gains(child, parents)
-        gains, larger = self._with_each_switch(child, parents), parents | others & -others
+        gains = self._with_each_switch(child, parents)
+        larger = parents | others & -others
         if gains.max() > -math.inf:
             gains -= self.family(child, parents)
         if self._is_fittable(child, larger):
@@ -140,7 +146,8 @@ class MixedScorer(Scorer):
 
     def _with_each_switch(self, child: int, parents: int) -> Array:
         """As `with_each_parent`, for the discrete columns alone."""
-        taken, scores = parents | 1 << child, np.full(len(self.sizes), -math.inf)
+        taken = parents | 1 << child
+        scores = np.full(len(self.sizes), -math.inf)
         if not taken & self.continuous:
             scores[self._discrete] = super().with_each_parent(child, parents)[self._discrete]
             return scores
@@ -184,13 +191,15 @@ class MixedScorer(Scorer):
                 np.zeros(count), np.zeros((count, len(self.columns), len(self.columns)))
             )
             for group, rows in group_rows(labels, count):
-                values, weights = self._values[:, rows], self._weights[rows]
+                values = self._values[:, rows]
+                weights = self._weights[rows]
                 found.counts[group] = total = weights.sum()
                 gaps = values - (values @ weights)[:, None] / (total or 1)
                 gaps *= np.sqrt(weights)
                 found.matrices[group] = gaps @ gaps.T
             if self._cached_numbers > _MOST_CACHED_NUMBERS:
-                self._scatters, self._cached_numbers = {}, 0
+                self._scatters = {}
+                self._cached_numbers = 0
             self._scatters[switches] = found
             self._cached_numbers += found.matrices.size
         return self._scatters[switches]
@@ -220,15 +229,19 @@ class MixedScorer(Scorer):
         if place not in self._floors:
             self._floors[place] = least_sd(self._values[place]) ** 2
         freedom = counts - ((parents & self.continuous).bit_count() + 1 + extended)
-        if not (own := freedom > 0.5).any():
+        own = freedom > 0.5
+        if not own.any():
             return np.full(squares.shape[1], -math.inf if parents or extended else 0.0)
-        total, floor = self.counter.total, self._floors[place]
+        total = self.counter.total
+        floor = self._floors[place]
         fit = np.full(squares.shape[1], total * (math.log(math.tau) + 2 * self._log_scales[place]))
         if not own.all():
             # A group too thin for a variance is expected to fit as the others do.
             pooled = squares[own].sum(axis=0) / freedom[own].sum()
             fit += counts[~own].sum() * (np.log(np.maximum(pooled, floor)) + 1)
-            counts, squares, freedom = counts[own], squares[own], freedom[own]
+            counts = counts[own]
+            squares = squares[own]
+            freedom = freedom[own]
         variances = np.maximum(squares / freedom[:, None], floor)
         return np.asarray(
             -0.5 * (fit + counts @ np.log(variances) + (squares / variances).sum(axis=0))
@@ -242,11 +255,10 @@ class MixedScorer(Scorer):
         This is what the child tells about that column, given the other inputs, which is the same
         if the columns are Gaussian with one covariance. It needs no pass over the rows.
         """
-        switches, inputs = (
-            parents & ~self.continuous,
-            [self._place[c] for c in members(parents & self.continuous)],
-        )
-        whole, split = self._scatter(switches), self._scatter(switches | 1 << child)
+        switches = parents & ~self.continuous
+        inputs = [self._place[c] for c in members(parents & self.continuous)]
+        whole = self._scatter(switches)
+        split = self._scatter(switches | 1 << child)
         if (child, switches) not in self._homes:
             outer, inner = (
                 self.counter.labels(members(own))[0] for own in (switches, switches | 1 << child)
@@ -268,15 +280,15 @@ class MixedScorer(Scorer):
 
     def _regressions(self, child: int, parents: int, simpler: int | None) -> dict[int, Logit]:
         """By the number of their combination. They start from the fit with `simpler` parents."""
-        inputs, size = members(parents & self.continuous), self.sizes[child]
+        inputs = members(parents & self.continuous)
+        size = self.sizes[child]
         design = self._design(parents)
-        states, found = self.cases.codes[child].astype(np.intp), {}
+        states = self.cases.codes[child].astype(np.intp)
+        found = {}
         labels, count = self.counter.labels(members(parents & ~self.continuous))
         if simpler is not None:
-            earlier, before = (
-                self._softmax(child, simpler).start,
-                self.counter.labels(members(simpler & ~self.continuous))[0],
-            )
+            earlier = self._softmax(child, simpler).start
+            before = self.counter.labels(members(simpler & ~self.continuous))[0]
             kept = [0, *(place for place, column in enumerate(inputs, 1) if simpler >> column & 1)]
         for group, rows in group_rows(labels, count):
             start = np.zeros((size, len(design)))
@@ -331,7 +343,8 @@ class MixedScorer(Scorer):
             and self._is_fittable(column, given)
         )
         for group, rows in group_rows(*self.counter.labels(members(given & ~self.continuous))):
-            own, roots = design[:, rows], np.sqrt(self._weights[rows])
+            own = design[:, rows]
+            roots = np.sqrt(self._weights[rows])
             if curved:
                 terms[:, rows] -= np.exp(
                     log_softmax(self._softmax(column, given).start[group] @ own, axis=0)
@@ -348,7 +361,8 @@ class MixedScorer(Scorer):
         columns' residuals go together, assuming nothing about their shape (Shah and Peters 2020).
         The statistic is NaN if the given columns settle one of the two, leaving nothing to test.
         """
-        fewer, least = as_set(given), COLLINEAR * self.counter.total
+        fewer = as_set(given)
+        least = COLLINEAR * self.counter.total
         if not as_set([one, other, *given]) & ~self.continuous:
             families = (one, fewer), (other, fewer), (other, fewer | 1 << one)
             first, before, after = (

@@ -110,7 +110,8 @@ class _Split:
     """A family's counts, split further by the states of every column in turn."""
 
     def __init__(self, counter: Counter, child: int, parents: int) -> None:
-        self.counter, self.parents = counter, parents
+        self.counter = counter
+        self.parents = parents
         listed = members(parents)
         cells = counter.extended([*listed, child])
         cells = cells[cells[:, self._span(child)].any(axis=1)]
@@ -182,7 +183,8 @@ class _Rising:
     def __call__(self, states: Indices, counts: Array) -> Array:
         whole = np.minimum(counts, _TABULATED - 1).astype(np.intp)
         logs = self._table.take(states * _TABULATED + whole, axis=0)
-        if len(others := np.flatnonzero(whole != counts)):
+        others = np.flatnonzero(whole != counts)
+        if len(others):
             own = states[others]
             logs[others] = (
                 gammaln(self.priors[own] + counts[others, None]) - gammaln(self.priors)[own]
@@ -194,7 +196,8 @@ class _Dirichlet:
     """One child's evidence under priors that are even, plus that under its overall shares."""
 
     def __init__(self, overall: Array) -> None:
-        self.size, total = len(overall), overall.sum()
+        self.size = len(overall)
+        total = overall.sum()
         shares = (overall + 0.5) / (total + self.size / 2)
         self.alphas = self.size * _SHARED_PRIORS
         even = np.tile(_EVEN_PRIORS, (self.size, 1))
@@ -216,8 +219,8 @@ class _Dirichlet:
 
         # The shares come from the same data, at the cost of coding the cases that they are worth.
         alphas = self.alphas[:, None]
-        worth = np.add.reduceat(cases * (alphas + 1) / (alphas + cases), firsts, axis=1)
-        shared = _log_mean_exp(shared - _regret(worth.T, self.size))
+        effective = np.add.reduceat(cases * (alphas + 1) / (alphas + cases), firsts, axis=1)
+        shared = _log_mean_exp(shared - _regret(effective.T, self.size))
         shared[[not family.parents for family in families]] = self.alone
         return np.logaddexp(_log_mean_exp(even), shared)
 
@@ -238,14 +241,13 @@ def _as_logits(families: list[_Family]) -> Array:
     """The evidence for main effects, by Laplace's method; −inf where there are too many."""
     size = len(families[0].counts)
     evidence = np.full(len(families), -math.inf)
-    shapes = {
-        place: (size, terms, family.counts.shape[1])
-        for place, family in enumerate(families)
-        if 0
-        < (size - 1) * (terms := 1 + sum(family.sizes) - len(family.sizes))
-        <= _MOST_COEFFICIENTS
-        and family.counts.shape[1] * ((size - 1) * terms) ** 2 <= _MOST_LOGIT_WORK
-    }
+    shapes = {}
+    for place, family in enumerate(families):
+        terms = 1 + sum(family.sizes) - len(family.sizes)
+        coefficients = (size - 1) * terms
+        rows = family.counts.shape[1]
+        if 0 < coefficients <= _MOST_COEFFICIENTS and rows * coefficients**2 <= _MOST_LOGIT_WORK:
+            shapes[place] = size, terms, rows
     places = list(shapes)
     for batch in logit.batches(list(shapes.values())):
         own = [places[each] for each in batch]
@@ -258,7 +260,8 @@ def _laplace(families: list[_Family]) -> Array:
     designs = (logit.main_effects(f.sizes, f.states, f.counts.shape[1]) for f in families)
     design = logit.stacked(list(designs))
     waves = [np.concatenate([[0], *(np.arange(1, s) for s in f.sizes)]) for f in families]
-    size, terms = counts.shape[1], design.shape[1]
+    size = counts.shape[1]
+    terms = design.shape[1]
 
     # A rough contrast is expected to matter less than a smooth one, for parents and child alike.
     precisions = (logit.stacked(waves, 1)[:, None] / _EFFECT_SDS[:, None]) ** 2

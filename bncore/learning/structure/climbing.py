@@ -16,7 +16,8 @@ _TABU_TENURE = 20
 
 class _Climber:
     def __init__(self, search: Search, graph: Graph) -> None:
-        self.scorer, self.constraints = search.scorer, search.constraints
+        self.scorer = search.scorer
+        self.constraints = search.constraints
         count = len(graph)
         self.graph = list(graph)
         self.forbidden = np.where(search.constraints.allowed.T, 0, -math.inf)
@@ -30,7 +31,9 @@ class _Climber:
         self._find_paths()
 
     def _rescore(self, child: int) -> None:
-        scorer, parents, gains = self.scorer, self.graph[child], self.gains[child]
+        scorer = self.scorer
+        parents = self.graph[child]
+        gains = self.gains[child]
         if parents.bit_count() < self.constraints.most_parents:
             np.add(scorer.with_each_parent(child, parents), self.forbidden[child], out=gains)
         else:
@@ -59,7 +62,9 @@ class _Climber:
 
     def best_move(self, barred: Collection[tuple[int, int]]) -> tuple[float, list[tuple[int, int]]]:
         """The gain of the best move that keeps the graph acyclic, and the arcs that it toggles."""
-        tolerance, lawful, best_gains = self.scorer.tolerance, self.lawful, self.best_gains
+        tolerance = self.scorer.tolerance
+        lawful = self.lawful
+        best_gains = self.best_gains
         if barred:
             lawful = lawful.copy()
             for one, other in barred:
@@ -106,7 +111,8 @@ def climb(search: Search, start: Graph, patience: int = 0, share: float = 1) -> 
     `share` is the part of the whole search that this climb makes up.
     """
     climber = _Climber(search, start)
-    best, best_score = list(start), sum(climber.scores)
+    best = list(start)
+    best_score = sum(climber.scores)
     recent: deque[tuple[int, int]] = deque(maxlen=_TABU_TENURE)
     moves = since_best = 0
     while not search.watch.stopped:
@@ -119,11 +125,15 @@ def climb(search: Search, start: Graph, patience: int = 0, share: float = 1) -> 
                 break
             recent.append(toggles[0])
         climber.apply(toggles)
-        moves, since_best, score = moves + 1, since_best + 1, sum(climber.scores)
+        moves = moves + 1
+        since_best = since_best + 1
+        score = sum(climber.scores)
         search.record(climber.graph, score=score)
         search.watch.report(share * (1 - math.exp(-moves / len(start))), "Trying arcs")
         if score > best_score + search.scorer.tolerance:
-            best, best_score, since_best = list(climber.graph), score, 0
+            best = list(climber.graph)
+            best_score = score
+            since_best = 0
     search.record(best, "Return to the best graph")
     return best
 

@@ -15,13 +15,16 @@ from bncore.learning.structure.search import Graph, Search
 from bncore.model.configurations import renumbered
 from bncore.model.tables import Array
 
-MOST_COLUMNS, MOST_MIXED_COLUMNS = 18, 12
+MOST_COLUMNS = 18
+MOST_MIXED_COLUMNS = 12
 
 
 def _all_terms(search: Search) -> dict[int, Array] | None:
     """Every set's term, by the prior mass that it needs; NaN if too large. None if stopped."""
-    scorer, count = search.scorer, len(search.names)
-    counter, sizes = scorer.counter, scorer.sizes
+    scorer = search.scorer
+    count = len(search.names)
+    counter = scorer.counter
+    sizes = scorer.sizes
     labels, distinct = counter.labels(range(count))
     weights = np.bincount(labels, counter.weights).astype(np.float64)
     codes = np.empty((count, distinct), dtype=np.intp)
@@ -38,7 +41,8 @@ def _all_terms(search: Search) -> dict[int, Array] | None:
             search.watch.report(columns / 2**count, "Scoring every set of columns")
         # Adding only columns below the lowest visits each set once, in rising order.
         for column in range((columns & -columns).bit_length() - 1 if columns else count):
-            larger, more = columns | 1 << column, cells * sizes[column]
+            larger = columns | 1 << column
+            more = cells * sizes[column]
             fits = more <= scorer.most_cells or any(not larger & ~family for family in needed)
             if fits and larger.bit_count() <= largest and not search.watch.stopped:
                 finer = labels * sizes[column] + codes[column], labelled * sizes[column]
@@ -52,14 +56,16 @@ def _from_terms(search: Search) -> Callable[[int], Array] | None:
     """A look-up of a child's score for every set of parents."""
     if (terms := _all_terms(search)) is None:
         return None
-    scorer, sets = search.scorer, np.arange(2 ** len(search.names))
+    scorer = search.scorer
+    sets = np.arange(2 ** len(search.names))
     charges = scorer.arc_cost * np.bitwise_count(sets)
     return lambda child: terms[1][sets | 1 << child] - terms[scorer.prior_mass(child)] - charges
 
 
 def _each_family(search: Search) -> Callable[[int], Array] | None:
     """The same for scores that are not differences of terms, so that each family is fitted."""
-    count, constraints = len(search.names), search.constraints
+    count = len(search.names)
+    constraints = search.constraints
     scores = np.full((count, 2**count), np.nan)
     for child, parents in itertools.product(range(count), range(2**count)):
         if search.watch.stopped:
@@ -73,7 +79,8 @@ def _each_family(search: Search) -> Callable[[int], Array] | None:
 
 def _family_scores(search: Search, families: Callable[[int], Array], child: int) -> Array:
     """The child's score for every set of parents; −inf for sets that it may not have."""
-    constraints, sets = search.constraints, np.arange(2 ** len(search.names))
+    constraints = search.constraints
+    sets = np.arange(2 ** len(search.names))
     scores = families(child)
     barred = as_set(np.flatnonzero(~constraints.allowed[:, child]).tolist())
     required = constraints.required[child]
@@ -103,7 +110,8 @@ def best_graph(search: Search) -> Graph:
         halves = best_within.reshape(count, -1, 2, 2**column)
         np.maximum(halves[:, :, 1], halves[:, :, 0], out=halves[:, :, 1])
 
-    totals, last = np.full(2**count, -math.inf), np.zeros(2**count, dtype=int)
+    totals = np.full(2**count, -math.inf)
+    last = np.zeros(2**count, dtype=int)
     totals[0] = 0
     for size in range(1, count + 1):
         layer = sets[np.bitwise_count(sets) == size]
@@ -112,9 +120,11 @@ def best_graph(search: Search) -> Graph:
             rest = holding ^ 1 << child
             options = totals[rest] + best_within[child, rest]
             better = options > totals[holding] + search.scorer.tolerance / 2
-            totals[holding[better]], last[holding[better]] = options[better], child
+            totals[holding[better]] = options[better]
+            last[holding[better]] = child
 
-    graph, remaining = [0] * count, 2**count - 1
+    graph = [0] * count
+    remaining = 2**count - 1
     while remaining:
         child = int(last[remaining])
         remaining ^= 1 << child

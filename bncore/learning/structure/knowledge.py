@@ -55,7 +55,8 @@ def parent_sets(cases: Cases, arcs: Iterable[Arc], role: str) -> list[int]:
 def check_graph(cases: Cases, parents: Sequence[int]) -> None:
     if not any(parents):
         return
-    names, sizes = cases.names, cases.sizes
+    names = cases.names
+    sizes = cases.sizes
     topological_order(
         {n: [names[p] for p in members(own)] for n, own in zip(names, parents, strict=True)}
     )

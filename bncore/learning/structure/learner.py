@@ -19,7 +19,7 @@ from bncore.learning.scores.decomposable import DEFAULT_SCORE, SCORES, members
 from bncore.learning.scores.gaussian import scorer_for
 from bncore.learning.structure import climbing, exact, knowledge, orders, pc, trees
 from bncore.learning.structure.over_time import folded, paired, static_columns
-from bncore.learning.structure.refining import refine
+from bncore.learning.structure.refinement import refine
 from bncore.learning.structure.search import Graph, Search, arcs_of
 from bncore.learning.structure.structural_em import FEW_ITERATIONS, structural_em, with_faint_links
 from bncore.learning.structure.twins import without_twins
@@ -161,10 +161,14 @@ def options_from(method: str, score: str, seed: int | None, others: Mapping[str,
 def learn_cases(
     cases: Cases, options: Options, watch: Watch | None = None, when: Timetable | None = None
 ) -> Learned:
-    watch, searched, static, parentless = watch or Watch(), cases, set[str](), set[str]()
+    watch = watch or Watch()
+    searched = cases
+    static: set[str] = set()
+    parentless: set[str] = set()
     if when:
         cases = when.arranged(cases)
-        searched, parentless = paired(cases, when, static := static_columns(cases, when))
+        static = static_columns(cases, when)
+        searched, parentless = paired(cases, when, static)
     search, graph = find_graph(searched, options, watch.part(0, 0.9, share_steps=True), parentless)
     numbered = arcs_of(graph)
     settled = search.constraints.settled(numbered)
@@ -208,12 +212,10 @@ def find_graph(
 ) -> tuple[Search, Graph]:
     """The graph over the columns sorted by name, so that the table's order cannot matter."""
     cases = cases.take_columns(sorted(cases.names))
-    notes, most_parents = [], options.max_parents
-    unbounded = options.score == "log-likelihood" and options.method not in (
-        "pc",
-        "chow-liu",
-        "tan",
-    )
+    notes = []
+    most_parents = options.max_parents
+    is_scored = options.method not in ("pc", "chow-liu", "tan")
+    unbounded = is_scored and options.score == "log-likelihood"
     if unbounded and most_parents is None and len(cases.names) > _LIKELIHOOD_PARENTS + 1:
         most_parents = _LIKELIHOOD_PARENTS
         notes.append(f"Likelihood rises with every arc, so parents were limited to {most_parents}.")
@@ -233,9 +235,17 @@ def find_graph(
     def search_on(complete: Cases, start: Graph, stage: Watch) -> Search:
         scorer = scorer_for(complete, options.score, options.imaginary_rows)
         return Search(
-            cases.names, scorer, constraints, start, stage, int(options.seed), options.effort,
-            options.significance, target, notes=list(notes),
-        )  # fmt: skip
+            cases.names,
+            scorer,
+            constraints,
+            start,
+            stage,
+            int(options.seed),
+            options.effort,
+            options.significance,
+            target,
+            notes=list(notes),
+        )
 
     # The order search scores thousands of families. A sample tells it the shape of the graph at a
     # fraction of the cost, and all the rows then settle the weak arcs.
@@ -254,9 +264,12 @@ def find_graph(
         first_half = stage.part(0, 0.5, share_steps=True)
         _, start = _searched(sample, method, options.seed, start, first_half, search_on, False)
         watch.steps.clear()  # Their scores are those of the sample.
-        method, stage = climbing.tabu, stage.part(0.5, 1, share_steps=True)
-        refined = "; tabu search then refined its graph on all of them" * (not watch.stopped)
-        notes.append(f"The order search used a sample of {_REHEARSAL_ROWS:,} rows{refined}.")
+        method = climbing.tabu
+        stage = stage.part(0.5, 1, share_steps=True)
+        note = f"The order search used a sample of {_REHEARSAL_ROWS:,} rows"
+        if not watch.stopped:
+            note += "; tabu search then refined its graph on all of them"
+        notes.append(f"{note}.")
     search, graph = _searched(cases, method, options.seed, start, stage, search_on, rehearsed)
     if is_refined and not watch.stopped:
         search.watch = watch.part(0.4, 1, share_steps=True)
@@ -305,9 +318,13 @@ def _why_no_arcs(search: Search, options: Options, stopped: bool) -> str:
         return "There are no arcs, since only one column is in use."
     if not (search.constraints.allowed.any() and search.constraints.most_parents):
         return "There are no arcs, since the prior knowledge allows none."
-    judge = "the score" if options.score == DEFAULT_SCORE else SCORES[options.score]
-    judge = "every test" if options.method == "pc" else judge
+    if options.method == "pc":
+        criterion = "every test"
+    elif options.score == DEFAULT_SCORE:
+        criterion = "the score"
+    else:
+        criterion = SCORES[options.score]
     return (
-        f"There are no arcs: in {rows}, {judge} finds the columns no more related than chance "
+        f"There are no arcs: in {rows}, {criterion} finds the columns no more related than chance "
         "would make them. More rows, or fewer states per column, could show weak links."
     )

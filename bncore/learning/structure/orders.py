@@ -36,7 +36,8 @@ class _Chooser:
     """One node's grow and shrink, remembering every set of parents that it has passed through."""
 
     def __init__(self, search: Search, child: int) -> None:
-        self.scorer, self.child = search.scorer, child
+        self.scorer = search.scorer
+        self.child = child
         self.required = search.constraints.required[child]
         self.allowed = search.constraints.allowed[:, child]
         self.most_parents = search.constraints.most_parents
@@ -44,7 +45,8 @@ class _Chooser:
         self._shrunk: dict[int, tuple[float, int]] = {}
 
     def choose(self, predecessors: int) -> _Choice:
-        parents, sensitive = self.required, 0
+        parents = self.required
+        sensitive = 0
         while True:
             helpers = self._helpers.get(parents)
             for helper in self._find_helpers(parents) if helpers is None else helpers:
@@ -78,7 +80,8 @@ class _Chooser:
 
 class _Order:
     def __init__(self, search: Search, nodes: list[int]) -> None:
-        self.search, self.required = search, search.constraints.required
+        self.search = search
+        self.required = search.constraints.required
         self.choosers = [_Chooser(search, child) for child in range(len(nodes))]
         self.nodes: list[int] = []
         self.before = [0] * len(nodes)
@@ -112,12 +115,20 @@ class _Order:
 
     def best_place(self, node: int) -> int:
         """Slide a node both ways, rescoring only the families that notice."""
-        bit, here = 1 << node, self.nodes.index(node)
-        choose, choices, before = self.choosers[node].choose, self.choices, self.before
-        tolerance, required = self.search.scorer.tolerance, self.required
-        best_gain, best = tolerance, here
+        bit = 1 << node
+        here = self.nodes.index(node)
+        choose = self.choosers[node].choose
+        choices = self.choices
+        before = self.before
+        tolerance = self.search.scorer.tolerance
+        required = self.required
+        best_gain = tolerance
+        best = here
         for places in (range(here - 1, -1, -1), range(here + 1, len(self.nodes))):
-            own, predecessors, gain, setbacks = choices[node], before[node], 0.0, 0
+            own = choices[node]
+            predecessors = before[node]
+            gain = 0.0
+            setbacks = 0
             for place in places:
                 other = self.nodes[place]
                 other_bit = 1 << other
@@ -136,7 +147,8 @@ class _Order:
                     continue
                 gain += change
                 if gain > best_gain:
-                    best_gain, best = gain + tolerance, place
+                    best_gain = gain + tolerance
+                    best = place
                 elif change < -tolerance and (setbacks := setbacks + 1) > _MOST_SETBACKS:
                     break
         return best
@@ -177,7 +189,8 @@ class _Order:
                     group |= 1 << child
         listed = members(group)
         shaken = shuffle.sample(listed, min(len(listed), 12))
-        chosen, replacements = set(shaken), iter(shaken)
+        chosen = set(shaken)
+        replacements = iter(shaken)
         nodes = [next(replacements) if node in chosen else node for node in self.nodes]
         return self.rearrange(self._lawful(nodes)) | as_set(shaken)
 
@@ -185,7 +198,9 @@ class _Order:
         """The order with each node held back until its required parents have come."""
         if not any(self.required):
             return nodes
-        lawful, placed, waiting = [], 0, list(nodes)
+        lawful = []
+        placed = 0
+        waiting = list(nodes)
         while waiting:
             node = next(node for node in waiting if not self.required[node] & ~placed)
             waiting.remove(node)
@@ -195,7 +210,8 @@ class _Order:
 
 
 def order_search(search: Search) -> Graph:
-    count, tolerance = len(search.start), search.scorer.tolerance
+    count = len(search.start)
+    tolerance = search.scorer.tolerance
     shuffle = random.Random(search.seed)
     first = climb(search, search.start, share=0.05)
     order = _Order(search, list(topological_order(dict(enumerate(map(members, first))))))
@@ -204,18 +220,23 @@ def order_search(search: Search) -> Graph:
         everything, shuffle, announce=order.score >= search.scorer.graph(first) - tolerance
     )
 
-    best, best_score = first, search.scorer.graph(first)
+    best = first
+    best_score = search.scorer.graph(first)
     shakes = round(search.effort * min(_SHAKES_PER_NODE * count + 20, _MOST_SHAKES))
-    nodes, score, centres = order.nodes, order.score, list[int]()
+    nodes = order.nodes
+    score = order.score
+    centres: list[int] = []
     for shake in range(shakes + 1):
         if order.score > best_score + tolerance:
-            best, best_score = order.graph, order.score
+            best = order.graph
+            best_score = order.score
             search.record(best, "Shuffle part of the order, and climb again", best_score)
         if shake == shakes or search.watch.stopped:
             break
         # Ties are accepted, so the search also wanders among equivalent graphs.
         if order.score >= score - tolerance:
-            nodes, score = order.nodes, order.score
+            nodes = order.nodes
+            score = order.score
         else:
             order.rearrange(nodes)
         centres = centres or shuffle.sample(range(count), count)

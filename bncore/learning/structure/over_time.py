@@ -28,7 +28,8 @@ def paired(cases: Cases, timetable: Timetable, static: set[str]) -> tuple[Cases,
             "No sequence has two observed steps in a row, so nothing can be learned about change."
         )
     changing = [name for name in cases.names if name not in static]
-    now, before = cases.take_rows(later), cases.take_columns(changing).take_rows(later - 1)
+    now = cases.take_rows(later)
+    before = cases.take_columns(changing).take_rows(later - 1)
     names = (*now.names, *map(previous, changing))
     if len(set(names)) < len(names):
         raise BncoreError(

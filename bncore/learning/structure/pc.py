@@ -12,8 +12,10 @@ Separators = dict[tuple[int, int], tuple[int, ...]]
 
 
 def _skeleton(search: Search) -> tuple[list[tuple[int, int]], Separators]:
-    scorer, constraints = search.scorer, search.constraints
-    count, allowed = len(search.names), constraints.allowed
+    scorer = search.scorer
+    constraints = search.constraints
+    count = len(search.names)
+    allowed = constraints.allowed
     kept = {(min(arc), max(arc)) for arc in arcs_of(constraints.required)}
     edges = [
         (a, b) for a, b in itertools.combinations(range(count), 2) if allowed[a, b] or allowed[b, a]
@@ -57,8 +59,11 @@ def _colliders(
 
 def pc_stable(search: Search) -> Graph:
     edges, separators = _skeleton(search)
-    constraints, names, scorer = search.constraints, search.names, search.scorer
-    pattern, graph = Pattern(edges), [0] * len(names)
+    constraints = search.constraints
+    names = search.names
+    scorer = search.scorer
+    pattern = Pattern(edges)
+    graph = [0] * len(names)
     dropped = []
 
     def can_direct(parent: int, child: int) -> bool:

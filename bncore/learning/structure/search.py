@@ -19,7 +19,8 @@ def arcs_of(graph: Sequence[int]) -> list[tuple[int, int]]:
 
 def reaches(graph: Sequence[int], ancestor: int, node: int) -> bool:
     """Whether a directed path leads from `ancestor` to `node`."""
-    seen, frontier = 0, 1 << node
+    seen = 0
+    frontier = 1 << node
     while frontier and not frontier >> ancestor & 1:
         seen |= frontier
         for member in members(frontier):
@@ -53,13 +54,21 @@ class Search:
         before = self.shown or [0] * len(graph)
         if graph == before and not always:
             return
-        added, removed = [], []
+        added = []
+        removed = []
         for child in compress(range(len(graph)), map(ne, before, graph, strict=True)):
-            old, new, name = before[child], graph[child], self.names[child]
+            old = before[child]
+            new = graph[child]
+            name = self.names[child]
             added += [(self.names[parent], name) for parent in members(new & ~old)]
             removed += [(self.names[parent], name) for parent in members(old & ~new)]
         if not move:
-            verb = "Reverse" if added and removed else "Add" if added else "Remove"
+            if added and removed:
+                verb = "Reverse"
+            elif added:
+                verb = "Add"
+            else:
+                verb = "Remove"
             move = f"{verb} {' → '.join((removed or added)[0])}"
         score = self.scorer.graph(graph) if score is None else score
         self.watch.steps.append(Step(score, tuple(added), tuple(removed), move))

@@ -12,7 +12,8 @@ from bncore.learning.structure.search import Graph, Search
 
 def _spanning_tree(search: Search, base: Graph, nodes: list[int], given: int) -> Graph:
     """Add to each of `nodes` at most one parent, by mutual information given a set."""
-    constraints, names = search.constraints, search.names
+    constraints = search.constraints
+    names = search.names
     likelihood = search.scorer.plain()
     weights = np.full((len(base), len(base)), -math.inf)
     bound = np.zeros(len(base), dtype=bool)
@@ -23,7 +24,8 @@ def _spanning_tree(search: Search, base: Graph, nodes: list[int], given: int) ->
         if len(required) > 1:
             raise BncoreError(f'In a tree, "{names[child]}" cannot have two required parents.')
         if required:
-            weights[required, child], bound[child] = 0, True
+            weights[required, child] = 0
+            bound[child] = True
         elif base[child].bit_count() < constraints.most_parents:
             gains = likelihood.with_each_parent(child, given) - likelihood.family(child, given)
             rounded = np.round(gains / likelihood.tolerance)
@@ -31,7 +33,8 @@ def _spanning_tree(search: Search, base: Graph, nodes: list[int], given: int) ->
     weights[members(given)] = -math.inf
 
     # Weights are whole numbers, so an arc that gains nothing still beats having no parent.
-    graph, parents = list(base), heaviest_branching(weights, np.where(bound, -math.inf, -0.5))
+    graph = list(base)
+    parents = heaviest_branching(weights, np.where(bound, -math.inf, -0.5))
     for child in sorted(parents, key=lambda child: (-weights[parents[child], child], child)):
         graph[child] |= 1 << parents[child]
         search.record(graph, f"Add {names[parents[child]]} → {names[child]}")
@@ -44,7 +47,8 @@ def chow_liu(search: Search) -> Graph:
 
 
 def tree_augmented(search: Search) -> Graph:
-    target, constraints = search.target, search.constraints
+    target = search.target
+    constraints = search.constraints
     if target is None:
         raise BncoreError("Tree-augmented naive Bayes needs a target: the column to predict.")
     if constraints.required[target]:

@@ -44,7 +44,8 @@ def without_twins(
 
     A twin is left alone if prior knowledge tells it from the first.
     """
-    allowed, notes = constraints.allowed.copy(), []
+    allowed = constraints.allowed.copy()
+    notes = []
     for group in twins(cases):
         first, *others = group
         for twin in others:

@@ -22,7 +22,8 @@ from bncore.model.network import Network
 from bncore.model.tables import Array
 from bncore.watch import Arc, Watch
 
-_FOLDS, _EM_ITERATIONS = 5, 100
+_FOLDS = 5
+_EM_ITERATIONS = 100
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class Candidate:
     def of(cls, name: str, net: Network) -> Candidate:
         if net.lagged_arcs:
             raise BncoreError(f'"{name}" has lagged arcs, but rows are compared as separate cases.')
-        origin, unconfirmed = net.origin, sorted(net.unconfirmed_arcs)
+        origin = net.origin
+        unconfirmed = sorted(net.unconfirmed_arcs)
         candidate = cls(name, sorted(net.arcs), unconfirmed, is_drawn=not (origin or unconfirmed))
         if isinstance(origin, Origin) and origin.arcs == set(net.arcs):
             return replace(candidate, options=origin.options, columns=origin.columns)
@@ -75,7 +77,8 @@ def compare(
         else Candidate(name, list(as_arcs(graph, f"graphs[{name!r}]")), is_drawn=True)
         for name, graph in graphs.items()
     ]
-    cases, watch = prepare(table, columns, weights).cases, watch or Watch()
+    cases = prepare(table, columns, weights).cases
+    watch = watch or Watch()
     shares = np.linspace(0, 1, len(candidates) + 1)
     stages = map(watch.part, shares[:-1], shares[1:], strict=True)
     rows = {
@@ -102,7 +105,8 @@ def _held_out(candidate: Candidate, cases: Cases, seed: int, watch: Watch) -> fl
     options = candidate.options if set(candidate.columns) <= set(cases.names) else None
     if not (options or candidate.is_drawn):
         return math.nan
-    weights, total = cases.row_weights(), 0.0
+    weights = cases.row_weights()
+    total = 0.0
 
     def weighted(share: Array) -> Cases:
         is_plain = cases.weights is None
@@ -111,7 +115,8 @@ def _held_out(candidate: Candidate, cases: Cases, seed: int, watch: Watch) -> fl
     for fold, held in enumerate(fold_weights(weights, np.zeros(cases.rows), _FOLDS, seed)):
         stage = watch.part(fold / _FOLDS, (fold + 1) / _FOLDS, f"Fold {fold + 1} of {_FOLDS}")
         stage.report(0, "")
-        training, arcs = weighted(weights - held), candidate.arcs
+        training = weighted(weights - held)
+        arcs = candidate.arcs
         if options:
             search, graph = find_graph(training.take_columns(candidate.columns), options, stage)
             arcs = [(search.names[parent], search.names[child]) for parent, child in arcs_of(graph)]

@@ -156,10 +156,10 @@ def fold_weights(weights: Array, strata: NDArray[Any], folds: int, seed: int) ->
     order = shuffled[np.argsort(strata[shuffled], kind="stable")]
     held = np.zeros((folds, len(weights)))
     held[np.arange(len(weights)) % folds, order] = weights[order]
-    if not (weights % 1).any() and (several := weights > 1).any():
-        held[:, several] = random.multinomial(
-            weights[several].astype(np.int64), [1 / folds] * folds
-        ).T
+    several = weights > 1
+    if several.any() and not (weights % 1).any():
+        counts = weights[several].astype(np.int64)
+        held[:, several] = random.multinomial(counts, [1 / folds] * folds).T
     if not (held.any(axis=1).all() and folds > 1):
         raise BncoreError(f"There are too few rows to split into {folds} folds.")
     return held
@@ -202,7 +202,8 @@ def cross_validate(
     With a `time` column, each fold holds whole sequences or an unbroken stretch of time, so
     that no row is predicted from its neighbours. Each row is still predicted from its own cells.
     """
-    watch, frame = watch or Watch(), tidy(table).frame
+    watch = watch or Watch()
+    frame = tidy(table).frame
     if not 2 <= folds <= 100:
         raise BncoreError("Cross-validation needs from 2 to 100 folds.")
     column_of(frame, target)
@@ -214,7 +215,8 @@ def cross_validate(
     if target in whole.left_out:
         raise BncoreError(f'"{target}" cannot be predicted: {whole.left_out[target]}.')
     answer = whole.cases.take_columns([target])
-    actual, states = answer.codes[0], answer.states[0]
+    actual = answer.codes[0]
+    states = answer.states[0]
     frame = frame[list(whole.cases.names)].copy(deep=False)
     given = columns if isinstance(columns, Mapping) else {}
     # A fold's states may be others, and their order changes no prediction.
@@ -228,14 +230,19 @@ def cross_validate(
         choices[target] = Column(use="states")
     search = options_from(method, score, seed, {"target": target} | options)
 
-    all_weights, count_column = answer.row_weights(), max(frame.columns, key=len) + " count"
-    rows, forecasts, tested_weights = [], [], []
+    all_weights = answer.row_weights()
+    count_column = max(frame.columns, key=len) + " count"
+    rows = []
+    forecasts = []
+    tested_weights = []
     dealt = _stretches(when, folds) if when else fold_weights(all_weights, actual, folds, seed)
     for fold, held in enumerate(dealt):
         kept = all_weights - held
-        training, counts = frame[kept > 0], None
+        training = frame[kept > 0]
+        counts = None
         if answer.weights is not None:
-            training, counts = training.assign(**{count_column: kept[kept > 0]}), count_column
+            training = training.assign(**{count_column: kept[kept > 0]})
+            counts = count_column
         stage = watch.part(fold / folds, (fold + 1) / folds, f"Fold {fold + 1} of {folds}")
         net = learn_cases(prepare(training, choices, counts).cases, search, stage).network
         watch.check()

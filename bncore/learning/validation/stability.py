@@ -59,7 +59,8 @@ class Stability:
 
         `prefer` gives directions to keep. A link that can point neither way is left out.
         """
-        graph, kept = list(self.rules.required), set(as_arcs(prefer, "prefer"))
+        graph = list(self.rules.required)
+        kept = set(as_arcs(prefer, "prefer"))
         ranked = sorted(
             self.shares, key=lambda a: (a not in kept, -self._strength(*a), -self.shares[a], a)
         )
@@ -148,7 +149,8 @@ def bootstrap_cases(
     rules = constraints(
         cases, options.required, options.forbidden, options.tiers, options.max_parents
     )
-    watch, workers = watch or Watch(), effective_n_jobs(n_jobs)
+    watch = watch or Watch()
+    workers = effective_n_jobs(n_jobs)
     votes: Counter[Arc] = Counter()
     done = 0
     # In rounds, since not every backend can hand over results as they come or be interrupted.

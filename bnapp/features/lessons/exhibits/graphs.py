@@ -12,7 +12,8 @@ from bnapp.features.lessons.exhibits.base import Shown, Stage
 from bnapp.state.document import Document
 from bncore import Network, d_separated
 
-_QUIZ_NAMES, _QUIZ_ARCS = "ABCDEFG", 7
+_QUIZ_NAMES = "ABCDEFG"
+_QUIZ_ARCS = 7
 
 
 def graph(stage: Stage) -> Shown:

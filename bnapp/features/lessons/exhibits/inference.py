@@ -20,16 +20,19 @@ from bnapp.drawing.films.film import OBSERVE_HINT, Cell, Frame, Panel, bars_of, 
 from bnapp.features.lessons.exhibits.base import CHART_HEIGHT, Rows, Seed, Shown, Stage
 from bnapp.features.lessons.exhibits.graphs import graph
 from bnapp.state.outcome import Solver
+from bnapp.widgets import text
 from bncore import BncoreError, Engine
 from bncore.data import percent
 from bncore.inference import estimate
 
 Sampler = Literal["rejection", "likelihood-weighting", "gibbs"]
-_MOST_JOINT_ROWS, _RUNS = 16, 5
+_MOST_JOINT_ROWS = 16
+_RUNS = 5
 
 
 def beliefs(stage: Stage) -> Shown:
-    document, network = stage.document, stage.document.network
+    document = stage.document
+    network = stage.document.network
     if network.continuous_nodes:
         return graph(stage)
     outcome = Solver().outcome(document)
@@ -48,9 +51,10 @@ def beliefs(stage: Stage) -> Shown:
         hint = f"Expected utility {facts['expected utility']}"
         for name, policy in solution.policy.items():
             facts[f"policy for {name}"] = " ".join(itertools.islice(policy.sentences(), 6))
-            for option, worth in solution.options(name).items():
-                facts[f"{name} = {option}"] = figures.utility(worth)
-    bars, before = bars_of(outcome.beliefs), stage.earlier and stage.earlier.film
+            for option, utility in solution.options(name).items():
+                facts[f"{name} = {option}"] = figures.utility(utility)
+    bars = bars_of(outcome.beliefs)
+    before = stage.earlier and stage.earlier.film
     marks = {
         name: old
         for name, old in (before.frames[0].bars.items() if before else ())
@@ -63,7 +67,7 @@ def beliefs(stage: Stage) -> Shown:
         [Frame(bars=bars, nodes=looks)],
         marks=marks,
         approximate=not outcome.beliefs.exact,
-        legend=[("mark", "before")] * bool(marks),
+        legend=[("mark", "before")] if marks else [],
         hint=hint,
     )
     return Shown(document, facts, film)
@@ -71,12 +75,15 @@ def beliefs(stage: Stage) -> Shown:
 
 def joint(stage: Stage, where: dict[str, str] | None = None) -> Shown:
     """Each row as a product; with `where`, the rows that add up to that."""
-    network, where = stage.document.network, where or {}
+    network = stage.document.network
+    where = where or {}
     if network.is_diagram or network.continuous_nodes:
         raise BncoreError("A joint table needs discrete chance nodes.")
     if network.joint_parameters >= _MOST_JOINT_ROWS:
         raise BncoreError(f"A joint table is shown up to {_MOST_JOINT_ROWS} rows.")
-    order, rows, terms = network.topological_order(), list[list[Cell]](), []
+    order = network.topological_order()
+    rows: list[list[Cell]] = []
+    terms = []
     wanted = {node: network.node(node).state_index(state) for node, state in where.items()}
     for indices in itertools.product(*(range(len(network.states(node))) for node in order)):
         case = dict(zip(order, indices, strict=True))
@@ -85,13 +92,17 @@ def joint(stage: Stage, where: dict[str, str] | None = None) -> Shown:
         rows.append([network.states(node)[case[node]] for node in order])
         rows[-1] += [" × ".join(f"{factor:.3g}" for factor in factors), product]
         if where:
-            rows[-1].append("✓" * (counts := wanted.items() <= case.items()))
-            terms += [product] * counts
-    given = {node: ", ".join(network.parents(node)) for node in order}
-    formula = " × ".join(f"P({node}{' | ' * bool(own)}{own})" for node, own in given.items())
+            is_wanted = wanted.items() <= case.items()
+            rows[-1].append("✓" if is_wanted else "")
+            if is_wanted:
+                terms.append(product)
+    formula = " × ".join(text.probability(node, network.parents(node)) for node in order)
     shown = beliefs(stage)
     facts = {"formula": formula, "rows": str(len(rows)), "terms": " + ".join(terms)}
-    table = Panel("", [*order, formula, "Joint", *[""] * bool(where)], rows)
+    head = [*order, formula, "Joint"]
+    if where:
+        head.append("")
+    table = Panel("", head, rows)
     return replace(shown, facts={**shown.facts, **facts}, table=table)
 
 
@@ -119,7 +130,9 @@ def draws(stage: Stage, method: Sampler, seed: Seed = 0) -> Shown:
 
 def samplers(stage: Stage, samples: Rows = 2000) -> Shown:
     """Each sampler's largest error, as the mean of a few runs."""
-    document, errors, facts = stage.document, {}, {"samples": f"{samples:,}", "runs": str(_RUNS)}
+    document = stage.document
+    errors = {}
+    facts = {"samples": f"{samples:,}", "runs": str(_RUNS)}
     question = document.network, document.evidence, document.do
     exact = Engine(document.network).query(*question[1:])
     for method in ("rejection", "likelihood-weighting", "gibbs"):
@@ -128,7 +141,8 @@ def samplers(stage: Stage, samples: Rows = 2000) -> Shown:
             errors[method] = statistics.mean(run.distance(exact) for run in runs)
             facts[method] = figures.points(errors[method])
         except BncoreError:
-            errors[method], facts[method] = 0, "no answer"
+            errors[method] = 0
+            facts[method] = "no answer"
     facts["kept"] = f"{samples * math.exp(exact.log_evidence):,.1f}".removesuffix(".0")
     chart = partial(
         charts.ranking,
@@ -145,7 +159,8 @@ def timeline(
     stage: Stage, node: str, smooth: bool = False, ahead: Annotated[int, Field(ge=0, le=50)] = 0
 ) -> Shown:
     """The facts are about the node's first state, or its mean."""
-    network, findings = stage.document.network, [s.evidence for s in stage.document.timeline]
+    network = stage.document.network
+    findings = [s.evidence for s in stage.document.timeline]
     lines = {"filtered": bncore.track(network, findings, ahead)}
     if smooth:
         lines["smoothed"] = bncore.smooth(network, findings, ahead)
@@ -163,7 +178,8 @@ def timeline(
 
 
 def particles(stage: Stage, node: str, count: Rows = 100, seed: Seed = 0) -> Shown:
-    network, findings = stage.document.network, [s.evidence for s in stage.document.timeline]
+    network = stage.document.network
+    findings = [s.evidence for s in stage.document.timeline]
     found = bncore.particle_filter(network, findings, count, seed, kept=150)
     exact = bncore.track(network, findings)
     gap = abs(found.array(node) - exact.array(node))[:, 0].max()
@@ -177,7 +193,8 @@ def particles(stage: Stage, node: str, count: Rows = 100, seed: Seed = 0) -> Sho
 
 
 def information(stage: Stage, decision: str) -> Shown:
-    document, shown = stage.document, beliefs(stage)
+    document = stage.document
+    shown = beliefs(stage)
     values = bncore.value_of_information(document.network, decision, document.evidence, document.do)
     facts = {f"worth of {name}": figures.utility(value) for name, value in values.items()}
     table = Panel(

@@ -18,6 +18,7 @@ from bnapp.features.lessons.exhibits.base import CHART_HEIGHT, Rows, Seed, Shown
 from bnapp.features.lessons.exhibits.inference import beliefs
 from bnapp.state import rhododendron
 from bnapp.state.document import Document
+from bnapp.widgets import text
 from bncore import BncoreError, Column, Network
 from bncore.data import percent
 
@@ -35,7 +36,8 @@ def thumbtack(
     """`imaginary` counts are added to each side. A `hidden` curve waits for the action."""
     coin = Network(name="Thumbtack").add_node("Toss", ["H", "T"])
     fitted = bncore.fit(coin, pd.DataFrame({"Toss": list(tosses * times)}), prior=imaginary)
-    (heads, tails), estimate = fitted.counts["Toss"], fitted.network.cpt("Toss")[0]
+    heads, tails = fitted.counts["Toss"]
+    estimate = fitted.network.cpt("Toss")[0]
     facts = {
         "tosses": ", ".join(tosses),
         "heads": f"{heads:.0f}",
@@ -53,12 +55,13 @@ def recovery(stage: Stage, rows: Rows, seed: Seed = 0) -> Shown:
     truth = stage.document.network
     truth.check_discrete()
     fitted = bncore.fit(truth, bncore.sample(truth, rows, seed), prior=0)
-    lines, gaps = list[list[Cell]](), []
+    lines: list[list[Cell]] = []
+    gaps = []
     for true, own in zip(tables_of(truth), tables_of(fitted.network), strict=True):
         counts = fitted.counts[true.name].sum(axis=-1).ravel()
         for (states, row), found, count in zip(true.rows(), own.numbers, counts, strict=True):
-            given = ", ".join(map(" = ".join, zip(true.labels, states, strict=True)))
-            entry = f"P({true.name} = {true.columns[0]}{' | ' * bool(given)}{given})"
+            given = map(" = ".join, zip(true.labels, states, strict=True))
+            entry = text.probability(f"{true.name} = {true.columns[0]}", given)
             estimate = percent(found[0]) if count else "no data"
             lines.append([entry, percent(row[0]), estimate, f"{count:,.0f}"])
             gaps.append((abs(row[0] - found[0]) if count else 0, entry))
@@ -135,7 +138,7 @@ def search(stage: Stage, rows: Rows, seed: Seed = 0) -> Shown:
     film = Film(
         [graphs.labelled(layout.label_places(truth), styles)],
         [Frame()],
-        legend=[("up", "a false link")] * bool(links - true),
+        legend=[("up", "a false link")] if links - true else [],
         hint="Faint: a missed link. Dashed: it could point either way.",
     )
     return Shown(Document(found), facts, film)
@@ -175,7 +178,8 @@ def em(
 def region(stage: Stage, rows: Rows, hide: list[str] | None = None, seed: Seed = 0) -> Shown:
     """Learn from a sample of the Rhododendron network, and predict the second region."""
     network = _learned(stage.document.network, rows, seed)
-    frame, target = rhododendron.second_region().table.frame, rhododendron.TARGET
+    frame = rhododendron.second_region().table.frame
+    target = rhododendron.TARGET
     scored = bncore.predict(network, frame.drop(columns=hide or [], errors="ignore"), target)
     facts = {
         "rows": f"{rows:,}",
@@ -183,6 +187,7 @@ def region(stage: Stage, rows: Rows, hide: list[str] | None = None, seed: Seed =
         "accuracy": percent((scored.iloc[:, 0].astype(str) == frame[target].astype(str)).mean()),
         "baseline": percent(frame[target].value_counts(normalize=True).max()),
     }
-    east, north = frame.iloc[:, 0], frame.iloc[:, 1]
+    east = frame.iloc[:, 0]
+    north = frame.iloc[:, 1]
     chart = partial(regression.heat_map, east, north, scored[f"P({target} = present)"])
     return Shown(Document(network), facts, chart=chart)

@@ -20,7 +20,10 @@ from bncore.inference import Evidence
 from bncore.temporal import Particles, Timeline, at_step
 
 _CLICK = "Click a state to observe it; type into a continuous row."
-_PARTICLES, _PARTICLES_DRAWN, _UNROLLED_STEPS, _CHARTS = 5000, 150, 5, 3
+_PARTICLES = 5000
+_PARTICLES_DRAWN = 150
+_UNROLLED_STEPS = 5
+_CHARTS = 3
 _MOST_UNROLLED_NODES = 100
 
 
@@ -89,7 +92,9 @@ def _unobserved(document: Document) -> list[str]:
 
 
 def beliefs(work: Workspace, ahead: int) -> None:
-    document, grid, rest = work.document, st.container(key="grid"), st.container(gap="xsmall")
+    document = work.document
+    grid = st.container(key="grid")
+    rest = st.container(gap="xsmall")
     with rest:
         result = _exact(document, ahead)
         if (
@@ -107,7 +112,7 @@ def beliefs(work: Workspace, ahead: int) -> None:
                 args=({"particles-for": document.id},),
             )
     timelines = result if isinstance(result, dict) else {}
-    *_, main = None, *timelines.values()
+    main = next(reversed(timelines.values()), None)
     with grid:
         meaning = (
             "given all the findings"
@@ -130,44 +135,40 @@ def beliefs(work: Workspace, ahead: int) -> None:
                 _unobserved(document)[:_CHARTS],
             )
             doubts = dict.fromkeys(how.warning for how in main.approximations)
-            text.small(
-                f"Log-likelihood {'=' if main.exact else '≈'} "
-                f"{round(main.log_evidence, 10) + 0:.6g}. "
-                + (
+            # Adding 0 turns −0 into 0.
+            log_likelihood = f"{round(main.log_evidence, 10) + 0:.6g}"
+            if main.exact:
+                text.small(
+                    f"Log-likelihood = {log_likelihood}. "
                     "Dotted is filtered, from the findings so far; solid is smoothed."
-                    if main.exact
-                    else f"Approximate, from {_PARTICLES:,} particles. {' '.join(doubts)}"
                 )
-            )
+            else:
+                text.small(
+                    f"Log-likelihood ≈ {log_likelihood}. "
+                    f"Approximate, from {_PARTICLES:,} particles. {' '.join(doubts)}"
+                )
         for first in range(0, len(chosen), _CHARTS):
-            for column, name in zip(
-                st.columns(min(len(chosen), _CHARTS)), chosen[first:], strict=False
-            ):
+            columns = st.columns(min(len(chosen), _CHARTS))
+            for column, name in zip(columns, chosen[first:], strict=False):
                 with column:
                     charts.beliefs(name, timelines, len(document.timeline), 240)
 
 
 def best_path(work: Workspace, ahead: int) -> None:
-    document, grid = work.document, st.container(key="grid")
+    document = work.document
+    grid = st.container(key="grid")
     path = _attempt(
         "path",
         document,
         lambda watch: bncore.most_probable_path(document.network, _findings(document), watch),
     )
-    clash, exact = _explain(path), _exact(document, ahead)
-    found, smoothed = (
-        None if isinstance(path, Exception) else path,
-        exact["smoothed"] if isinstance(exact, dict) else None,
-    )
+    clash = _explain(path)
+    exact = _exact(document, ahead)
+    found = None if isinstance(path, Exception) else path
+    smoothed = exact["smoothed"] if isinstance(exact, dict) else None
     with grid:
-        timeline_grid.show(
-            work,
-            0,
-            _CLICK + " The most probable path is ringed." * bool(found),
-            smoothed,
-            clash,
-            found,
-        )
+        hint = f"{_CLICK} The most probable path is ringed." if found else _CLICK
+        timeline_grid.show(work, 0, hint, smoothed, clash, found)
     if not (found and smoothed):
         return
     discrete = [node for node in document.network.nodes if document.network.states(node)]
@@ -184,13 +185,15 @@ def best_path(work: Workspace, ahead: int) -> None:
             for node in discrete
         )
     ]
-    text.say(
-        f"Of all the ways that the {counted(len(found.states), 'step')} could have gone, this is "
-        "the most probable, "
-        f"at {figures.from_log(found.log_probability)}."
-        + f" At step {figures.listed(odd)} it leaves the state that is likeliest by itself."
-        * bool(odd)
+    summary = (
+        f"Of all the ways that the {counted(len(found.states), 'step')} could have gone, "
+        f"this is the most probable, at {figures.from_log(found.log_probability)}."
     )
+    if odd:
+        summary += (
+            f" At step {figures.listed(odd)} it leaves the state that is likeliest by itself."
+        )
+    text.say(summary)
 
 
 def _summary(beliefs: Beliefs, name: str) -> str:
@@ -198,13 +201,13 @@ def _summary(beliefs: Beliefs, name: str) -> str:
     if beliefs.network.states(name):
         state = max(belief, key=belief.__getitem__)
         return f"{state} {percent(belief[state])}"
-    return figures.value_text(
-        belief.mean, belief.sd
-    ) + f" ± {figures.value_text(belief.sd, belief.sd)}" * bool(belief.sd)
+    mean = figures.value_text(belief.mean, belief.sd)
+    return f"{mean} ± {figures.value_text(belief.sd, belief.sd)}" if belief.sd else mean
 
 
 def _unrolled(document: Document, smoothed: Timeline | None) -> Film:
-    network, count = document.network, min(_UNROLLED_STEPS, len(document.timeline))
+    network = document.network
+    count = min(_UNROLLED_STEPS, len(document.timeline))
     order = list(map(network.node, network.topological_order()))
     lines = {
         (step, row): [
@@ -218,38 +221,29 @@ def _unrolled(document: Document, smoothed: Timeline | None) -> Film:
         max(layout.lines_size(each)[axis] for each in lines.values()) for axis in (0, 1)
     )
     # Every other row stands aside, so that an arc that skips a row passes behind no box.
-    stagger = (width + 10) * (len(order) > 2)
+    stagger = width + 10 if len(order) > 2 else 0
     pitch = width + 50 + stagger * 0.9
-    boxes = (
-        graphs.box(
-            each[0],
-            (
-                ((count - 1) / 2 if order[row].static else step) * pitch + row % 2 * stagger,
-                row * (height + 44),
-            ),
-            (width, height),
-            lines=each,
-        )
-        for (step, row), each in lines.items()
-    )
+    boxes = []
+    for (step, row), each in lines.items():
+        column = (count - 1) / 2 if order[row].static else step
+        centre = column * pitch + row % 2 * stagger, row * (height + 44)
+        boxes.append(graphs.box(each[0], centre, (width, height), lines=each))
     arcs: dict[tuple[str, str], graphs.ArcStyle] = {
         arc: {} for arc in bncore.unroll(network, count).arcs
     }
     for step in range(1, count):
         for parent, child in network.lagged_arcs:
-            arcs[at_step(network.node(parent), step - 1), at_step(network.node(child), step)] = {
-                "tone": "across",
-                "weight": 2.2,
-            }
+            tail = at_step(network.node(parent), step - 1)
+            head = at_step(network.node(child), step)
+            arcs[tail, head] = {"tone": "across", "weight": 2.2}
     seen = {
         at_step(network.node(node), step): {"tone": "observed"}
         for step in range(count)
         for node in document.timeline[step].evidence
     }
-    hint = (
-        f"The first {counted(count, 'step')}"
-        + ", each with its likeliest state or its mean" * bool(smoothed)
-    )
+    hint = f"The first {counted(count, 'step')}"
+    if smoothed:
+        hint += ", each with its likeliest state or its mean"
     return Film(
         [graphs.graph(boxes, arcs)],
         [Frame(nodes=seen)],
@@ -262,7 +256,8 @@ def unrolled(work: Workspace, ahead: int) -> None:
     if len(work.network.nodes) > _MOST_UNROLLED_NODES:
         text.say(f"Unrolling is drawn for networks of up to {_MOST_UNROLLED_NODES} nodes.")
         return
-    document, exact = work.document, _exact(work.document, ahead)
+    document = work.document
+    exact = _exact(work.document, ahead)
     smoothed = exact["smoothed"] if isinstance(exact, dict) else None
     player.make_and_show(
         "unrolled",
@@ -281,29 +276,28 @@ def particles(work: Workspace, ahead: int) -> None:
         count = st.selectbox(
             "Particles", [20, 100, 1000, 10_000, 100_000], 1, "{:,}".format, width=220
         )
-        seed, verdict = st.number_input("Seed", 0, value=0, width=190), st.container()
-    found, both = _particles(document, ahead, count, seed), _exact(document, ahead)
+        seed = question.seed()
+        verdict = st.container()
+    found = _particles(document, ahead, count, seed)
+    both = _exact(document, ahead)
     _explain(found)
     if not isinstance(found, Particles):
         return
     exact = both["filtered"] if isinstance(both, dict) else None
     with verdict:
         error = "There is no exact answer to compare with."
-        if exact and work.network.states(name):
-            error = (
-                f"It is at most {figures.points(abs(found.array(name) - exact.array(name)).max())} "
-                "off the exact answer."
-            )
-        elif exact:
-            error = (
-                f"Its mean is at most {abs(found.array(name) - exact.array(name))[:, 0].max():.3g} "
-                "off the exact one."
-            )
-        text.small(
-            f"Approximate. {error} Dots grow with their weight."
-            + " Dotted lines are exact." * bool(exact)
-            + f" {_PARTICLES_DRAWN} particles are drawn." * (count > _PARTICLES_DRAWN)
-        )
+        if exact:
+            gaps = abs(found.array(name) - exact.array(name))
+            if work.network.states(name):
+                error = f"It is at most {figures.points(gaps.max())} off the exact answer."
+            else:
+                error = f"Its mean is at most {gaps[:, 0].max():.3g} off the exact one."
+        caption = f"Approximate. {error} Dots grow with their weight."
+        if exact:
+            caption += " Dotted lines are exact."
+        if count > _PARTICLES_DRAWN:
+            caption += f" {_PARTICLES_DRAWN} particles are drawn."
+        text.small(caption)
     charts.particles(name, found, exact, timeline_grid.window(work, len(found)))
     left, right = st.columns(2)
     with left:

@@ -75,7 +75,8 @@ def _score(
 def _ask_about_answers(
     strangers: pd.Series, target: str, states: list[str], meanings: dict[str, str | None]
 ) -> None:
-    rows, spelling = counted(int(strangers.sum()), "row"), str(strangers.index[0])
+    rows = counted(int(strangers.sum()), "row")
+    spelling = str(strangers.index[0])
     key = f"meaning-{target}-{spelling}"
     choices = [*states, None]
 
@@ -227,9 +228,14 @@ def score_table(work: Workspace) -> None:
     predictions = result.predictions
     name = file_name(f"{dataset.name.split('.')[0]}-predicted", ".csv")
     bar.download_button(
-        "Download", partial(_scored_file, dataset, predictions), name, "text/csv", type="primary",
-        icon=":material/download:", on_click="ignore",
-    )  # fmt: skip
+        "Download",
+        partial(_scored_file, dataset, predictions),
+        name,
+        "text/csv",
+        type="primary",
+        icon=":material/download:",
+        on_click="ignore",
+    )
     if len(problems := predictions["problem"].dropna()):
         text.say(
             f"{counted(len(problems), 'row')} could not be scored. {problems.iloc[0]}", "warning"
@@ -315,7 +321,8 @@ def cross_validation(work: Workspace) -> None:
     if dataset is None:
         return
     dataset.prepared.check_usable()
-    settings, options = dataset.settings, runs.options_for(dataset)
+    settings = dataset.settings
+    options = runs.options_for(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         target = _target(list(dataset.prepared.cases.names))
         folds = st.number_input("Folds", 2, 20, 5, width=130)

@@ -1,5 +1,7 @@
 """Approximate engines beside the exact answer: one at a time, or all in a race."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -7,7 +9,7 @@ import bncore
 from bnapp.drawing import figures, player
 from bnapp.drawing.charts import inference as charts
 from bnapp.drawing.films.film import Film, Frame, bars_of, error_panel, on_network
-from bnapp.features.propagation.propagation import method_picker
+from bnapp.features.propagation.animations import method_picker
 from bnapp.runtime import jobs
 from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
@@ -33,9 +35,8 @@ def _film(
     assert beliefs.approximation
     caption = str(beliefs.approximation)
     if groups := [", ".join(each) for each in beliefs.approximation.clusters if len(each) > 1]:
-        caption += (
-            f"\n\nTreated exactly: {figures.listed((f'({group})' for group in groups), 3)[:300]}."
-        )
+        listed = figures.listed((f"({group})" for group in groups), 3)
+        caption += f"\n\nTreated exactly: {listed[:300]}."
     if exact is None:
         caption += "\n\nThe exact answer is over the memory limit."
         return on_network(document, [Frame(caption, bars=bars_of(beliefs))], approximate=True)
@@ -46,15 +47,18 @@ def _film(
 
 
 def one_engine(work: Workspace) -> None:
-    document, exact = work.document, work.outcome.beliefs if work.outcome.beliefs.exact else None
+    document = work.document
+    exact = work.outcome.beliefs if work.outcome.beliefs.exact else None
     with question.row():
-        method, samples, seed = method_picker(document), 0, 0
+        method = method_picker(document)
+        samples = 0
+        seed = 0
         if method in SAMPLERS:
-            samples, seed = _samples("Samples"), st.number_input("Seed", 0, value=0, width=190)
+            samples = _samples("Samples")
+            seed = question.seed()
     subject = document, method, samples, seed
-    if film := jobs.answer(
-        "estimate", subject, lambda w: _film(document, exact, method, samples, seed, w)
-    ):
+    make = partial(_film, document, exact, method, samples, seed)
+    if film := jobs.answer("estimate", subject, make):
         player.show("estimate", film)
 
 
@@ -72,24 +76,23 @@ def _standings(result: Race, exact: Beliefs) -> pd.DataFrame:
                 "Effective samples": f"{how.effective_samples:,.0f}" if how.samples else "",
                 "Iterations": "" if how.samples else str(how.iterations),
                 "Time": f"{1000 * seconds:,.1f} ms",
-                "Trouble": "see below" * bool(how.warning),
+                "Trouble": "see below" if how.warning else "",
             }
         )
     return pd.DataFrame(rows)
 
 
 def race(work: Workspace) -> None:
-    document, exact = work.document, work.outcome.beliefs
+    document = work.document
+    exact = work.outcome.beliefs
     if not exact.exact:
         raise BncoreError(
             "A race needs the exact answer, which is over the memory limit. The Approximate tab "
             "runs each engine without it."
         )
     with question.row():
-        samples, seed = (
-            _samples("Samples, up to", 100_000),
-            st.number_input("Seed", 0, value=0, width=190),
-        )
+        samples = _samples("Samples, up to", 100_000)
+        seed = question.seed()
         text.small(
             "Each point is a fresh run. Its error is the largest over all states, drawn no lower "
             "than 0.001."

@@ -13,7 +13,8 @@ from bncore import BncoreError, Network, Watch
 from bncore.errors import counted
 from bncore.inference import METHODS, SAMPLERS, Compiled, flow_of, relevant_nodes
 
-MOST_NODES, MOST_STATES = 60, 600
+MOST_NODES = 60
+MOST_STATES = 600
 _SCHEDULES = {
     "collect-distribute": "Collect, then distribute",
     "parallel": "All at once, in time periods",
@@ -31,14 +32,16 @@ def _small_parts(document: Document, watch: Watch) -> dict[str, int]:
     for done, node in enumerate(candidates):
         watch.check()
         watch.report(done / len(candidates), "Looking for small parts")
-        if _fits(document.network, part := set.union(*relevant_nodes(flow, node))):
+        part = set.union(*relevant_nodes(flow, node))
+        if _fits(document.network, part):
             sizes[node] = len(part)
     return sizes
 
 
 def _animated(work: Workspace) -> Document | None:
     """The whole document, or the part of it that the user chooses when that is too large."""
-    document, network = work.document, work.network
+    document = work.document
+    network = work.network
     if _fits(network, set(network.nodes)):
         return document
     refusal = (
@@ -65,7 +68,10 @@ def _animated(work: Workspace) -> Document | None:
 
 
 def _above(work: Workspace, document: Document, controls: bool = True) -> int:
-    return player.ABOVE + player.ROW * ((document is not work.document) + controls - 1)
+    """The height above the picture. `player.ABOVE` allows for one row of controls."""
+    above = player.ABOVE if controls else player.ABOVE - player.ROW
+    is_part = document is not work.document
+    return above + player.ROW if is_part else above
 
 
 def pearl(work: Workspace) -> None:
@@ -133,7 +139,7 @@ def sampling(work: Workspace) -> None:
     if document := _animated(work):
         with question.row():
             method = method_picker(document, SAMPLERS)
-            seed = st.number_input("Seed", 0, value=0, width=190)
+            seed = question.seed()
         subject = document, method, seed
         player.make_and_show(
             "samples", subject, lambda: samples.film(*subject), _above(work, document)

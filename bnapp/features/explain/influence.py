@@ -1,4 +1,4 @@
-"""Why the target's belief moved, what to observe next, and which table entries matter."""
+"""Why the target's belief moved: each finding's influence, and the trails that carry it."""
 
 import textwrap
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 import bncore
-from bnapp.drawing import figures, graphs, player
+from bnapp.drawing import graphs, player
 from bnapp.drawing.charts import inference as charts
 from bnapp.drawing.films.film import Film, Frame, bars_of, on_network
 from bnapp.runtime import jobs
@@ -18,7 +18,8 @@ from bncore.data import percent
 from bncore.inference import Influence, Reasons
 from bncore.watch import Arc
 
-_MOST_FINDINGS, _MOST_CANDIDATES, _MOST_NODES = 12, 14, 50
+_MOST_FINDINGS = 12
+_MOST_NODES = 50
 _LEGEND = [("down", "predictive"), ("up", "diagnostic"), ("across", "intercausal")]
 _LONGEST_NOTE = 300
 
@@ -29,9 +30,10 @@ def _trail_styles(influences: list[Influence]) -> dict[Arc, graphs.ArcStyle]:
     for trail in (trail for influence in influences for trail in influence.trails):
         # Each arc carries the note, so in full a long trail would be sent once per arc.
         note = f"{textwrap.shorten(str(trail), _LONGEST_NOTE, placeholder=' …')}: {trail.kind}"
-        across = bool(trail.colliders)
+        is_intercausal = bool(trail.colliders)
         for arc, downwards in zip(trail.arcs, trail.downwards, strict=True):
-            tone = "across" if across else "down" if downwards else "up"
+            direction = "down" if downwards else "up"
+            tone = "across" if is_intercausal else direction
             styles.setdefault(arc, {"tone": tone, "note": note})
     return styles
 
@@ -52,7 +54,8 @@ def _film(document: Document, beliefs: Beliefs, target: str, influences: list[In
 
 def _account(influence: Influence, state: str, target: str) -> str:
     lines = [f"{trail}: {trail.kind}" for trail in influence.trails]
-    lines += ["and longer trails"] * influence.more_trails
+    if influence.more_trails:
+        lines.append("and longer trails")
     if influence.without is None:
         lines.append("Without it, the other findings are impossible.")
     elif influence.node == target:
@@ -68,15 +71,17 @@ def _account(influence: Influence, state: str, target: str) -> str:
 
 def _reasons(reasons: Reasons, state: str) -> None:
     subject = f"{reasons.target} = {state}"
-    now, influences = reasons.belief[state], reasons.influences[:_MOST_FINDINGS]
+    now = reasons.belief[state]
+    influences = reasons.influences[:_MOST_FINDINGS]
     text.heading(f"{subject}: {percent(now)}", f"with no findings, {percent(reasons.prior[state])}")
     for sentence in [each.explains_away for each in influences if each.explains_away][:3]:
         text.say(sentence)
-    if known := [
+    known = [
         (each.finding, each.without[state])
         for each in influences
         if each.without and each.shift > 1e-12
-    ]:
+    ]
+    if known:
         names, before = zip(*known, strict=True)
         charts.shifts(names, before, now, "The belief without each finding, and with it")
     for influence in influences:
@@ -85,8 +90,10 @@ def _reasons(reasons: Reasons, state: str) -> None:
         text.small(f"{left:,} more findings moved it less.")
 
 
-def why(work: Workspace) -> None:
-    document, network, beliefs = work.document, work.network, work.outcome.beliefs
+def show(work: Workspace) -> None:
+    document = work.document
+    network = work.network
+    beliefs = work.outcome.beliefs
     controls = question.row()
     with controls:
         target = question.target(work)
@@ -115,63 +122,3 @@ def why(work: Workspace) -> None:
         else:
             text.say("Nothing is observed yet. Click a state, and see here why the target moves.")
             question.example_button(work)
-
-
-def what_next(work: Workspace) -> None:
-    document = work.document
-    with question.row():
-        target = question.target(work)
-    result = jobs.answer(
-        "next",
-        (document, target),
-        lambda w: bncore.mutual_information(
-            document.network, target, document.evidence, document.do, w
-        ),
-    )
-    if not result:
-        return
-    useful = {node: bits for node, bits in result.bits.items() if bits > 0}
-    if not useful:
-        text.say(f"Given the findings, no other node can tell anything more about {target}.")
-        return
-    best = dict(list(useful.items())[:_MOST_CANDIDATES])
-    first = next(iter(best))
-    text.say(
-        f"Observe {first} next. On average it removes "
-        f"{percent(min(1, best[first] / result.entropy))} of the "
-        f"uncertainty about {target}, which is now {result.entropy:.3f} bits."
-    )
-    texts = [f"{bits:.3g}" for bits in best.values()]
-    charts.ranking(best, texts, f"Mutual information with {target}, in bits", "next")
-    if idle := [node for node in result.bits if node not in useful]:
-        text.small(f"These can tell nothing about it now: {figures.listed(idle, 20)}.")
-
-
-def sensitivity(work: Workspace) -> None:
-    document = work.document
-    with question.row():
-        target = question.target(work)
-        state = question.state(work, target)
-        factor = st.selectbox(
-            "If the odds are off by", [1.25, 1.5, 2, 5, 10], 2, "{:g}×".format, width=280
-        )
-    result = jobs.answer(
-        "sensitivity",
-        (document, target, state, factor),
-        lambda _: bncore.sensitivity(
-            document.network, target, state, document.evidence, document.do, factor
-        ),
-    )
-    if not result:
-        return
-    subject = f"P({target} = {state}{' | findings' * bool(document.evidence or document.do)})"
-    if not result.entries:
-        text.say(f"{subject} is {percent(result.answer)}, whatever any entry between 0 and 1 is.")
-        return
-    first = result.entries[0]
-    text.say(
-        f"{subject} is {percent(result.answer)}. It hangs most on {first} = {first.value:.3g}: at "
-        f"{first.values[0]:.3g} it would be {percent(first.answers[0])}, and at "
-        f"{first.values[1]:.3g} it would be {percent(first.answers[1])}."
-    )
-    charts.tornado(result, subject, factor)

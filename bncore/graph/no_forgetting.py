@@ -22,7 +22,7 @@ def remembered(parents: Parents, decisions: Collection[str]) -> dict[str, list[s
     return found
 
 
-def worth_remembering(
+def requisite_memories(
     parents: Parents, decisions: Collection[str], utilities: Collection[str]
 ) -> dict[str, list[str]]:
     """The part of `remembered` that can change a choice.

@@ -58,28 +58,31 @@ def _contrast(
     if gaps.max() < 1e-12:
         return f"For {target}, seeing {cause} and setting it come to the same thing."
     state = document.network.states(target)[int(gaps.round(12).argmax())]
-    downstream = cause in ancestral_set(parents_of(document.network), [target])
-    moved = abs(done.array(target) - before.array(target)).max() > 1e-9
-    aside = f" It is not a cause of {target}" + (
-        ", and moves it only by helping to explain the findings." if moved else "."
-    )
-    return (
+    contrast = (
         f"The chance of {target} = {state} is {percent(seen[target][state])} if {cause} is seen, "
-        "and "
-        f"{percent(done[target][state])} if it is set. Seeing {cause} also tells about its causes; "
-        f"setting it cuts it off from them.{aside * (not downstream)}"
+        f"and {percent(done[target][state])} if it is set. "
+        f"Seeing {cause} also tells about its causes; setting it cuts it off from them."
     )
+    if cause in ancestral_set(parents_of(document.network), [target]):
+        return contrast
+    contrast += f" It is not a cause of {target}"
+    if abs(done.array(target) - before.array(target)).max() > 1e-9:
+        contrast += ", and moves it only by helping to explain the findings"
+    return f"{contrast}."
 
 
 def see_or_do(work: Workspace) -> None:
-    document, network, before = work.document, work.network, work.outcome.beliefs
+    document = work.document
+    network = work.network
+    before = work.outcome.beliefs
     with question.row():
         target = question.target(work)
         options = [node for node in question.open_nodes(document) if node != target]
         if not options:
             raise BncoreError("This needs two nodes with no finding: one to set, and one to watch.")
         # The two differ only for a node with an unknown cause, and most plainly near the target.
-        unknown, near = {target, *options}, {*network.parents(target), *network.children(target)}
+        unknown = {target, *options}
+        near = {*network.parents(target), *network.children(target)}
         telling = max(
             options, key=lambda n: (not unknown.isdisjoint(network.parents(n)), n in near)
         )
@@ -99,7 +102,8 @@ def see_or_do(work: Workspace) -> None:
     for side, column in enumerate(st.columns(2, gap="small")):
         with column, st.container(gap="xsmall"):
             text.heading(titles[side])
-            if isinstance(answer := answers[side], str):
+            answer = answers[side]
+            if isinstance(answer, str):
                 text.say(answer, "warning")
             else:
                 make = partial(_still, pair[side], answer, before, target)
@@ -107,7 +111,8 @@ def see_or_do(work: Workspace) -> None:
 
 
 def _keep(work: Workspace) -> None:
-    document, number = work.document, len(work.network.scenarios) + 1
+    document = work.document
+    number = len(work.network.scenarios) + 1
     described = figures.listed(figures.findings(document).values(), 3) or f"Scenario {number}"
     name = st.session_state["scenario-name"].strip() or described
     with work.acting():
@@ -136,7 +141,8 @@ def _scenario_list(work: Workspace, documents: dict[str, Document]) -> None:
 
 
 def scenarios(work: Workspace) -> None:
-    document, network = work.document, work.network
+    document = work.document
+    network = work.network
     kept = {name: document.with_scenario(each) for name, each in network.scenarios.items()}
     left, right = st.columns([60, 40], gap="medium")
     with right, st.container(gap="xsmall"):
@@ -158,7 +164,8 @@ def scenarios(work: Workspace) -> None:
             if isinstance(answer, str):
                 text.say(f"{name}: {answer}", "warning")
             else:
-                found[name + " (approximate)" * (not answer.exact)] = answer
+                label = name if answer.exact else f"{name} (approximate)"
+                found[label] = answer
         if found:
             charts.stacked(
                 {name: each[target] for name, each in found.items()}, target, "scenarios"

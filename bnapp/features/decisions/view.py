@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Mapping
 
 import streamlit as st
 
@@ -17,7 +18,10 @@ from bncore import BncoreError, Watch
 from bncore.decisions import Policy, Solution, Sweep
 from bncore.errors import OpenOrderError
 
-_MOST_SENTENCES, _MOST_ROWS, _MOST_CANDIDATES, _COLUMNS = 12, 20_000, 14, 3
+_MOST_SENTENCES = 12
+_MOST_ROWS = 20_000
+_MOST_CANDIDATES = 14
+_COLUMNS = 3
 
 
 def _put_first(work: Workspace, earlier: str, later: str) -> None:
@@ -27,7 +31,8 @@ def _put_first(work: Workspace, earlier: str, later: str) -> None:
 
 def bar(work: Workspace) -> Solution | None:
     """The top of the page, and whatever stands in the way of a solution."""
-    network, outcome = work.network, work.outcome
+    network = work.network
+    outcome = work.outcome
     with question.title_row(work, examples.DIAGRAMS, opening.open_example):
         if network.is_diagram:
             question.findings_picker(work)
@@ -64,35 +69,29 @@ def bar(work: Workspace) -> Solution | None:
     return outcome.solution
 
 
+def _utility_chart(utilities: Mapping[str, float], title: str, key: str) -> None:
+    ranking(utilities, list(map(figures.utility, utilities.values())), title, key)
+
+
 def _policy(solution: Solution, name: str, policy: Policy) -> None:
     committed = name not in solution.diagram.open
-    text.heading(
-        name,
-        "committed"
-        if committed
-        else f"depends on {figures.listed(policy.given)}" * bool(policy.given),
-    )
-    sentences = list(itertools.islice(policy.sentences(), _MOST_SENTENCES + 1))
+    if committed:
+        detail = "committed"
+    elif policy.given:
+        detail = f"depends on {figures.listed(policy.given)}"
+    else:
+        detail = ""
+    text.heading(name, detail)
     text.say(
-        "\n".join(sentences[:_MOST_SENTENCES]) + "\n…" * (len(sentences) > _MOST_SENTENCES),
-        "info" if committed else "success",
+        text.first_lines(policy.sentences(), _MOST_SENTENCES), "info" if committed else "success"
     )
     if policy.given and len(policy) <= _MOST_ROWS:
         st.dataframe(policy.to_frame(), hide_index=True, height=35 * min(len(policy), 6) + 38)
-    worth = solution.options(name)
-    ranking(
-        worth,
-        list(map(figures.utility, worth.values())),
-        "Expected utility of committing now",
-        f"options-{name}",
-    )
-    if not committed and (
-        idle := [
-            n
-            for n in solution.diagram.known[name]
-            if n not in policy.given and n not in (*solution.diagram.evidence, *solution.diagram.do)
-        ]
-    ):
+    _utility_chart(solution.options(name), "Expected utility of committing now", f"options-{name}")
+    diagram = solution.diagram
+    used = {*policy.given, *diagram.evidence, *diagram.do}
+    idle = [] if committed else [node for node in diagram.known[name] if node not in used]
+    if idle:
         text.small(f"Also known by then, but of no further use: {figures.listed(idle)}.")
 
 
@@ -100,15 +99,12 @@ def policies(work: Workspace, solution: Solution) -> None:
     parts = ", ".join(f"{name} {figures.utility(part)}" for name, part in solution.parts().items())
     text.heading(
         f"Expected utility {figures.utility(solution.expected_utility)}",
-        parts * (len(work.network.utility_nodes) > 1),
+        parts if len(work.network.utility_nodes) > 1 else "",
     )
     listed = list(solution.policy.items())
     for first in range(0, len(listed), _COLUMNS):
-        for column, (name, policy) in zip(
-            st.columns(min(max(len(listed), 2), _COLUMNS), gap="medium"),
-            listed[first:],
-            strict=False,
-        ):
+        columns = st.columns(min(max(len(listed), 2), _COLUMNS), gap="medium")
+        for column, (name, policy) in zip(columns, listed[first:], strict=False):
             with column, st.container(gap="xsmall"):
                 _policy(solution, name, policy)
 
@@ -116,21 +112,23 @@ def policies(work: Workspace, solution: Solution) -> None:
 def risk(work: Workspace, solution: Solution) -> None:
     if not (found := jobs.answer("outcomes", solution, lambda _: solution.outcomes())):
         return
-    mean, (totals, chances, samples) = solution.expected_utility, found
-    spread, low, high = (
-        math.sqrt(chances @ (totals - mean) ** 2),
-        *map(figures.utility, totals[[0, -1]]),
-    )
+    mean = solution.expected_utility
+    totals, chances, samples = found
+    spread = math.sqrt(chances @ (totals - mean) ** 2)
+    low, high = map(figures.utility, totals[[0, -1]])
     if len(totals) == 1 and not samples:
         text.say(f"Under the best policy the total is always {low}, so there is no risk.")
         return
-    text.say(
-        f"Under the best policy the total runs from {low} to {high}. Its mean is "
-        f"{figures.utility(mean)}, and its "
-        f"standard deviation {figures.utility(spread)}."
-        + f" There are too many outcomes to list, so this is estimated from {samples:,} samples."
-        * bool(samples)
+    summary = (
+        f"Under the best policy the total runs from {low} to {high}. "
+        f"Its mean is {figures.utility(mean)}, "
+        f"and its standard deviation {figures.utility(spread)}."
     )
+    if samples:
+        summary += (
+            f" There are too many outcomes to list, so this is estimated from {samples:,} samples."
+        )
+    text.say(summary)
     charts.outcomes(found, mean)
 
 
@@ -153,18 +151,14 @@ def information(work: Workspace, solution: Solution) -> None:
     )
     if values is None:
         return
-    if useful := dict(itertools.islice(((n, v) for n, v in values.items() if v), _MOST_CANDIDATES)):
+    valuable = ((name, value) for name, value in values.items() if value)
+    if useful := dict(itertools.islice(valuable, _MOST_CANDIDATES)):
         first = next(iter(useful))
         text.say(
             f"Knowing {first} before deciding on {decision} is worth "
             f"{figures.utility(useful[first])}. No report on it can be worth more."
         )
-        ranking(
-            useful,
-            list(map(figures.utility, useful.values())),
-            "Gain in expected utility",
-            "information",
-        )
+        _utility_chart(useful, "Gain in expected utility", "information")
     else:
         text.say(
             f"Nothing more that could be observed first would change the decision on {decision}."
@@ -177,7 +171,8 @@ def information(work: Workspace, solution: Solution) -> None:
 
 
 def sensitivity(work: Workspace, solution: Solution) -> None:
-    document, network = work.document, work.network
+    document = work.document
+    network = work.network
     chances = [
         n for n in network.nodes if network.node(n).role == "chance" and len(network.states(n)) > 1
     ]
@@ -199,8 +194,8 @@ def sensitivity(work: Workspace, solution: Solution) -> None:
 
     if not (found := jobs.answer("sweep", (solution, decision, node, state, given), run)):
         return
-    condition = ", ".join(f"{parent} = {each}" for parent, each in given.items())
-    title = f"P({node} = {state}{' | ' * bool(given)}{condition})"
+    conditions = [f"{parent} = {each}" for parent, each in given.items()]
+    title = text.probability(f"{node} = {state}", conditions)
     changes = figures.listed(
         f"from “{s.before}” to “{s.after}” at {s.at:.3g}" for s in found.switches
     )

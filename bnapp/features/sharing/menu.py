@@ -28,7 +28,8 @@ def _download(label: str, content: Callable[[], bytes | str], name: str) -> None
 
 
 def _program(work: Workspace) -> bytes:
-    saved, packed = file_name(work.document.title, ".bn.json"), io.BytesIO()
+    saved = file_name(work.document.title, ".bn.json")
+    packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("query.py", script(work.document, work.outcome.beliefs, saved))
         archive.writestr(saved, to_json(work.network))
@@ -49,7 +50,7 @@ def _for_other_tools(work: Workspace) -> None:
                 text.say("\n".join(notes), "warning")
 
 
-def menu(work: Workspace) -> None:
+def show(work: Workspace) -> None:
     title = work.document.title
     if not work.network.nodes:
         text.say("Add a node or open an example, and there is something to share.")
