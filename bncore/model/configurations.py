@@ -12,8 +12,10 @@ def row_numbers(
     states: Sequence[NDArray[np.int16]], sizes: Sequence[int], cases: int
 ) -> NDArray[np.intp]:
     """Each case's row in a table, from an array of states for each of the table's variables."""
-    rows = np.zeros(cases, _narrowest(math.prod(sizes)))
-    for own, size in zip(states, sizes, strict=True):
+    if not states:
+        return np.zeros(cases, np.intp)
+    rows = states[0].astype(_narrowest(math.prod(sizes)))
+    for own, size in zip(states[1:], sizes[1:], strict=True):
         rows *= size
         rows += own
     return rows.astype(np.intp, copy=False)

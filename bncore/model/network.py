@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from bncore import limits
 from bncore.arguments import as_list, refusal, spelled
 from bncore.errors import BncoreError, NeedsDiscreteError, UnknownNameError
 from bncore.graph.dag import topological_order
 from bncore.model import rules
-from bncore.model.distributions import Decision
+from bncore.model.distributions import ProbabilityTable
 from bncore.model.edits import arcs as arc_edits
 from bncore.model.edits import nodes as node_edits
 from bncore.model.edits import numbers as number_edits
@@ -22,7 +24,7 @@ from bncore.model.edits import states as state_edits
 from bncore.model.interchange import graph_of, nodes_of
 from bncore.model.node import Node, checked_names, node_names
 from bncore.model.scenario import Scenario
-from bncore.model.tables import Array
+from bncore.model.tables import Array, frozen
 from bncore.model.time_step import TimeStep
 
 
@@ -137,7 +139,8 @@ class Network:
             return self
         nodes = {name: node for name, node in self._nodes.items() if node.role != "utility"}
         for name in self.decisions:
-            even = Decision((), len(self.states(name))).tabulated()
+            size = len(self.states(name))
+            even = ProbabilityTable.of(frozen(np.full(size, 1 / size)))
             nodes[name] = replace(
                 nodes[name], parents=(), unconfirmed=(), distribution=even, role="chance"
             )

@@ -83,11 +83,14 @@ class Estimate:
         self._cases = cases
         self._weights = np.exp(log_weights - self._top)
         powers = self._weights, self._weights**2
-        self._totals = self._totals * shrink + [power.sum() for power in powers]
-        for sums, column in zip(self._sums, cases, strict=True):
-            if sums.size:
-                states = column.astype(np.intp)
-                sums *= shrink[:, None]
+        totals = [power.sum() for power in powers]
+        self._totals = self._totals * shrink + totals
+        for number, sums in enumerate(self._sums):
+            sums *= shrink[:, None]
+            if number in self.findings.states:
+                sums[:, self.findings.states[number]] += totals
+            elif sums.size:
+                states = cases[number].astype(np.intp)
                 sums += [tally(states, power, sums.shape[1]) for power in powers]
 
     def _shares(self, number: int, ancestors: Sequence[Indices]) -> tuple[Array, Array]:

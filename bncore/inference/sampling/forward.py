@@ -25,14 +25,14 @@ Draws = NDArray[np.int16]
 
 class Weights(NamedTuple):
     logs: Array
-    densities: Array
+    densities: NDArray[np.int16]
     """How many of each weight's factors are densities."""
 
     def comparable(self) -> Array:
         """The log weights, where any probability outweighs any density."""
         if not self.densities.any():
             return self.logs
-        fewest = self.densities.min(where=self.logs > -math.inf, initial=math.inf)
+        fewest = self.densities.min(where=self.logs > -math.inf, initial=limits.NODES)
         return np.where(self.densities > fewest, -math.inf, self.logs)
 
 
@@ -50,7 +50,7 @@ def fill(
     """
     count = cases.shape[1]
     logs = np.zeros(count)
-    densities = np.zeros(count)
+    densities = np.zeros(count, np.int16)
     for variable in variables:
         family = compiled.families[variable]
         given = family.given(cases, count)

@@ -68,10 +68,8 @@ class Distribution(ABC):
         """A size is a number of states, or 0 for what is continuous."""
         self.parent_sizes = parent_sizes
         self.size = size
-
-    @property
-    def switch_sizes(self) -> tuple[int, ...]:
-        return tuple(filter(None, self.parent_sizes))
+        self.switch_sizes = tuple(filter(None, parent_sizes))
+        """Those of the discrete parents."""
 
     @property
     def is_tabular(self) -> bool:

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -40,6 +41,10 @@ class Dense(Distribution):
     def table(self) -> Array:
         return self._table
 
+    @cached_property
+    def rows(self) -> Array:
+        return super().rows
+
     @property
     def numbers(self) -> Sequence[Array]:
         return (self._table,)
@@ -63,7 +68,7 @@ class Dense(Distribution):
 
     def _coefficients(self, given: Given) -> Array:
         """[…, case], with a last axis of length 1 if all cases share them."""
-        rows = np.moveaxis(self.rows, 0, -1)
+        rows = self.rows.transpose(*range(1, self.rows.ndim), 0)
         return rows.take(self.row_numbers(given), axis=-1) if given.states else rows
 
     def _axis_of(self, place: int) -> int:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bncore.model import tables
 from bncore.model.categorical import Categorical
+from bncore.model.configurations import row_numbers
 from bncore.model.distributions.base import Declaration, Distribution, Given
 from bncore.model.distributions.dense import Dense
 from bncore.model.tables import Array
@@ -41,7 +42,8 @@ class ProbabilityTable(Dense):
         return self._categorical.sample(self.row_numbers(given), random)
 
     def log_probability(self, found: NDArray[Any], given: Given) -> Array:
-        cells = self.row_numbers(given) * self.size + found.astype(np.intp)
+        family = [*given.states, found.astype(np.int16, copy=False)]
+        cells = row_numbers(family, self.table.shape, given.cases)
         if self.table.size < given.cases:
             return np.asarray(tables.log(self.table).take(cells))
         return tables.log(self.table.take(cells))
