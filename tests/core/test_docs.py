@@ -1,6 +1,7 @@
-"""The manual's examples run, and print what their comments say."""
+"""The manual's examples print what they say, its links work and its reference is current."""
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -22,6 +23,8 @@ def blocks(page, language):
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "assets/examples", tmp_path / "assets/examples")
+    (tmp_path / "docs").mkdir()
+    shutil.copy(ROOT / "docs/patients.csv", tmp_path / "docs")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
 
@@ -47,7 +50,33 @@ def test_the_file_format_example_opens():
     assert net.node("Temperature").state_of(39) == "≥ 38"
 
 
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    """Each link inside the repository, as its file and its anchor."""
+    found = re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8"))
+    return [(page.parent / (target or page.name), anchor) for target, anchor in found]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in links(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_every_picture_is_shown_and_small():
+    linked = {target for page in PAGES for target, _ in links(page)}
+    pictures = set(ROOT.glob("docs/pictures/*"))
+    assert pictures == {target for target in linked if target.suffix == ".png"}
+    assert max(picture.stat().st_size for picture in pictures) < 100_000
+
+
+def test_the_reference_is_up_to_date():
+    script = runpy.run_path(str(ROOT / "docs/make_reference.py"))
+    written = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    assert written == script["reference"](), "Run: python docs/make_reference.py"

@@ -1,0 +1,229 @@
+"""Renew the manual's pictures by using the real app in Chromium.
+
+`python docs/make_pictures.py [SCENE …]` needs the test extra. It also writes the tutorial's table.
+"""
+
+import io
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import bncore
+
+DOCS = Path(__file__).resolve().parent
+sys.path.insert(0, str(DOCS.parent / "tests"))
+from driver import App, Server, launch_chromium  # noqa: E402
+
+WINDOW = {"width": 1366, "height": 768}
+PATIENTS = DOCS / "patients.csv"
+ANIMATION_MS = 2000
+
+# Parts of the window, as left, top, right and bottom.
+WHOLE = (0, 0, 1366, 768)
+PAGE = (10, 54, 1360, 768)
+CANVAS = (10, 96, 922, 752)
+CANVAS_AND_PANEL = (10, 96, 1360, 752)
+THREE_NODES = (160, 190, 770, 505)
+
+
+def shoot(app: App, name: str, part: tuple[int, int, int, int] = WHOLE) -> None:
+    app.settle().page.mouse.move(0, 0)
+    app.page.get_by_test_id("stSkeleton").first.wait_for(state="hidden")
+    app.page.wait_for_timeout(ANIMATION_MS)
+    picture = Image.open(io.BytesIO(app.page.screenshot())).convert("RGB").crop(part)
+    # A palette makes the file about a third of the size.
+    picture = picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    picture.save(DOCS / "pictures" / f"{name}.png", optimize=True)
+
+
+def upload(app: App, name: str, text: str) -> None:
+    app.go("Data").upload({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+    app.see("columns in use")
+
+
+def click_arc(app: App, parent: str, child: str) -> None:
+    middle = np.mean([app.settle().centre(parent), app.centre(child)], axis=0)
+    app.page.mouse.click(*middle.tolist())
+    app.settle()
+
+
+def simulated_patients() -> pd.DataFrame:
+    """The tutorial's network, with three more nodes and a column of identifiers."""
+    fever = [[0.9, 0.1], [0.8, 0.2], [0.3, 0.7], [0.02, 0.98]]
+    net = (
+        bncore.Network()
+        .add_continuous_node("Age", intercept=50, sd=12)
+        .add_node("Vaccinated", parents=["Age"], table=[[-4, 0.08], [0, 0]])
+        .add_node("Flu", parents=["Vaccinated"], table=[[0.03, 0.97], [0.17, 0.83]])
+        .add_node("Cold", table=[0.2, 0.8])
+        .add_node("Fever", parents=["Flu", "Cold"], table=fever)
+        .add_node("Sneezing", parents=["Cold"], table=[[0.8, 0.2], [0.1, 0.9]])
+    )
+    table = bncore.sample(net, 1000, seed=0)
+    table["Age"] = table["Age"].round().astype(int)
+    table.insert(0, "Patient", [f"P{number:04}" for number in range(1, len(table) + 1)])
+    return table
+
+
+def tutorial(app: App) -> None:
+    """Each step of tutorial.md, in its order."""
+    app.replace_network(lambda: app.press("New"))
+    app.add_node("Flu", 250, 110).add_node("Cold", 640, 110).add_node("Fever", 445, 300)
+    app.drag(app.locate("Flu"), app.locate("Fever"))
+    app.drag(app.locate("Cold"), app.locate("Fever"))
+    shoot(app, "tutorial-draw")
+
+    app.type_table("Flu", 0.1, 0.9)
+    app.type_table("Cold", 0.2, 0.8)
+    app.type_table("Fever", 0.9, 0.1, 0.8, 0.2, 0.3, 0.7, 0.02, 0.98)
+    shoot(app, "tutorial-tables", (10, 96, 1360, 565))
+
+    app.click("Fever", "yes")
+    shoot(app, "tutorial-fever", THREE_NODES)
+    app.click("Cold", "yes")
+    shoot(app, "tutorial-cold", THREE_NODES)
+
+    simulated_patients().to_csv(PATIENTS, index=False, lineterminator="\n")
+    app.go("Data").upload(PATIENTS)
+    app.see("6 of 7 columns in use")
+    shoot(app, "tutorial-data", (0, 0, 1366, 675))
+    app.press("Learn")
+    app.see("Adopt this network")
+    shoot(app, "tutorial-learn", (10, 54, 1360, 705))
+    app.press("Adopt this network")
+    app.wait_until("view.scene.boxes.has('Sneezing')")
+    for parent, child in ("Flu", "Vaccinated"), ("Vaccinated", "Age"):
+        click_arc(app, parent, child)
+        app.press("Reverse")
+    click_arc(app, "Cold", "Sneezing")
+    app.press("Confirm direction")
+    app.settle().press("Arrange")
+    app.settle().page.wait_for_timeout(ANIMATION_MS)
+    app.click("Fever", "yes").click("Sneezing", "no")
+    app.tab("How sure")
+    app.choose("Belief in", "Flu")
+    shoot(app, "tutorial-adopted", CANVAS_AND_PANEL)
+
+
+def network(app: App) -> None:
+    app.click("Wet grass", "yes").click("Rain", "yes")
+    shoot(app, "network")
+    app.example("Asia").click("Dyspnoea")
+    app.page.get_by_label("Noisy-OR").click()
+    app.see("anything else (leak)")
+    app.click("Abnormal X-ray", "yes").press("do()")
+    app.click("Smoker", "no")
+    shoot(app, "editor", CANVAS_AND_PANEL)
+
+
+def continuous(app: App) -> None:
+    app.example("Rhododendron").click("Rainfall")
+    shoot(app, "continuous", CANVAS_AND_PANEL)
+
+
+def inference(app: App) -> None:
+    app.go("Propagation").ask_about("Burglary")
+    player = app.player("messages").wait_until("view.findings.has('Radio')")
+    player.press("First step")
+    for _ in range(3):
+        player.press("Step")
+    shoot(app, "propagation", PAGE)
+    app.go("Explain").ask_about("Sprinkler")
+    app.see("points to another cause")
+    shoot(app, "explain", PAGE)
+
+
+def time(app: App) -> None:
+    app.go("Time").ask_about("Umbrella world")
+    app.see("Log-likelihood")
+    shoot(app, "time", (10, 54, 1360, 580))
+
+
+def decisions(app: App) -> None:
+    app.go("Decisions").ask_about("Take an umbrella")
+    app.go("Network").wait_until("view.worths.size")
+    shoot(app, "decisions", CANVAS)
+
+
+def reading(app: App) -> None:
+    random = np.random.default_rng(0)
+    visits = pd.DataFrame(
+        {
+            "Region": random.choice(["North", "South", "East"], 60),
+            "Age": random.integers(20, 80, 60),
+            "Cost": random.integers(100, 900, 60),
+            "Returned": random.choice(["yes", "no"], 60),
+        }
+    )
+    title = "Clinic visits, spring\nExported for the board\n\n"
+    footer = f"Total;{visits['Age'].sum()};{visits['Cost'].sum()};\n\nSimulated data\n"
+    upload(app, "visits.csv", title + visits.to_csv(sep=";", index=False) + footer)
+    app.tab("How it was read")
+    app.see("Cells in the file")
+    shoot(app, "reading", (10, 130, 1360, 600))
+
+
+def stability(app: App) -> None:
+    asia = bncore.read_network(DOCS.parent / "assets/examples/asia.bn.json")
+    upload(app, "asia.csv", bncore.sample(asia, 1000, seed=0).to_csv(index=False))
+    app.press("Learn")
+    app.see("Adopt this network")
+    app.tab("Stability")
+    app.press("Run the bootstrap")
+    app.page.get_by_text(re.compile(r"Over \d+ resamples")).wait_for(timeout=120_000)
+    shoot(app, "stability", PAGE)
+
+
+def how_sure(app: App) -> None:
+    upload(app, "few-patients.csv", simulated_patients().head(200).to_csv(index=False))
+    app.learn_and_adopt().click("Flu", "yes").click("Cold", "yes")
+    app.tab("How sure")
+    app.choose("Belief in", "Fever")
+    app.see("fewer than 10 cases")
+    shoot(app, "how-sure", CANVAS_AND_PANEL)
+
+
+def lessons(app: App) -> None:
+    app.open("/lessons?lesson=explaining-away&step=3")
+    app.page.locator(".lesson .options button").last.click()
+    app.page.locator(".lesson .body .action").click()
+    app.page.locator(".lesson .verdict").wait_for()
+    shoot(app, "lesson", PAGE)
+
+
+SCENES = {
+    scene.__name__: scene
+    for scene in (
+        tutorial,
+        network,
+        continuous,
+        inference,
+        time,
+        decisions,
+        reading,
+        stability,
+        how_sure,
+        lessons,
+    )
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(SCENES):
+        sys.exit(f"No scene is called {min(unknown)}. There are: {', '.join(SCENES)}.")
+    with Server() as server, sync_playwright() as playwright:
+        browser = launch_chromium(playwright)
+        for name in names or SCENES:
+            print(name, flush=True)
+            # A context of its own, so that no scene finds another's saved work.
+            with browser.new_context(viewport=WINDOW, color_scheme="light") as context:
+                SCENES[name](App(context, server.url).open())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
