@@ -39,7 +39,7 @@ def assert_within_error(rough, exact):
 def test_samplers_are_within_their_stated_error(method, seed):
     net, evidence, do, _ = possible_question(seed, nodes=8, zeros=0.3 * (seed % 2))
     exact = Engine(net).query(evidence, do)
-    rough = bncore.approximate(net, evidence, method, 70_000, seed, do)
+    rough = bncore.approximate(net, evidence, method, 70_000, seed, do=do)
     assert_within_error(rough, exact)
     assert rough.log_evidence == pytest.approx(exact.log_evidence, abs=0.5)
 
@@ -48,7 +48,7 @@ def test_samplers_are_within_their_stated_error(method, seed):
 def test_gibbs_blocks_drawn_by_elimination(seed, monkeypatch):
     monkeypatch.setattr(gibbs, "_TABULATED_CELLS", 0)
     net, evidence, do, _ = possible_question(seed, nodes=9, zeros=0.2)
-    rough = bncore.approximate(net, evidence, "gibbs", 20_000, seed, do)
+    rough = bncore.approximate(net, evidence, "gibbs", 20_000, seed, do=do)
     assert_within_error(rough, Engine(net).query(evidence, do))
 
 
@@ -76,7 +76,7 @@ def test_stated_errors_match_the_spread_between_seeds(method):
 )
 def test_sprinkler(method, evidence, do, node, belief):
     net = sprinkler().add_node("Lone", table=[0.3, 0.7])
-    rough = bncore.approximate(net, evidence, method, 40_000, 0, do)
+    rough = bncore.approximate(net, evidence, method, 40_000, 0, do=do)
     assert rough[node]["yes"] == pytest.approx(belief, abs=0.015)
 
 

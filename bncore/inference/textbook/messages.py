@@ -216,8 +216,8 @@ def propagate(
 ) -> Propagation:
     """Pearl's (1988) belief propagation, with every message. It is exact if there is no loop.
 
-    Messages pass until equilibrium, or until it is clear that there will be none soon. `schedule` is
-    "collect-distribute" or "parallel".
+    Messages pass until equilibrium, or until it is clear that there will be none soon. `schedule`
+    is "collect-distribute" or "parallel".
     """
     as_choice(schedule, "schedule", SCHEDULES)
     compiled = Compiled.discrete(net, evidence, do)
