@@ -292,9 +292,7 @@ def sample(
         if steps:
             frame = bncore.sample_sequences(net, steps, rows, seed)
         else:
-            frame = bncore.sample(
-                net, rows, seed, lambda done: watch.report(0.9 * done, "Sampling")
-            )
+            frame = bncore.sample(net, rows, seed, watch.part(0, 0.9))
     tables.write_table(frame, output)
 
 

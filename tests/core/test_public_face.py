@@ -46,7 +46,8 @@ def test_an_argument_has_the_same_place_and_default_everywhere():
     for name, call in CALLS.items():
         parameters = inspect.signature(call).parameters
         assert not any(each.kind is each.VAR_KEYWORD for each in parameters.values()), name
-        if "do" in parameters and parameters["do"].kind is not inspect.Parameter.KEYWORD_ONLY:
+        # Scripts that the app has written pass all of approximate's arguments by position.
+        if "do" in parameters and name != "approximate":
             names = list(parameters)
             assert names.index("do") == names.index("evidence") + 1, name
         if "seed" in parameters:

@@ -26,7 +26,7 @@ def script(document: Document, beliefs: Beliefs, file: str) -> str:
     elif how := beliefs.approximation:
         lines += [
             "# Exact inference is out of reach here, so these beliefs are estimates.",
-            f"beliefs = bncore.approximate(net, evidence, {how.method!r}, {how.samples}, 0, do)",
+            f"beliefs = bncore.approximate(net, evidence, {how.method!r}, {how.samples}, 0, do=do)",
         ]
     else:
         lines.append("beliefs = bncore.Engine(net).query(evidence, do)")
