@@ -28,7 +28,7 @@ def sketch(names: Sequence[str], arcs: Sequence[Arc]) -> Sketch:
 def picture(key: str, places: Sketch, arcs: Mapping[Arc, graphs.ArcStyle], height: int) -> None:
     """A graph to look at: names and arcs, with pan and zoom."""
     graph = components.parcel(
-        f"picture-{key}", (places, arcs), lambda: graphs.labelled(places, arcs)
+        f"picture-{key}", (places, arcs), lambda: graphs.labelled(places, arcs).packed()
     )
     view = str(hash(tuple(places.items())))
     components.mount("picture", f"picture-{key}", {"graph": graph, "view": view, "height": height})
@@ -45,7 +45,7 @@ def live(work: Workspace, stands_alone: bool) -> None:
         "view": document.id,
         "scale": presenting.scale(),
         "compact": len(network.nodes) > layout.COMPACT_FROM,
-        "graph": components.parcel("graph", network, lambda: graphs.with_bars(network)),
+        "graph": components.parcel("graph", network, lambda: graphs.with_bars(network).packed()),
         "beliefs": [
             densities[n]["heights"]
             if n in densities
@@ -54,7 +54,7 @@ def live(work: Workspace, stands_alone: bool) -> None:
             else []
             for n in network.nodes
         ],
-        "worths": list(outcome.worths.items()),
+        "utilities": list(outcome.utilities.items()),
         "densities": [(name, without(each, "heights")) for name, each in densities.items()],
         "errors": errors and [list(errors.get(name, {}).values()) for name in network.nodes],
         "findings": document.shown_findings(),

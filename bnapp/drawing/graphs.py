@@ -1,37 +1,155 @@
-"""Graphs in the form that the scripts draw. pyvis builds them; assets/web paints them."""
+"""Graphs as vis-network takes them, built by pyvis: nodes, styled edges and options.
+
+The browser adds only what it alone knows: the theme's colour for each `tone`, and the bends that
+keep arcs clear of the boxes as they are dragged. It paints the inside of a node from its `box`.
+"""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from pyvis.network import Network as VisNetwork
 
 from bnapp.drawing import layout
+from bnapp.state.document import without
 from bncore import Network
 from bncore.model import Position
 from bncore.watch import Arc
 
-Graph = dict[str, Any]
 ArcStyle = dict[str, Any]
-"""Any of `tone` (a colour of boxes.js, or faint), `dashed`, `weight`, `undirected`,
+"""Any of `tone` (a colour of theme.js, or faint), `dashed`, `dotted`, `weight`, `undirected`,
 `backwards`, `hidden` and `note`."""
+EdgeOptions = dict[str, Any]
+"""vis-network's options for an edge, and the `tone` that the browser makes its colour."""
 
+_PLAIN_WIDTH = 1.7
+_LAGGED_WIDTH = 2.2
+_STRONG_WIDTH = 3.2
+_FAINT_OPACITY = 0.22
+_LOOP_SIZE = 24
+_DESCRIBING = ("note", "dashed", "undirected", "backwards", "lagged")
+"""What an arc's tooltip and buttons need of its style."""
+_METRICS = {
+    "header": layout.HEADER_HEIGHT,
+    "row": layout.ROW_HEIGHT,
+    "compactHeight": layout.COMPACT_HEIGHT,
+    "loop": _LOOP_SIZE,
+}
+
+
+def _width(style: ArcStyle) -> float:
+    if "weight" in style:
+        return float(style["weight"])
+    if style.get("tone") not in (None, "faint"):
+        return _STRONG_WIDTH
+    return _LAGGED_WIDTH if style.get("lagged") else _PLAIN_WIDTH
+
+
+def _dashes(style: ArcStyle) -> list[float] | bool:
+    if style.get("dashed"):
+        return [7, 3.5 + 1.4 * style.get("weight", 1)]
+    return [1, 4] if style.get("dotted") else False
+
+
+def _arrows(style: ArcStyle, strong: bool) -> dict[str, Any]:
+    # A head grows with its line, so a thick line takes a smaller one.
+    scale = 0.65 if strong or style.get("weight", 0) > 3 else 0.8
+    head = {"enabled": True, "scaleFactor": scale}
+    if style.get("backwards"):
+        return {"to": False, "from": head}
+    return {"to": False if style.get("undirected") else head, "from": False}
+
+
+def _edge_options(style: ArcStyle) -> EdgeOptions:
+    tone = style.get("tone")
+    if not tone and style.get("lagged"):
+        tone = "across"
+    strong = tone not in (None, "faint")
+    options = {
+        "tone": tone if strong else "arc",
+        "color": {"inherit": False, "opacity": _FAINT_OPACITY if tone == "faint" else 1},
+        "width": _width(style),
+        "dashes": _dashes(style),
+        "arrows": _arrows(style, strong),
+        "hidden": bool(style.get("hidden")),
+    }
+    if style.get("lagged"):
+        options["label"] = "t−1"
+        options["font"] = {"size": 13, "strokeWidth": 5}
+        options["selfReference"] = {"size": _LOOP_SIZE}
+    return options
+
+
+def _without_defaults(options: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Most edges are plain, and a graph travels again after every edit."""
+    return {k: value for k, value in options.items() if k not in defaults or value != defaults[k]}
+
+
+def _picked(options: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: options[key] for key in keys if options.get(key)}
+
+
+_PLAIN_EDGE = _edge_options({})
 _OPTIONS = {
     "physics": False,
     "layout": {"improvedLayout": False},
     # Pointer gestures are ours, so that no quick click is taken for part of another gesture.
     "interaction": {"dragNodes": False, "dragView": False, "selectable": False},
-    "edges": {"smooth": False, "arrowStrikethrough": False, "chosen": False},
+    "edges": {
+        **without(_PLAIN_EDGE, "tone"),
+        "arrowStrikethrough": False,
+        "chosen": False,
+        "smooth": False,
+    },
 }
-_METRICS = {
-    "header": layout.HEADER_HEIGHT,
-    "row": layout.ROW_HEIGHT,
-    "compactHeight": layout.COMPACT_HEIGHT,
+_HIGHLIGHTS = {
+    "selected": _without_defaults(_edge_options({"tone": "selected"}), _PLAIN_EDGE),
+    "error": _without_defaults(_edge_options({"tone": "error"}), _PLAIN_EDGE),
+    "faint": _picked(_edge_options({"tone": "faint"}), "tone", "color", "arrows"),
 }
+"""Laid over an edge by the browser, so that selecting or cutting an arc needs no new graph."""
 
 
 def edge_id(arc: Arc) -> str:
     return json.dumps(arc)
+
+
+def _node_id(name: str) -> str:
+    # The prefix keeps names such as "constructor" clear of vis-network's plain objects.
+    return f"n:{name}"
+
+
+def _add_arc(built: VisNetwork, identifier: str, arc: Arc, style: ArcStyle) -> None:
+    parent, child = arc
+    described = {"parent": parent, "child": child} | _picked(style, *_DESCRIBING)
+    options = _edge_options(style) if any(style.values()) else _PLAIN_EDGE
+    built.add_edge(_node_id(parent), _node_id(child), id=identifier, arc=described, **options)
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[dict[str, Any]]
+    edges: list[EdgeOptions]
+    options: dict[str, Any]
+    styles: Mapping[Arc, ArcStyle]
+    squeeze: float
+    """What the compact view scales heights by."""
+
+    def packed(self) -> dict[str, Any]:
+        return {
+            "nodes": self.nodes,
+            "edges": self.edges,
+            "options": self.options,
+            "highlights": _HIGHLIGHTS,
+            "metrics": _METRICS | {"squeeze": self.squeeze},
+        }
+
+    def highlight(self, arc: Arc, style: ArcStyle) -> EdgeOptions:
+        """What must be laid over an arc's edge to add `style` to its own."""
+        own = self.styles.get(arc, {})
+        changes = _without_defaults(_edge_options(own | style), _edge_options(own))
+        return changes | {"arc": {key: style[key] for key in _DESCRIBING if key in style}}
 
 
 def graph(
@@ -43,25 +161,25 @@ def graph(
     built = VisNetwork(directed=True)
     built.options = _OPTIONS
     for each in boxes:
-        # The prefix keeps names such as "constructor" clear of vis-network's plain objects.
-        built.add_node(f"n:{each['name']}", shape="custom", box=each)
-    for (parent, child), style in arcs.items():
-        arc = {"parent": parent, "child": child, **style}
-        built.add_edge(f"n:{parent}", f"n:{child}", id=edge_id((parent, child)), arc=arc)
-    for parent, child in lagged:
-        arc = {"parent": parent, "child": child, "lagged": True}
-        built.add_edge(
-            f"n:{parent}", f"n:{child}", id=f"{edge_id((parent, child))} lagged", arc=arc
-        )
+        inside = without(each, "x", "y")
+        built.add_node(_node_id(each["name"]), shape="custom", x=each["x"], y=each["y"], box=inside)
+    for arc, style in arcs.items():
+        _add_arc(built, edge_id(arc), arc, style)
+    for arc in lagged:
+        _add_arc(built, f"{edge_id(arc)} lagged", arc, {"lagged": True})
     nodes, edges, *_, options = built.get_network_data()
-    metrics = _METRICS | {"squeeze": squeeze}
-    return {"nodes": nodes, "edges": edges, "options": json.loads(options), "metrics": metrics}
+    # pyvis gives every node a label and a colour, but a box paints its own.
+    nodes = [without(node, "label", "color") for node in nodes]
+    edges = [_without_defaults(edge, _PLAIN_EDGE) for edge in edges]
+    return Graph(nodes, edges, json.loads(options), arcs, squeeze)
 
 
 def box(
     name: str, position: Position | None, size: tuple[float, float], **more: Any
 ) -> dict[str, Any]:
-    return dict(zip("xywh", (*(position or (0, 0)), *size), strict=True), name=name, **more)
+    x, y = position or (0, 0)
+    width, height = size
+    return {"name": name, "x": x, "y": y, "w": width, "h": height, **more}
 
 
 def arc_styles(network: Network) -> dict[Arc, ArcStyle]:
@@ -74,7 +192,11 @@ def arc_styles(network: Network) -> dict[Arc, ArcStyle]:
 
 
 def _arcs_among(network: Network, names: Collection[str]) -> dict[Arc, ArcStyle]:
-    return {a: style for a, style in arc_styles(network).items() if a[0] in names and a[1] in names}
+    return {
+        (parent, child): style
+        for (parent, child), style in arc_styles(network).items()
+        if parent in names and child in names
+    }
 
 
 def with_bars(network: Network, only: Collection[str] | None = None) -> Graph:

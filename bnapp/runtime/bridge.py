@@ -1,4 +1,4 @@
-"""The server's end of assets/web/bridge.js: operations come in, work to be saved goes out.
+"""The server's end of assets/web/common/bridge.js: operations come in, work to save goes out.
 
 Streamlit drops a component's events when they come quickly. So the browser numbers its
 operations and repeats them until they are acknowledged, and repeats are skipped here.

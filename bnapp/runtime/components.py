@@ -8,13 +8,28 @@ import streamlit as st
 from bnapp.runtime import server, session
 
 # Only these lines travel with each rerun; the browser fetches and caches the modules.
-_LOADER = """const module = await import(new URL("{}/{}.js", location.href));
+_LOADER = """const module = await import(new URL("{}", location.href));
 export default module.default;"""
 
+SCRIPTS = {
+    "canvas": "canvas/canvas.js",
+    "picture": "canvas/picture.js",
+    "editor": "editor/editor.js",
+    "player": "player/player.js",
+    "keeper": "keeping/keeper.js",
+    "recent": "keeping/recent.js",
+    "lesson": "lessons/lesson.js",
+    "lesson-list": "lessons/lesson-list.js",
+    "share": "sharing/share.js",
+    "timeline": "time/timeline.js",
+}
+"""Each component's module, under assets/web."""
 
-def mount(script: str, key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> None:
+
+def mount(name: str, key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> None:
     """Show a component. `handled` tells it which of the browser's operations `data` reflects."""
-    component = st.components.v2.component(script, js=_LOADER.format(server.web_address(), script))
+    loader = _LOADER.format(f"{server.web_address()}/{SCRIPTS[name]}")
+    component = st.components.v2.component(name, js=loader)
     component(key=key, data=data | {"handled": dict(session.link().handled)}, **callbacks)  # type: ignore[arg-type]
 
 

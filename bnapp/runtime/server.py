@@ -25,7 +25,8 @@ from bnapp.runtime import housekeeping
 @cache
 def web_address() -> str:
     """Where assets/web is served. It changes with the content, so no browser runs a stale copy."""
-    content = b"".join(file.read_bytes() for file in sorted(paths.WEB.iterdir()))
+    files = sorted(path for path in paths.WEB.rglob("*") if path.is_file())
+    content = b"".join(file.read_bytes() for file in files)
     return f"web-{hashlib.sha256(content).hexdigest()[:12]}"
 
 

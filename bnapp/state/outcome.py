@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import bncore
-from bnapp.drawing import densities, worths
+from bnapp.drawing import densities, utilities
 from bnapp.state.document import Document, without
 from bncore import Beliefs, BncoreError, Engine, ImpossibleEvidenceError
 from bncore.decisions import Solution, decide
@@ -27,10 +27,10 @@ class Outcome:
     """While there is a problem, the solution that the beliefs belong to."""
 
     @cached_property
-    def worths(self) -> dict[str, dict[str, Any]]:
+    def utilities(self) -> dict[str, dict[str, Any]]:
         """What to draw in the decision and utility nodes."""
         shown = self.solution or self.earlier
-        return worths.drawn(shown) if shown else {}
+        return utilities.drawn(shown) if shown else {}
 
     @property
     def why_approximate(self) -> str:

@@ -54,6 +54,6 @@ def test_bars_that_are_not_marked_approximate_end_exact(seed, schedule):
 def test_an_arc_cut_by_do_is_not_in_the_moral_graph():
     net = layout.arranged(bncore.Network().add_node("A").add_node("B", parents=["A"]))
     film = junction.film(Document(net, do={"B": "yes"}))
-    (edge,) = film.graphs[0]["edges"]
-    assert edge["id"] == graphs.edge_id(("A", "B")) and edge["arc"]["hidden"]
+    (edge,) = film.graphs[0].edges
+    assert edge["id"] == graphs.edge_id(("A", "B")) and edge["hidden"]
     assert not any(("A", "B") in frame.arcs for frame in film.frames)

@@ -63,7 +63,7 @@ def test_bnapp_installed_from_a_git_url_runs_outside_the_checkout(tmp_path):
 
     with Server(environment / "bin" / "bnapp", "--no-browser", cwd=tmp_path) as running:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        for script in ("canvas.js", "vis/vis-network.min.js"):
+        for script in ("canvas/canvas.js", "vis/vis-network.min.js"):
             with direct.open(f"{running.url}/{server.web_address()}/{script}") as answer:
                 assert "javascript" in answer.headers["content-type"]
     check = (

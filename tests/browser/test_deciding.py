@@ -2,8 +2,8 @@
 
 
 def best(app):
-    worth = app.settle().view("view.worths.get('Umbrella')")
-    return app.states("Umbrella")[worth["best"].index(True)], worth["texts"]
+    shown = app.settle().view("view.utilities.get('Umbrella')")
+    return app.states("Umbrella")[shown["best"].index(True)], shown["texts"]
 
 
 def test_draw_the_umbrella_decision_and_see_it_flip_with_the_forecast(app):

@@ -16,7 +16,7 @@ def test_sprinkler_explains_away_and_retracts(app):
 def test_do_rule_out_and_likelihood(app):
     app.press("do()")
     app.click("Sprinkler", "on")
-    assert app.view("view.styleOf({parent: 'Cloudy', child: 'Sprinkler'}, '').tone") == "faint"
+    assert app.view("view.scene.edges.get(argument).color.opacity", '["Cloudy", "Sprinkler"]') < 1
     app.press("Rule out")
     assert app.click("Wet grass", "no").belief("Rain", "yes") == pytest.approx(0.523810, 1e-5)
     app.press("Clear")

@@ -73,6 +73,6 @@ def test_the_canvas_and_python_print_the_same_percentages(app):
     chances += [10 ** (-n / 17) for n in range(100)]
     printed = app.page.evaluate(
         """async ([address, chances]) => chances.map((await import(address)).percent)""",
-        [f"{app.url}/{server.web_address()}/boxes.js", chances],
+        [f"{app.url}/{server.web_address()}/common/percent.js", chances],
     )
     assert printed == list(map(percent, chances))

@@ -1,4 +1,4 @@
-"""What assets/web/player.js plays. A still picture is a film of one frame."""
+"""What assets/web/player plays. A still picture is a film of one frame."""
 
 import itertools
 import math
@@ -18,7 +18,7 @@ from bncore.watch import Arc
 Cell = str | tuple[str, float]
 """Text, or a number in words with the length of the bar behind it."""
 Look = dict[str, Any]
-"""Any of `tone` (a colour of boxes.js), `selected`, `faded`, `tag` and `picked` (a state)."""
+"""Any of `tone` (a colour of theme.js), `selected`, `faded`, `tag` and `picked` (a state)."""
 
 OBSERVE_HINT = "Click a state to observe it"
 _MOST_ROWS = 32
@@ -63,11 +63,12 @@ class Frame:
     action: tuple[str, str, dict[str, Any]] | None = None
     """A button under the caption: its label, and the operation with its arguments."""
 
-    def packed(self) -> dict[str, Any]:
+    def packed(self, arcs: list[tuple[str, int]]) -> dict[str, Any]:
+        """`arcs` gives each highlighted edge's place among the film's highlights."""
         return vars(self) | {
             "bars": _pairs(self.bars),
             "nodes": list(self.nodes.items()),
-            "arcs": [(graphs.edge_id(arc), style) for arc, style in self.arcs.items()],
+            "arcs": arcs,
             "panels": list(map(vars, self.panels)),
         }
 
@@ -88,10 +89,26 @@ class Film:
     """Whether the film that follows a click plays by itself."""
 
     def packed(self) -> dict[str, Any]:
+        # Many arcs in many frames look alike, so each highlight is worked out and sent once.
+        highlights: list[graphs.EdgeOptions] = []
+        places: dict[tuple[object, ...], int] = {}
+        frames = []
+        for frame in self.frames:
+            graph = self.graphs[frame.graph]
+            arcs = []
+            for arc, style in frame.arcs.items():
+                key = (*graph.styles.get(arc, {}).items(), None, *style.items())
+                if key not in places:
+                    places[key] = len(highlights)
+                    highlights.append(graph.highlight(arc, style))
+                arcs.append((graphs.edge_id(arc), places[key]))
+            frames.append(frame.packed(arcs))
         return vars(self) | {
-            "frames": [frame.packed() for frame in self.frames],
+            "graphs": [graph.packed() for graph in self.graphs],
+            "frames": frames,
+            "highlights": highlights,
             "marks": _pairs(self.marks),
-            "compact": len(self.graphs[0]["nodes"]) > layout.COMPACT_FROM,
+            "compact": len(self.graphs[0].nodes) > layout.COMPACT_FROM,
         }
 
 

@@ -102,7 +102,7 @@ def report(work: Workspace, beliefs: _Frame = beliefs_frame) -> str:
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         _tag("title", title),
-        f"<style>{(paths.WEB / 'report.css').read_text('utf-8')}</style>",
+        f"<style>{(paths.WEB / 'sharing/report.css').read_text('utf-8')}</style>",
         _tag("h1", title),
         _tag("p", f"{size}\n{network.description}"),
         *(_tag("aside", each.text) for each in canvas.notices(work) if each is not work.notice),

@@ -61,7 +61,9 @@ def beliefs(stage: Stage) -> Shown:
         if old is not None and name in bars and len(old) == len(bars[name])
         if abs(old - bars[name]).max() > 1e-9
     }
-    looks = {name: {"worth": own, "tag": own.get("tag")} for name, own in outcome.worths.items()}
+    looks = {
+        name: {"utility": own, "tag": own.get("tag")} for name, own in outcome.utilities.items()
+    }
     film = on_network(
         document,
         [Frame(bars=bars, nodes=looks)],

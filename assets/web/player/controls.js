@@ -1,6 +1,6 @@
-// What surrounds the player's picture: its buttons, its tables and its key.
+// The buttons and the slider under the player's picture.
 
-import { button, el, iconButton } from "./dom.js";
+import { button, el, iconButton } from "../common/dom.js";
 
 const SPEEDS = [0.5, 1, 2, 4];
 
@@ -50,34 +50,4 @@ export class Controls {
     this.count.textContent = `${index + 1} / ${film.frames.length}`;
     for (const each of this.chapters.children) each.ariaPressed = each.textContent === film.frames[index]?.chapter;
   }
-}
-
-// A cell is text, or [text, share] for a number with a bar behind it.
-function cellOf(cell) {
-  if (!Array.isArray(cell)) return el("td", {}, cell);
-  const element = el("td.number", {}, cell[0]);
-  element.style.setProperty("--share", `${100 * cell[1]}%`);
-  return element;
-}
-
-export function panelOf({ title, columns, rows, note, current }) {
-  const head = columns.map((name, place) => el(Array.isArray(rows[0]?.[place]) ? "th.number" : "th", {}, name));
-  return el(
-    "section", {},
-    el("h4", {}, title),
-    el("table", {},
-      columns.length > 0 && el("thead", {}, el("tr", {}, head)),
-      el("tbody", {}, rows.map((row, index) => el(index === current ? "tr.current" : "tr", {}, row.map(cellOf)))),
-    ),
-    note && el("small", {}, note),
-  );
-}
-
-export function legendOf(legend, hint, theme) {
-  const entries = legend.map(([tone, text]) => {
-    const swatch = el("i", {}, tone === "mark" ? "▲" : "●");
-    swatch.style.color = theme[tone];
-    return el("span", {}, swatch, text);
-  });
-  return [...entries, el("span.hint", {}, hint)];
 }

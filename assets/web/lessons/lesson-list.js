@@ -1,7 +1,7 @@
 // The lessons, as cards.
 
-import { send } from "./bridge.js";
-import { button, el, lasting } from "./dom.js";
+import { send } from "../common/bridge.js";
+import { button, el, lasting } from "../common/dom.js";
 import { doneSteps, forget } from "./progress.js";
 
 class LessonList {

@@ -1,8 +1,8 @@
 // The panel beside the canvas: the selected node, or else the network itself.
 
-import { acknowledge, isPending, send } from "./bridge.js";
-import { button, el, iconButton, lasting } from "./dom.js";
-import { Section, field } from "./fields.js";
+import { acknowledge, isPending, send } from "../common/bridge.js";
+import { button, el, iconButton, lasting } from "../common/dom.js";
+import { Section, field } from "../common/fields.js";
 import { Grid } from "./grid.js";
 import { ValueControls } from "./value.js";
 

@@ -1,6 +1,6 @@
 // Saved work in IndexedDB: small records, and the blobs that they name by digest.
 
-import { randomId } from "./bridge.js";
+import { randomId } from "../common/bridge.js";
 
 const done = (request) =>
   new Promise((resolve, reject) => {

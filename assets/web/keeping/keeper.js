@@ -1,7 +1,7 @@
 // An invisible component: it carries the bridge's batches, restores work and saves each change.
 
-import { acknowledge, connect, greet, isIdle, send, unpack } from "./bridge.js";
-import { el } from "./dom.js";
+import { acknowledge, connect, greet, isIdle, send, unpack } from "../common/bridge.js";
+import { el } from "../common/dom.js";
 import * as store from "./store.js";
 
 const warning = el("div.bn-unsaved", { role: "alert", hidden: true });

@@ -1,8 +1,8 @@
 // The part of the Share menu that only a browser can do: the address, the picture and the report.
 
-import { liveCanvas } from "./canvas.js";
-import { button, el, lasting } from "./dom.js";
-import { Scene } from "./scene.js";
+import { liveCanvas } from "../canvas/canvas.js";
+import { Scene, boundsOf } from "../canvas/scene.js";
+import { button, el, lasting } from "../common/dom.js";
 
 const SHARPNESS = 3;
 const MOST_PIXELS = 6000;
@@ -13,10 +13,9 @@ const CHAT_LIMIT = 2000;
 function photograph(canvas) {
   const { graph, compact, boxes } = canvas.scene;
   const loops = graph.edges.some(({ arc }) => arc.lagged) ? 4 * MARGIN : 0;
-  const [width, height] = [["x", "w"], ["y", "h"]].map(([axis, size]) => {
-    const ends = [...boxes.values()].flatMap((box) => [box[axis] - box[size] / 2, box[axis] + box[size] / 2]);
-    return Math.max(...ends) - Math.min(...ends) + 2 * MARGIN + loops;
-  });
+  const { left, right, top, bottom } = boundsOf([...boxes.values()]);
+  const width = right - left + 2 * MARGIN + loops;
+  const height = bottom - top + 2 * MARGIN + loops;
   // Bent arcs may swing outside the boxes.
   const room = [...canvas.scene.bends.values()].some(Boolean) ? 1.2 : 1;
   const scale = Math.min(SHARPNESS, MOST_PIXELS / room / Math.max(width, height)) / devicePixelRatio;
@@ -27,7 +26,8 @@ function photograph(canvas) {
   });
   const scene = new Scene(stage, {
     largestFit: scale,
-    styleOf: (arc) => canvas.styleOf(arc),
+    // With no id, no edge is the selected one.
+    highlightOf: ({ arc }) => canvas.highlightOf({ arc }),
     lookOf(box) {
       const look = canvas.lookOf(box);
       return { ...look, shown: look.values, before: undefined, selected: false, hoveredState: -1, hoveredValue: undefined, legible: true };
@@ -35,10 +35,10 @@ function photograph(canvas) {
   });
   scene.show(graph, compact);
   scene.fit();
-  scene.network.redraw();
-  const drawn = stage.querySelector("canvas");
+  const drawn = scene.drawNow();
   const picture = el("canvas", { width: drawn.width, height: drawn.height });
-  const context = Object.assign(picture.getContext("2d"), { fillStyle: "#fff" });
+  const context = picture.getContext("2d");
+  context.fillStyle = "#fff";
   context.fillRect(0, 0, drawn.width, drawn.height);
   context.drawImage(drawn, 0, 0);
   stage.remove();

@@ -1,8 +1,8 @@
 // The table of probabilities or coefficients: one row per parent combination. The server reads what is typed.
 
-import { send } from "./bridge.js";
-import { button, el, iconButton } from "./dom.js";
-import { Section, field } from "./fields.js";
+import { send } from "../common/bridge.js";
+import { button, el, iconButton } from "../common/dom.js";
+import { Section, field } from "../common/fields.js";
 
 const ACTIONS = [
   ["normalise", "Normalise", "Scale unfinished rows so that they sum to 1"],

@@ -1,9 +1,9 @@
 // The editor's controls for a continuous node's finding: a field, a slider, and how it counts.
 
-import { isPending } from "./bridge.js";
-import { roundToStep } from "./density.js";
-import { button, el } from "./dom.js";
-import { field } from "./fields.js";
+import { roundToStep } from "../canvas/density.js";
+import { isPending } from "../common/bridge.js";
+import { button, el } from "../common/dom.js";
+import { field } from "../common/fields.js";
 
 export class ValueControls {
   force = false;

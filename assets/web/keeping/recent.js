@@ -1,7 +1,7 @@
 // The list of work that this browser has kept, in the Open menu.
 
-import { send } from "./bridge.js";
-import { button, el, iconButton, lasting } from "./dom.js";
+import { send } from "../common/bridge.js";
+import { button, el, iconButton, lasting } from "../common/dom.js";
 import * as store from "./store.js";
 
 class Recent {

@@ -1,11 +1,13 @@
 // Plays a film (see bnapp/drawing/films/film.py). All its frames are here, so no step waits for the server.
 
-import { paintToken, percent } from "./boxes.js";
-import { acknowledge, send, unpack } from "./bridge.js";
-import { button, el, iconButton, lasting } from "./dom.js";
-import { Picture } from "./picture.js";
-import { Controls, legendOf, panelOf } from "./player-parts.js";
-import { describeArc } from "./tooltip.js";
+import { paintToken } from "../canvas/boxes.js";
+import { Picture } from "../canvas/picture.js";
+import { describeArc } from "../canvas/tooltip.js";
+import { acknowledge, send, unpack } from "../common/bridge.js";
+import { button, el, iconButton, lasting } from "../common/dom.js";
+import { percent } from "../common/percent.js";
+import { Controls } from "./controls.js";
+import { legendOf, panelOf } from "./panels.js";
 
 const STILL = matchMedia("(prefers-reduced-motion: reduce)").matches;
 const LARGEST_FIT = 1.45;
@@ -76,7 +78,7 @@ class Player extends Picture {
     this.index = Math.min(Math.max(index, 0), this.film.frames.length - 1);
     this.started = animate && !STILL ? performance.now() : -Infinity;
     this.looks = new Map(this.frame.nodes);
-    this.styles = new Map(this.frame.arcs);
+    this.highlights = new Map(this.frame.arcs.map(([id, place]) => [id, this.film.highlights[place]]));
     this.caption.textContent = this.frame.caption;
     const [label, ...operation] = this.frame.action ?? [];
     const action = label ? [button(label, "", () => send(...operation), { className: "action" })] : [];
@@ -90,7 +92,7 @@ class Player extends Picture {
     const { scene } = this;
     const graph = this.film.graphs[this.frame.graph];
     if (graph !== scene.graph || compact !== scene.compact) {
-      const layout = JSON.stringify(graph.nodes.map(({ box }) => [box.x, box.y]));
+      const layout = JSON.stringify(graph.nodes.map(({ x, y }) => [x, y]));
       scene.show(graph, compact);
       if (refit || layout !== this.layout) {
         scene.fit();
@@ -196,8 +198,9 @@ class Player extends Picture {
     };
   }
 
-  styleOf({ child }, id) {
-    return this.styles.get(id) ?? (this.findings.get(child)?.kind === "do" ? { tone: "faint" } : {});
+  highlightOf({ id, arc }) {
+    if (this.highlights.has(id)) return this.highlights.get(id);
+    return this.findings.get(arc.child)?.kind === "do" ? this.scene.graph.highlights.faint : null;
   }
 
   paintOverlay(context) {
@@ -217,7 +220,7 @@ class Player extends Picture {
   }
 
   describeEdge({ arc, id }) {
-    return describeArc({ ...arc, ...this.styles.get(id) });
+    return describeArc({ ...arc, ...this.highlights.get(id)?.arc });
   }
 }
 

@@ -1,15 +1,9 @@
 // The grid of findings over time: a column per step, and a row per state or per continuous node.
 
-import { percent } from "./boxes.js";
-import { acknowledge, send } from "./bridge.js";
-import { el, iconButton, lasting } from "./dom.js";
-import { Section, field } from "./fields.js";
-
-// Only what is impossible reads 0, and only what is certain reads 100.
-function wholePercent(value) {
-  const rounded = Math.round(100 * value);
-  return rounded === 0 && value > 0 ? "<1" : rounded === 100 && value < 1 - 1e-12 ? ">99" : rounded;
-}
+import { acknowledge, send } from "../common/bridge.js";
+import { el, iconButton, lasting } from "../common/dom.js";
+import { Section, field } from "../common/fields.js";
+import { percent } from "../common/percent.js";
 
 class Timeline {
   constructor(parent) {
@@ -35,7 +29,7 @@ class Timeline {
         }
         cell.ariaPressed = found[column];
         cell.classList.toggle("best", Boolean(best?.[column]));
-        cell.textContent = found[column] ? "✓" : value === undefined ? "" : mark + wholePercent(value);
+        cell.textContent = found[column] ? "✓" : value === undefined ? "" : mark + percent(value, { narrow: true });
         cell.title = value === undefined ? "" : mark + percent(value);
         cell.style.setProperty("--share", `${70 * (value ?? 0)}%`);
       });

@@ -1,7 +1,7 @@
 // The controls above the live canvas, and the messages under it.
 
-import { send } from "./bridge.js";
-import { button, el, iconButton } from "./dom.js";
+import { send } from "../common/bridge.js";
+import { button, el, iconButton } from "../common/dom.js";
 
 const MODES = [
   ["observe", "Observe", "A click on a state says that it was seen"],

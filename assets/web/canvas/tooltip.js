@@ -1,4 +1,4 @@
-import { el } from "./dom.js";
+import { el } from "../common/dom.js";
 
 // A note that follows the pointer after it has rested a moment.
 export class Tooltip {

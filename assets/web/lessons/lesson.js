@@ -1,8 +1,9 @@
 // The text of one step: a question, a guess, the action, and then what happened and why.
 
-import { acknowledge, isPending, send } from "./bridge.js";
-import { button, el, lasting } from "./dom.js";
-import { Section } from "./fields.js";
+import { acknowledge, isPending, send } from "../common/bridge.js";
+import { button, el, lasting } from "../common/dom.js";
+import { Section } from "../common/fields.js";
+import { percent } from "../common/percent.js";
 import { doneSteps, markDone } from "./progress.js";
 
 const tell = (gesture, parameters) => send("lesson", { gesture, ...parameters });
@@ -65,7 +66,7 @@ class Lesson {
     const own = { sent: 0, element: el("label", {}, el("span.line", {}, el("span.label", {}, label), readout), input) };
     own.show = (value) => {
       input.value = values.length ? values.indexOf(value) : 100 * value;
-      readout.textContent = values.length ? value.toLocaleString("en") : `${+(100 * value).toPrecision(3)}%`;
+      readout.textContent = values.length ? value.toLocaleString("en") : percent(value);
     };
     const read = () => values[input.valueAsNumber] ?? input.valueAsNumber / 100;
     const report = () => (own.sent = tell("slide", { place, value: read() }));

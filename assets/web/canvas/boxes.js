@@ -1,40 +1,11 @@
 // Painting one node: a box with a bar per state or a curve, or a name with one stacked bar.
 
+import { percent } from "../common/percent.js";
 import { paintDensity } from "./density.js";
 
-const LIGHT = {
-  box: "#ffffff", header: "#e8eef7", border: "#94a3b8", text: "#16202e", faint: "#7b8794",
-  track: "#f1f4f9", bar: "#9cc3fb", mark: "#be185d", arc: "#5b6b80", selected: "#2563eb",
-  observed: "#fbc760", weighted: "#7fdcc9", do: "#cdb4fb", error: "#dc2626", warning: "#b45309",
-  added: "#0b8a8f", removed: "#dc2626", changed: "#d97706", stale: "#cfd6df",
-  focus: "#bcd5fd", partner: "#f9c2dd", reached: "#bdeccb", blocked: "#fbb9b9",
-  decision: "#c6ecd2", utility: "#fbd5e5", down: "#2563eb", up: "#c2410c", across: "#9333ea",
-};
-const DARK = {
-  box: "#1a202b", header: "#2b3545", border: "#5c6b80", text: "#eef2f7", faint: "#93a0b2",
-  track: "#232b38", bar: "#2f62b5", mark: "#f9a8d4", arc: "#9aa9bd", selected: "#7db1ff",
-  observed: "#96620c", weighted: "#147868", do: "#6d43c0", error: "#f87171", warning: "#fbbf24",
-  added: "#3ee0d5", removed: "#f87171", changed: "#fbbf24", stale: "#454f5e",
-  focus: "#2752a0", partner: "#93305f", reached: "#1c6339", blocked: "#962a2a",
-  decision: "#1c5636", utility: "#6b2547", down: "#7db1ff", up: "#fb923c", across: "#d0a2fe",
-};
 const STACKED = ["#3b82f6", "#f59e0b", "#10b981", "#ec4899", "#8b5cf6", "#64748b"];
 const TAGS = { weighted: "likelihood", do: "do" };
 const FIXED = ["observed", "do"];
-
-export function themeOf(element) {
-  const style = getComputedStyle(element);
-  const dark = Number(style.color.match(/[\d.]+/g)?.[1]) > 128;
-  return { ...(dark ? DARK : LIGHT), dark, font: style.fontFamily };
-}
-
-// Only what is impossible reads 0%, and only what is certain reads 100%.
-export function percent(p) {
-  if (p === 0 || p === 1) return `${100 * p}%`;
-  if (p < 0.00001) return "<0.001%";
-  if (p < 0.001) return `${Number((100 * p).toPrecision(1))}%`;
-  return p >= 0.9995 ? ">99.9%" : `${(100 * p).toFixed(1)}%`;
-}
 
 function rounded(context, x, y, width, height, radius, fill) {
   context.beginPath();
@@ -111,7 +82,7 @@ function paintTag(context, text, right, top, fill, ink, font) {
 // One option of a decision, with the expected utility of committing to it.
 function paintOption(context, box, look, index, top, theme, height) {
   const [left, width, middle] = [box.x - box.w / 2 + 5, box.w - 10, top + height / 2];
-  const { texts, best } = look.worth;
+  const { texts, best } = look.utility;
   const committed = look.finding?.weights[index] === 1;
   rounded(context, left, top + 1, width, height - 2, 0, committed ? theme.observed : best[index] ? theme.reached : theme.track);
   if (look.hoveredState === index) {
@@ -136,7 +107,7 @@ function paintUtility(context, { x, y, w, h, name }, look, theme) {
   context.strokeStyle = look.selected ? theme.selected : theme.border;
   context.fill();
   context.stroke();
-  const value = !look.compact && look.worth?.texts[0];
+  const value = !look.compact && look.utility?.texts[0];
   Object.assign(context, { fillStyle: theme.text, font: `600 14.5px ${theme.font}` });
   write(context, name, x, value ? y - 10 : y, w - 40);
   context.font = `16px ${theme.font}`;
@@ -168,7 +139,7 @@ export function paintBox(context, box, look, theme, metrics) {
     });
   } else if (!look.compact) {
     box.states.forEach((_, index) =>
-      (look.worth ? paintOption : paintRow)(context, box, look, index, top + metrics.header + index * metrics.row, theme, metrics.row),
+      (look.utility ? paintOption : paintRow)(context, box, look, index, top + metrics.header + index * metrics.row, theme, metrics.row),
     );
   }
   if (look.legible) {

@@ -1,9 +1,9 @@
 // The live canvas: it shows what the server sends, and turns gestures into operations.
 
+import { acknowledge, isPending, send, unpack } from "../common/bridge.js";
+import { el, lasting } from "../common/dom.js";
 import { paintArrow } from "./boxes.js";
-import { acknowledge, isPending, send, unpack } from "./bridge.js";
 import { valueAt } from "./density.js";
-import { el, lasting } from "./dom.js";
 import { Gestures } from "./gestures.js";
 import { Scene, contains } from "./scene.js";
 import { Toolbar } from "./toolbar.js";
@@ -50,7 +50,7 @@ class Canvas {
     this.presenting = this.root.classList.toggle("presenting", data.scale > 1);
     this.findings = new Map(data.findings.map((finding) => [finding.node, finding]));
     this.densities = new Map(data.densities);
-    this.worths = new Map(data.worths);
+    this.utilities = new Map(data.utilities);
     this.cycle = data.notices.find(({ cycle }) => cycle.length)?.cycle ?? [];
     if (!isPending(pending.selection, data)) this.selected = data.selected;
     this.selectedEdge = graph.edges.find(({ id }) => id === this.selectedEdge?.id) ?? null;
@@ -127,7 +127,7 @@ class Canvas {
     const bar = this.bars.get(name);
     return {
       values: bar.values, before: bar.before, shown: this.shown(bar),
-      worth: this.worths.get(name), tag: this.worths.get(name)?.tag,
+      utility: this.utilities.get(name), tag: this.utilities.get(name)?.tag,
       density, hoveredValue: aiming ? valueAt(box, this.scene.metrics, density, gestures.pointer.x) : undefined,
       errors: data.errors?.[index]?.some(Boolean), stale: data.stale, finding: this.findings.get(name),
       selected: name === this.selected || name === gestures.press?.over,
@@ -137,10 +137,11 @@ class Canvas {
     };
   }
 
-  styleOf({ parent, child }, id) {
-    if (id && id === this.selectedEdge?.id) return { tone: "selected" };
-    if (this.cycle.some((name, index) => name === parent && this.cycle[index + 1] === child)) return { tone: "error" };
-    return this.findings.get(child)?.kind === "do" ? { tone: "faint" } : {};
+  highlightOf({ id, arc: { parent, child } }) {
+    const { selected, error, faint } = this.scene.graph.highlights;
+    if (id && id === this.selectedEdge?.id) return selected;
+    if (this.cycle.some((name, index) => name === parent && this.cycle[index + 1] === child)) return error;
+    return this.findings.get(child)?.kind === "do" ? faint : null;
   }
 
   paintOverlay(context) {
@@ -162,8 +163,8 @@ class Canvas {
   }
 
   describe(box, state) {
-    if (this.worths.has(box.name) || box.role === "utility") {
-      return [box.name, box.description.slice(0, 400), this.worths.get(box.name)?.note].filter(Boolean).join("\n");
+    if (this.utilities.has(box.name) || box.role === "utility") {
+      return [box.name, box.description.slice(0, 400), this.utilities.get(box.name)?.note].filter(Boolean).join("\n");
     }
     if (this.densities.has(box.name)) {
       const error = this.data.errors?.[box.index][0];

@@ -1,26 +1,28 @@
-// A vis-network view of a graph: where things are, how arcs run, and pan and zoom.
+// A vis-network view of a graph from bnapp/drawing/graphs.py: where things are, how arcs run, and pan and zoom.
 
-import { paintBox, themeOf } from "./boxes.js";
+import { paintBox } from "./boxes.js";
+import { themeOf } from "./theme.js";
+import { controlPoint, measureNodes, placeNode } from "./vis-insides.js";
 
 await new Promise((resolve, reject) => {
   const script = document.createElement("script");
-  Object.assign(script, { src: new URL("vis/vis-network.min.js", import.meta.url), onload: resolve, onerror: reject });
+  Object.assign(script, { src: new URL("../vis/vis-network.min.js", import.meta.url), onload: resolve, onerror: reject });
   document.head.append(script);
 });
 
 const MOST_ARCS_TO_BEND = 400;
-const LOOP = 24;
 const BENDS = [0.12, -0.12, 0.22, -0.22, 0.34, -0.34, 0.5, -0.5, 0.7, -0.7];
 
 export const contains = (box, { x, y }, margin = 0) =>
   Math.abs(x - box.x) <= box.w / 2 + margin && Math.abs(y - box.y) <= box.h / 2 + margin;
 
-// The control point that vis-network gives a curved edge, for a roundness of |bend|.
-function controlPoint(from, to, bend) {
-  const [dx, dy, roundness] = [to.x - from.x, from.y - to.y, Math.abs(bend)];
-  const angle = Math.atan2(dy, dx) + ((bend * 0.5 + 0.5) * Math.PI);
-  const reach = (roundness * 0.5 + 0.5) * Math.hypot(dx, dy);
-  return { x: from.x + reach * Math.sin(angle), y: from.y + reach * Math.cos(angle) };
+export function boundsOf(boxes) {
+  return {
+    left: Math.min(...boxes.map(({ x, w }) => x - w / 2)),
+    right: Math.max(...boxes.map(({ x, w }) => x + w / 2)),
+    top: Math.min(...boxes.map(({ y, h }) => y - h / 2)),
+    bottom: Math.max(...boxes.map(({ y, h }) => y + h / 2)),
+  };
 }
 
 function pointOnCurve(from, via, to, t) {
@@ -31,7 +33,7 @@ function pointOnCurve(from, via, to, t) {
 // The gentlest bend that passes behind the fewest boxes.
 function bestBend(from, to, boxes, choices) {
   const others = boxes.filter((box) => box !== from && box !== to);
-  let best = { bend: 0, hidden: Infinity };
+  let best = { bend: 0, cost: Infinity };
   for (const bend of choices) {
     const via = controlPoint(from, to, bend);
     let hidden = 0;
@@ -40,25 +42,31 @@ function bestBend(from, to, boxes, choices) {
       if (others.some((box) => contains(box, point, 6))) hidden += 1;
     }
     if (hidden === 0) return bend;
-    if (hidden + 8 * Math.abs(bend) < best.hidden) best = { bend, hidden: hidden + 8 * Math.abs(bend) };
+    const cost = hidden + 8 * Math.abs(bend);
+    if (cost < best.cost) best = { bend, cost };
   }
   return best.bend;
 }
 
 export class Scene {
-  // `owner` supplies lookOf(box), styleOf(arc, id) and paintOverlay(context).
+  graph = null;
+  compact = false;
+  boxes = new Map();
+
+  // `owner` supplies lookOf(box), highlightOf(edge) and paintOverlay(context).
   constructor(container, owner) {
-    Object.assign(this, { container, owner, graph: null, compact: false, boxes: new Map() });
+    this.container = container;
+    this.owner = owner;
     this.theme = themeOf(container);
     this.nodes = new vis.DataSet();
     this.edges = new vis.DataSet();
-    this.edgeLooks = new Map();
+    this.edgeSignatures = new Map();
     this.bends = new Map();
     this.network = new vis.Network(container, { nodes: this.nodes, edges: this.edges }, { physics: false });
     this.network.on("afterDrawing", (context) => owner.paintOverlay?.(context));
     this.network.on("zoom", () => (this.fitted = false));
     this.network.on("resize", () => setTimeout(() => this.fitted && !this.destroyed && this.fit()));
-    new ResizeObserver(() => container.offsetWidth && !this.destroyed && this.network.setSize()).observe(container);
+    new ResizeObserver(() => container.offsetWidth && !this.destroyed && this.network.setSize("100%", "100%")).observe(container);
     document.fonts.ready.then(() => this.redraw());
     // Streamlit does not tell a component that the theme has changed, or that it was removed.
     const watch = setInterval(() => {
@@ -77,23 +85,24 @@ export class Scene {
   // `moved` holds positions that the server has not confirmed yet.
   show(graph, compact, moved = new Map()) {
     if (!this.graph) this.network.setOptions(graph.options);
-    Object.assign(this, { graph, compact, metrics: graph.metrics });
+    this.graph = graph;
+    this.compact = compact;
+    this.metrics = graph.metrics;
     this.squeeze = compact ? graph.metrics.squeeze : 1;
-    this.boxes = new Map(
-      graph.nodes.map(({ id, box }, index) => {
-        const [x, y] = moved.get(box.name) ?? [box.x, box.y];
-        return [box.name, { ...box, id, index, x, y: y * this.squeeze, h: compact && box.states ? graph.metrics.compactHeight : box.h }];
-      }),
-    );
+    this.boxes = new Map();
+    graph.nodes.forEach((node, index) => {
+      const { id, box } = node;
+      const [x, y] = moved.get(box.name) ?? [node.x, node.y];
+      const h = compact && box.states ? graph.metrics.compactHeight : box.h;
+      this.boxes.set(box.name, { ...box, id, index, x, y: y * this.squeeze, h });
+    });
     const ids = new Set([...graph.nodes, ...graph.edges].map(({ id }) => id));
     for (const set of [this.edges, this.nodes]) set.remove(set.getIds().filter((id) => !ids.has(id)));
     const changed = [...this.boxes.values()].filter(({ id, x, y, w, h }) => {
       const old = this.nodes.get(id);
       return !old || old.x !== x || old.y !== y || old.w !== w || old.h !== h;
     });
-    this.nodes.update(
-      changed.map(({ id, name, x, y, w, h }) => ({ id, x, y, w, h, shape: "custom", ctxRenderer: this.renderer(name) })),
-    );
+    this.nodes.update(changed.map((box) => this.placedNode(box)));
     for (const box of this.boxes.values()) this.place(box);
     const boxes = [...this.boxes.values()];
     // A lagged arc always bends, since an ordinary one may join the same two nodes.
@@ -102,11 +111,16 @@ export class Scene {
       return graph.edges.length > MOST_ARCS_TO_BEND ? choices[0] : bestBend(this.boxes.get(parent), this.boxes.get(child), boxes, choices);
     };
     this.bends = new Map(graph.edges.map(({ id, arc }) => [id, bendOf(arc)]));
-    for (const id of this.edgeLooks.keys()) if (!ids.has(id)) this.edgeLooks.delete(id);
+    for (const id of this.edgeSignatures.keys()) if (!ids.has(id)) this.edgeSignatures.delete(id);
     this.restyleArcs();
-    // vis-network learns a custom shape's size by drawing it, and needs that size to end the arcs.
-    if (changed.length) this.network.redraw();
+    if (changed.length) measureNodes(this.network);
     this.redraw();
+  }
+
+  // The server's node where it is now. Its size is there so that a change of size counts as a change.
+  placedNode({ index, name, x, y, w, h }) {
+    const { box, ...node } = this.graph.nodes[index];
+    return { ...node, x, y, w, h, ctxRenderer: this.renderer(name) };
   }
 
   renderer(name) {
@@ -121,34 +135,33 @@ export class Scene {
   }
 
   place(box) {
-    Object.assign(this.network.body.nodes[box.id], { x: box.x, y: box.y });
+    placeNode(this.network, box.id, box);
   }
 
   restyleArcs() {
     const updates = [];
-    for (const { id, from, to, arc: plain } of this.graph?.edges ?? []) {
-      const arc = { ...plain, ...this.owner.styleOf?.(plain, id) };
-      const tone = arc.tone ?? (arc.lagged ? "across" : undefined);
-      const bend = this.bends.get(id);
-      const strong = tone && tone !== "faint";
-      const head = (enabled) => ({ enabled, scaleFactor: strong || arc.weight > 3 ? 0.65 : 0.8 });
-      const edge = {
-        id, from, to, hidden: Boolean(arc.hidden),
-        width: arc.weight ?? (arc.tone && strong ? 3.2 : arc.lagged ? 2.2 : 1.7),
-        ...(arc.lagged && {
-          label: "t−1", font: { size: 13, color: this.theme.across, strokeWidth: 5, strokeColor: this.theme.box, face: this.theme.font },
-          selfReference: { size: LOOP, angle: this.freeCorner(arc.child) },
-        }),
-        dashes: arc.dashed ? [7, 3.5 + 1.4 * (arc.weight ?? 1)] : arc.dotted ? [1, 4] : false,
-        color: { color: strong ? this.theme[tone] : this.theme.arc, opacity: tone === "faint" ? 0.22 : 1, inherit: false },
-        arrows: { to: head(!arc.undirected && !arc.backwards), from: head(Boolean(arc.backwards)) },
-        smooth: { enabled: bend !== 0, type: bend > 0 ? "curvedCW" : "curvedCCW", roundness: Math.abs(bend) },
-      };
-      const signature = JSON.stringify(edge);
-      if (this.edgeLooks.get(id) !== signature) updates.push(edge);
-      this.edgeLooks.set(id, signature);
+    for (const edge of this.graph?.edges ?? []) {
+      const finished = this.finishedEdge(edge);
+      const signature = JSON.stringify(finished);
+      if (this.edgeSignatures.get(edge.id) !== signature) updates.push(finished);
+      this.edgeSignatures.set(edge.id, signature);
     }
     if (updates.length) this.edges.update(updates);
+  }
+
+  // The server's edge, with what only the browser knows: its highlight, its colour and its bend.
+  finishedEdge(edge) {
+    const { theme } = this;
+    // An update keeps the options that it leaves out, so the defaults are spelled out to end a highlight.
+    const { arc, tone = "arc", ...options } = { ...this.graph.options.edges, ...edge, ...this.owner.highlightOf?.(edge) };
+    const bend = this.bends.get(edge.id);
+    options.color = { ...options.color, color: theme[tone] };
+    options.smooth = { enabled: bend !== 0, type: bend > 0 ? "curvedCW" : "curvedCCW", roundness: Math.abs(bend) };
+    if (edge.arc.lagged) {
+      options.font = { ...edge.font, color: theme.across, strokeColor: theme.box, face: theme.font };
+      options.selfReference = { ...edge.selfReference, angle: this.freeCorner(edge.arc.child) };
+    }
+    return options;
   }
 
   // For a loop: the upper corner, away from the parents.
@@ -163,6 +176,14 @@ export class Scene {
       this.frame = null;
       if (!this.destroyed) this.network.redraw();
     });
+  }
+
+  // Draws at once, and returns the canvas element that was drawn on.
+  drawNow() {
+    let drawn;
+    this.network.once("afterDrawing", (context) => (drawn = context.canvas));
+    this.network.redraw();
+    return drawn;
   }
 
   get scale() {
@@ -184,12 +205,9 @@ export class Scene {
 
   fit(boxes = [...this.boxes.values()], largest = this.owner.largestFit, gently = false) {
     if (!boxes.length) return this.moveTo({ position: { x: 0, y: 0 }, scale: 1.1 });
-    const [[left, right], [top, bottom]] = [["x", "w"], ["y", "h"]].map(([axis, size]) => [
-      Math.min(...boxes.map((box) => box[axis] - box[size] / 2)),
-      Math.max(...boxes.map((box) => box[axis] + box[size] / 2)),
-    ]);
+    const { left, right, top, bottom } = boundsOf(boxes);
     const { clientWidth, clientHeight } = this.container;
-    const loops = this.graph.edges.some(({ from, to }) => from === to) ? 3 * LOOP : 0;
+    const loops = this.graph.edges.some(({ from, to }) => from === to) ? 3 * this.metrics.loop : 0;
     const scale = Math.min(largest, (clientWidth - 30) / (right - left + loops), (clientHeight - 36) / (bottom - top + loops));
     const position = { x: (left + right) / 2, y: (top + bottom) / 2 };
     this.moveTo({ position, scale: Math.max(scale, 0.005), fitted: boxes.length === this.boxes.size, gently });
@@ -211,7 +229,9 @@ export class Scene {
   // The index of the state under a point, or -1 on the header. A density counts as state 0.
   stateAt(box, point) {
     const offset = point.y - (box.y - box.h / 2) - this.metrics.header;
-    return this.compact || offset < 0 || box.role === "utility" ? -1 : Math.min(Math.floor(offset / this.metrics.row), Math.max(box.states.length - 1, 0));
+    if (this.compact || offset < 0 || box.role === "utility") return -1;
+    const last = Math.max(box.states.length - 1, 0);
+    return Math.min(Math.floor(offset / this.metrics.row), last);
   }
 
   // Where a node's header, or one of its states, is on the stage.
@@ -224,9 +244,11 @@ export class Scene {
   // The point that lies some share of the way along the visible part of an arc.
   alongArc(id, share) {
     const { arc } = this.graph.edges.find((edge) => edge.id === id);
-    const [from, to] = [this.boxes.get(arc.parent), this.boxes.get(arc.child)];
+    const from = this.boxes.get(arc.parent);
+    const to = this.boxes.get(arc.child);
     const at = (t) => pointOnCurve(from, controlPoint(from, to, this.bends.get(id)), to, t);
-    let [start, end] = [0, 1];
+    let start = 0;
+    let end = 1;
     while (start < 0.5 && contains(from, at(start))) start += 0.01;
     while (end > 0.5 && contains(to, at(end))) end -= 0.01;
     return at(start + (end - start) * share);

@@ -1,7 +1,7 @@
 // A graph to look at, with pan and zoom but no editing.
 
-import { unpack } from "./bridge.js";
-import { button, el, lasting } from "./dom.js";
+import { unpack } from "../common/bridge.js";
+import { button, el, lasting } from "../common/dom.js";
 import { Scene } from "./scene.js";
 import { Tooltip, describeArc } from "./tooltip.js";
 
