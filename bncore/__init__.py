@@ -43,6 +43,7 @@ lazy from bncore.learning.prediction import predict
 lazy from bncore.learning.structure.learner import Learned, learn
 lazy from bncore.learning.validation.comparison import compare
 lazy from bncore.learning.validation.evaluation import Evaluation, Residuals, cross_validate
+lazy from bncore.learning.validation.scoring import evaluate
 lazy from bncore.learning.validation.stability import Stability, bootstrap
 lazy from bncore.temporal.particles import Particles, particle_filter, sample_sequences
 lazy from bncore.temporal.slices import unroll
@@ -100,6 +101,7 @@ __all__ = [
     "decide",
     "discretise",
     "eliminate_variables",
+    "evaluate",
     "explain",
     "fit",
     "from_networkx",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 
 class BncoreError(ValueError):
-    """The base of every error that a user can cause."""
+    """The base of the errors that input can cause. The message names the cause and a way out."""
 
 
 class UnknownNameError(BncoreError, KeyError):
@@ -27,6 +27,7 @@ class NeedsDiscreteError(BncoreError):
 
     @property
     def cause(self) -> str:
+        """The message without its advice."""
         verb = "is" if len(self.nodes) == 1 else "are"
         return f"This method needs discrete nodes, and {quoted(self.nodes, 4)} {verb} continuous."
 
@@ -69,6 +70,7 @@ class ImpossibleStepError(ImpossibleEvidenceError):
         self.step = step
 
     def at(self, place: str) -> str:
+        """The message, with the step called `place`."""
         after = ", after those before them" if self.step else ""
         return f"The findings at {place} are impossible{after}: {'; '.join(self.clash.values())}."
 
@@ -121,4 +123,5 @@ def quoted(names: Iterable[str], most: int = 8) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """Such as "1 row" or "2,000 rows"."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")

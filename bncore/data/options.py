@@ -1,13 +1,13 @@
 """What a user may say about a table. Anything left unsaid is worked out from the table."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple, get_args
 
 from bncore.arguments import refusal
 from bncore.data.literals import MARKS, Mark, number_text
-from bncore.errors import BncoreError, quoted
+from bncore.errors import BncoreError
 
 Use = Literal["states", "bins", "continuous", "omit"]
 EVERY_COLUMN = ""
@@ -64,15 +64,6 @@ class Reading:
     quotes: bool | None = None
     """Whether a " at the start of a cell opens a quotation, and is no ditto or inch mark."""
 
-    @classmethod
-    def of(cls, options: Mapping[str, Any]) -> Reading:
-        known = [each.name for each in fields(cls)]
-        if unknown := [name for name in options if name not in known]:
-            raise BncoreError(
-                f"There is no option {quoted(unknown)}. Choose from {quoted(known, 20)}."
-            )
-        return cls(**options)
-
     def __post_init__(self) -> None:
         for option, value in vars(self).items():
             if value is not None:
@@ -91,6 +82,7 @@ class Reading:
 
     @property
     def named_columns(self) -> list[str]:
+        """Those that `blanks` and `as_text` speak of."""
         return [name for name in (*self.blanks, *self.as_text) if name != EVERY_COLUMN]
 
 
@@ -121,21 +113,33 @@ class Question(NamedTuple):
 
     @property
     def option(self) -> str:
+        """The field of `Reading` that it is about."""
         return next(iter(next(iter(self.answers.values()))))
 
 
 @dataclass(frozen=True)
 class Column:
-    """What one column becomes."""
+    """What one column becomes in learning. Whatever is left out is worked out from its values.
+
+    >>> import pandas
+    >>> table = pandas.DataFrame({"Age": range(100)})
+    >>> columns = {"Age": bncore.Column(use="bins", cuts=[18, 65])}
+    >>> len(bncore.learn(table, columns=columns).network.states("Age"))
+    3
+    """
 
     use: Use | None = None
+    """One of "states" (one for each value), "bins", "continuous" and "omit"."""
     bins: int | None = None
+    """How many. By default 3 to 5, by the number of rows."""
     binning: Literal["quantile", "width"] = "quantile"
+    """Whether the bins hold equal counts, or have equal widths."""
     cuts: tuple[float | str, ...] = ()
     """Cut points, in place of `bins` and `binning`; dates as ISO text."""
     pool_below: float | None = None
     """States with a smaller share of the rows are pooled into one."""
     blank_is_state: bool = False
+    """Whether a blank is a state of its own, and not just unobserved."""
     order: tuple[str, ...] = ()
     """States in the order wanted. Any others follow."""
 

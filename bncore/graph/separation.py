@@ -22,9 +22,9 @@ class Dag(Protocol):
     def parents(self, name: str) -> list[str]: ...
 
 
-def parents_of(dag: Dag, forced: Collection[str] = ()) -> dict[str, list[str]]:
+def parents_of(net: Dag, forced: Collection[str] = ()) -> dict[str, list[str]]:
     """Each node's parents; those set by do() have none."""
-    return {node: [] if node in forced else dag.parents(node) for node in dag.nodes}
+    return {node: [] if node in forced else net.parents(node) for node in net.nodes}
 
 
 class Move(NamedTuple):
@@ -36,7 +36,10 @@ class Move(NamedTuple):
 
 
 class Ball(NamedTuple):
+    """Where the Bayes ball went."""
+
     waves: list[list[Move]]
+    """Its moves, grouped by their distance from the sources."""
     reached: set[str]
     """Every node that the ball touched, observed ones included."""
     requisite: set[str]
@@ -44,18 +47,23 @@ class Ball(NamedTuple):
 
 
 class Trail(NamedTuple):
+    """A path that may follow arcs either way."""
+
     nodes: tuple[str, ...]
     downwards: tuple[bool, ...]
     """For each arc, whether the trail goes the way that it points."""
     blockers: tuple[str, ...]
+    """The nodes at which it is blocked; none if it is active."""
 
     @property
     def colliders(self) -> list[str]:
+        """The nodes at which two of its arcs meet head to head."""
         turns = zip(self.nodes[1:], itertools.pairwise(self.downwards), strict=False)
         return [node for node, turn in turns if turn == (True, False)]
 
     @property
     def arcs(self) -> list[tuple[str, str]]:
+        """Its arcs in order, each as (parent, child)."""
         pairs = zip(itertools.pairwise(self.nodes), self.downwards, strict=True)
         return [pair if down else pair[::-1] for pair, down in pairs]
 
@@ -90,6 +98,7 @@ class Flow:
                 self.children[parent].append(child)
 
     def observe(self, observed: Iterable[str], hinted: Iterable[str] = ()) -> None:
+        """Replace what is observed."""
         self.observed = set(observed)
         self.evident = self.observed.union(hinted)
         vars(self).pop("_open_colliders", None)
@@ -172,45 +181,77 @@ class Flow:
         return found, False
 
 
-def _check_dag(dag: object) -> None:
-    if not (hasattr(dag, "nodes") and hasattr(dag, "parents")):
-        raise refusal(dag, "dag", "a Network, such as bncore.read_network(path) returns")
+def _check_network(net: object) -> None:
+    if not (hasattr(net, "nodes") and hasattr(net, "parents")):
+        raise refusal(net, "net", "a Network, such as bncore.read_network(path) returns")
 
 
-def _checked(dag: Dag, *groups: Iterable[str]) -> list[list[str]]:
-    _check_dag(dag)
+def _checked(net: Dag, *groups: Iterable[str]) -> list[list[str]]:
+    _check_network(net)
     lists = [sorted(set(as_names(group, "nodes"))) for group in groups]
     for node in itertools.chain(*lists):
-        dag.parents(node)
+        net.parents(node)
     for one, other in itertools.combinations(lists, 2):
         if both := sorted(set(one) & set(other)):
             raise BncoreError(f"{quoted(both)} cannot be in two of the sets. Keep each in one.")
     return lists
 
 
-def d_connected(dag: Dag, nodes: Iterable[str], given: Iterable[str] = ()) -> set[str]:
-    """The other unobserved nodes that an active trail joins to any of these."""
-    sources, observed = _checked(dag, nodes, given)
-    return Flow(parents_of(dag), observed).bayes_ball(sources).reached - {*sources, *observed}
+def d_connected(net: Dag, nodes: Iterable[str], given: Iterable[str] = ()) -> set[str]:
+    """The other nodes that an active trail joins to any of `nodes`, when `given` are observed.
+
+    These are the ones whose beliefs a finding on `nodes` could change. Nodes in `given` are not
+    among them.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> bncore.d_connected(net, "Sprinkler", given="Cloudy")
+    {'Wet grass'}
+
+    Shachter (1998), "Bayes-ball: the rational pastime".
+    """
+    sources, observed = _checked(net, nodes, given)
+    return Flow(parents_of(net), observed).bayes_ball(sources).reached - {*sources, *observed}
 
 
 def d_separated(
-    dag: Dag, one: Iterable[str], other: Iterable[str], given: Iterable[str] = ()
+    net: Dag, one: Iterable[str], other: Iterable[str], given: Iterable[str] = ()
 ) -> bool:
-    """Whether the graph makes two sets of nodes independent, whatever its tables hold."""
-    sources, ends, observed = _checked(dag, one, other, given)
-    return d_connected(dag, sources, observed).isdisjoint(ends)
+    """Whether the graph makes `one` independent of `other` given `given`, whatever its tables hold.
+
+    That is so if every trail between them is blocked: at an observed node that is no collider, or
+    at a collider that is not observed and has no observed descendant. Each of the three is a name
+    or several, and they must not overlap.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> bncore.d_separated(net, "Sprinkler", "Rain", given="Cloudy")
+    True
+    >>> bncore.d_separated(net, "Sprinkler", "Rain", given=["Cloudy", "Wet grass"])
+    False
+
+    Pearl (1988), "Probabilistic reasoning in intelligent systems".
+    """
+    sources, ends, observed = _checked(net, one, other, given)
+    return d_connected(net, sources, observed).isdisjoint(ends)
 
 
-def markov_blanket(dag: Dag, node: str) -> set[str]:
-    """Its parents, its children and their other parents: given these, nothing else matters."""
-    _check_dag(dag)
+def markov_blanket(net: Dag, node: str) -> set[str]:
+    """A node's parents, its children and their other parents.
+
+    Once these are observed, no other node tells anything about `node`.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> sorted(bncore.markov_blanket(net, "Sprinkler"))
+    ['Cloudy', 'Rain', 'Wet grass']
+    """
+    _check_network(net)
     node = as_name(node, "node")
-    families = ([other, *dag.parents(other)] for other in dag.nodes if node in dag.parents(other))
-    return set(dag.parents(node)).union(*families) - {node}
+    families = ([other, *net.parents(other)] for other in net.nodes if node in net.parents(other))
+    return set(net.parents(node)).union(*families) - {node}
 
 
 class Independence(NamedTuple):
+    """The claim that `one` is independent of `other`, once the nodes in `given` are observed."""
+
     one: str
     other: str
     given: tuple[str, ...]
@@ -220,18 +261,26 @@ class Independence(NamedTuple):
         return f"{claim} | {', '.join(self.given)}" if self.given else claim
 
 
-def implied_independences(dag: Dag) -> Iterator[Independence]:
+def implied_independences(net: Dag) -> Iterator[Independence]:
     """For each two nodes with no arc between them, a minimal set that separates them.
 
-    The later node's parents always do. Within the two nodes' ancestors, the ball from the earlier
-    one touches exactly those of them that are needed.
+    These are the claims of the graph that data could refute. There can be very many, so they come
+    one at a time.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> for independence in bncore.implied_independences(net):
+    ...     print(independence)
+    Sprinkler ⊥ Rain | Cloudy
+    Cloudy ⊥ Wet grass | Sprinkler, Rain
     """
-    _check_dag(dag)
-    parents = parents_of(dag)
+    _check_network(net)
+    parents = parents_of(net)
     order = topological_order(parents)
     for place, later in enumerate(order):
         for earlier in order[:place]:
             if earlier not in parents[later]:
+                # The later node's parents always separate the two. Within their ancestors, the ball
+                # from the earlier one touches exactly those parents that are needed.
                 above = {node: parents[node] for node in ancestral_set(parents, (earlier, later))}
                 reached = Flow(above, parents[later]).bayes_ball([earlier]).reached
                 yield Independence(earlier, later, tuple(p for p in parents[later] if p in reached))

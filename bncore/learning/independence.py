@@ -1,7 +1,7 @@
 """Tests of whether two columns are independent given some others."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,13 +15,15 @@ from bncore.arguments import as_names
 from bncore.calls import checked
 from bncore.data.encode.cases import BLANK, Cases
 from bncore.data.encode.columns import prepare
+from bncore.data.encode.matching import columns_for, match
 from bncore.data.options import Columns
-from bncore.errors import BncoreError
-from bncore.graph.separation import Independence
+from bncore.errors import BncoreError, counted, quoted
+from bncore.graph.separation import Independence, implied_independences
 from bncore.learning.continuous.shuffling import shuffled_residuals
 from bncore.learning.counting.counter import Counter
 from bncore.learning.scores.decomposable import Scorer, as_set, n_log_n
 from bncore.learning.scores.gaussian import MixedScorer, scorer_for
+from bncore.model.network import Network
 from bncore.model.tables import Array, tally
 from bncore.watch import Watch
 
@@ -69,11 +71,60 @@ def independence_test(
 
 
 class Verdict(NamedTuple):
+    """The test of one independence."""
+
     independence: Independence
     rows: float
     """Those with no blank in the columns concerned."""
     p_value: float
+    """Before the correction for the number of tests."""
     rejected: bool
+    """Whether the data contradict it, after that correction."""
+
+
+@dataclass(frozen=True)
+class LocalTests:
+    """What `local_tests` found."""
+
+    verdicts: list[Verdict]
+    """For each independence that some row bears on; the most doubtful first."""
+    notes: list[str]
+    """What could not be tested, or was taken as blank."""
+
+    def __repr__(self) -> str:
+        rejected = sum(verdict.rejected for verdict in self.verdicts)
+        return f"<LocalTests: {rejected:,} of {len(self.verdicts):,} rejected>"
+
+
+@checked
+def local_tests(
+    net: Network,
+    table: pd.DataFrame,
+    independences: Iterable[Independence] | None = None,
+    *,
+    significance: float = 0.05,
+    weights: str | None = None,
+    watch: Watch | None = None,
+) -> LocalTests:
+    """Test what a graph implies against a table. A rejection points to a missing arc or cause.
+
+    By default, the `independences` are all of `implied_independences`. Holm's correction keeps the
+    chance of any false rejection under `significance`. `weights` names a column of counts.
+    """
+    claims = list(implied_independences(net) if independences is None else independences)
+    matched = match(net, table, weights)
+    present = columns_for(net, table)
+    testable = [each for each in claims if {each.one, each.other, *each.given} <= present.keys()]
+    notes = []
+    if lacking := [node for node in net.nodes if node not in present]:
+        untested = len(claims) - len(testable)
+        notes.append(f"{untested:,} could not be tested: no column is named {quoted(lacking, 4)}.")
+    if matched.problems:
+        rows = counted(len(matched.problems), "row")
+        example = next(iter(matched.problems.values()))
+        notes.append(f"In {rows}, a value was taken as blank. {example}")
+    verdicts = check_independences(matched.cases, testable, significance, watch)
+    return LocalTests([verdict for verdict in verdicts if verdict.rows], notes)
 
 
 def check_independences(
@@ -82,7 +133,7 @@ def check_independences(
     significance: float = 0.05,
     watch: Watch | None = None,
 ) -> list[Verdict]:
-    """Tests, the most doubtful first. Holm's correction keeps many tests from crying wolf."""
+    """Tests, the most doubtful first. Holm's correction allows for their number."""
     watch = watch or Watch()
     tests = []
     for done, each in enumerate(independences):
@@ -91,11 +142,12 @@ def check_independences(
         chosen = cases.take_columns([each.one, each.other, *each.given])
         if chosen.has_blanks:
             chosen = chosen.take_rows((chosen.codes != BLANK).all(axis=0))
-        statistic, p_value = (
-            independence_test(scorer_for(chosen, "bic"), 0, 1, range(2, len(chosen.names)))
-            if chosen.total
-            else (0, 1)
-        )
+        if chosen.total:
+            given = range(2, len(chosen.names))
+            statistic, p_value = independence_test(scorer_for(chosen, "bic"), 0, 1, given)
+        else:
+            statistic = 0
+            p_value = 1
         tests.append((p_value, -np.nan_to_num(statistic), each, chosen.total))
     verdicts = []
     rejected = True
@@ -107,16 +159,23 @@ def check_independences(
 
 @dataclass(frozen=True, eq=False)
 class PermutationTest:
+    """What `permutation_test` found."""
+
     statistic: str
     """What was measured, in words."""
     observed: float
+    """That measure on the table as it is."""
     null: Array
     """The same measure on each shuffle."""
     band: tuple[float, float]
     """Where 95% of the shuffles fall."""
     p_value: float
+    """The share of shuffles, counting the table itself, that are at least as far from 0."""
     rows: float
     """The rows with no blank in the columns concerned."""
+
+    def __repr__(self) -> str:
+        return f"<PermutationTest: observed {self.observed:.3g}, p {self.p_value:.2g}>"
 
 
 @checked
@@ -130,11 +189,24 @@ def permutation_test(
     *,
     columns: Columns = None,
     weights: str | None = None,
+    watch: Watch | None = None,
 ) -> PermutationTest:
-    """Whether an arc is more than luck. `given` are the child's other parents."""
+    """Test whether the dependence between `parent` and `child` is more than luck.
+
+    The child is shuffled `shuffles` times among rows that agree on `given`, which are usually its
+    other parents. With continuous columns, what those leave unexplained is shuffled. Rows with a
+    blank in these columns are left out. `columns`, `weights` and `watch` are as in `learn`.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> table = bncore.sample(net, 1000, seed=0)
+    >>> bncore.permutation_test(table, "Sprinkler", "Rain").p_value < 0.01
+    True
+    >>> bncore.permutation_test(table, "Sprinkler", "Rain", given=["Cloudy"]).p_value < 0.01
+    False
+    """
     cases = prepare(table, columns, weights).cases
     given = as_names(given, "given")
-    return permutation_test_cases(cases, parent, child, given, shuffles, seed)
+    return permutation_test_cases(cases, parent, child, given, shuffles, seed, watch)
 
 
 def permutation_test_cases(
@@ -163,7 +235,7 @@ def permutation_test_cases(
     if chosen.numbers:
         observed, null = shuffled_residuals(chosen, shuffles, random, watch)
         name = "Squared partial correlation" if given else "Squared correlation"
-        return _judged(name, observed, null, (0, np.quantile(null, 0.95)), chosen.total)
+        return _with_p_value(name, observed, null, (0, np.quantile(null, 0.95)), chosen.total)
     strata = _strata(Counter(chosen), 0, 1, range(2, len(given) + 2))
 
     def shuffled(table: Array) -> Array:
@@ -192,12 +264,12 @@ def permutation_test_cases(
             change += n_log_n(shuffled(table)).sum(axis=(1, 2)) - n_log_n(table).sum()
         observed = _g_statistic(strata) / 2 / chosen.total
         null = np.maximum(observed + change / chosen.total, 0)
-        name = ("Conditional mutual" if given else "Mutual") + " information (nats)"
+        name = "Conditional mutual information (nats)" if given else "Mutual information (nats)"
         low, high = 0.0, np.quantile(null, 0.95)
-    return _judged(name, observed, null, (low, high), chosen.total)
+    return _with_p_value(name, observed, null, (low, high), chosen.total)
 
 
-def _judged(
+def _with_p_value(
     name: str, observed: float, null: Array, band: tuple[Any, Any], rows: float
 ) -> PermutationTest:
     p_value = (1 + np.count_nonzero(np.abs(null) >= abs(observed) - 1e-12)) / (len(null) + 1)

@@ -16,10 +16,10 @@ from bnapp.state.dataset import Dataset
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
 from bncore import BncoreError, Network, Watch
-from bncore.data import columns_for, match
+from bncore.data import columns_for
 from bncore.errors import counted
 from bncore.graph import Independence
-from bncore.learning import Verdict, check_independences
+from bncore.learning import LocalTests, Verdict, local_tests
 
 _MOST_LISTED = 2000
 _SIMULATED_ROWS = 10_000
@@ -112,23 +112,9 @@ def around_a_node(work: Workspace) -> None:
 
 def _tested(
     network: Network, dataset: Dataset, implied: list[Independence], watch: Watch
-) -> tuple[list[Verdict], str]:
+) -> LocalTests:
     frame = dataset.frame_for(network)
-    matched = match(network, frame, dataset.settings.weights)
-    present = columns_for(network, frame)
-    testable = [each for each in implied if {each.one, each.other, *each.given} <= present.keys()]
-    remarks = []
-    if lacking := [node for node in network.nodes if node not in present]:
-        left = len(implied) - len(testable)
-        remarks.append(
-            f"{left:,} could not be tested: no column is named {figures.listed(lacking, 4)}."
-        )
-    if matched.problems:
-        example = next(iter(matched.problems.values()))
-        remarks.append(
-            f"In {counted(len(matched.problems), 'row')}, a value was taken as blank. {example}"
-        )
-    return check_independences(matched.cases, testable, watch=watch), " ".join(remarks)
+    return local_tests(network, frame, implied, weights=dataset.settings.weights, watch=watch)
 
 
 def _test_on_table(work: Workspace, implied: list[Independence]) -> list[Verdict]:
@@ -151,14 +137,13 @@ def _test_on_table(work: Workspace, implied: list[Independence]) -> list[Verdict
     result = jobs.answer("implied-tests", subject, lambda w: _tested(network, dataset, implied, w))
     if not result:
         return []
-    verdicts, remarks = result
-    verdicts = [verdict for verdict in verdicts if verdict.rows]
+    verdicts = result.verdicts
     wrong = sum(verdict.rejected for verdict in verdicts)
     how_many = f"{wrong:,}" if wrong else "none"
     sentences = [f"“{dataset.name}” contradicts {how_many} of the {len(verdicts):,} tested."]
     if wrong:
         sentences.append("Each contradiction points to a missing arc, or a hidden cause.")
-    text.say(" ".join([*sentences, remarks]), "warning" if wrong or remarks else "success")
+    text.say(" ".join(sentences + result.notes), "warning" if wrong or result.notes else "success")
     return verdicts
 
 

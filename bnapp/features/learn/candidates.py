@@ -16,12 +16,12 @@ from bncore import BncoreError, Watch
 from bncore.data import Cases
 from bncore.errors import quoted
 from bncore.graph import differences
-from bncore.learning import Candidate, blank_network, figures, fit_cases
+from bncore.learning import Candidate
 from bncore.watch import Arc
 
 _TRUTH = "The true network"
 _EMPTY = "No arcs"
-_Judged = list[tuple[Candidate, dict[str, float]]]
+_Rows = list[tuple[Candidate, dict[str, float]]]
 _TONES = {"extra": "added", "missing": "removed", "turned": "changed"}
 
 
@@ -45,14 +45,14 @@ def _candidates(dataset: Dataset) -> list[Candidate]:
     return [*usable, Candidate(_EMPTY, [], is_drawn=True)]
 
 
-def _judged(candidates: list[Candidate], cases: Cases, known: _Judged, watch: Watch) -> _Judged:
+def _compared(candidates: list[Candidate], cases: Cases, known: _Rows, watch: Watch) -> _Rows:
     """Learning again in each fold takes long, so what is `known` is kept."""
-    judged = []
+    rows = []
     for number, candidate in enumerate(candidates):
         stage = watch.part(number / len(candidates), (number + 1) / len(candidates))
         earlier = next((row for each, row in known if each == candidate), None)
-        judged.append((candidate, earlier or figures(candidate, cases, 0, stage)))
-    return judged
+        rows.append((candidate, earlier or candidate.figures(cases, 0, stage)))
+    return rows
 
 
 def show(work: Workspace, dataset: Dataset) -> None:
@@ -66,17 +66,17 @@ def show(work: Workspace, dataset: Dataset) -> None:
             with text.refusals():
                 _keep_drawn(work, dataset)
         candidates = _candidates(dataset)
-        graphs = {each.name: each.arcs for each in candidates}
+        by_name = {each.name: each for each in candidates}
         table, known = st.session_state.get("compared", (None, []))
-        work_out = partial(_judged, candidates, cases, known if table is dataset.prepared else [])
-        if judged := jobs.answer("compare", (dataset.prepared, candidates), work_out, "heavy"):
-            st.session_state["compared"] = dataset.prepared, judged
-            _figures(pd.DataFrame.from_dict({each.name: row for each, row in judged}, "index"))
+        work_out = partial(_compared, candidates, cases, known if table is dataset.prepared else [])
+        if rows := jobs.answer("compare", (dataset.prepared, candidates), work_out, "heavy"):
+            st.session_state["compared"] = dataset.prepared, rows
+            _figures(pd.DataFrame.from_dict({each.name: row for each, row in rows}, "index"))
         own = (each.name for each in dataset.settings.candidates if not each.inherited)
-        if hidden := [name for name in own if name not in graphs]:
+        if hidden := [name for name in own if name not in by_name]:
             text.small(f"Not shown, since they use columns that are not in use: {quoted(hidden)}.")
     with left:
-        names = list(graphs)
+        names = list(by_name)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             shown = st.selectbox("Show", names)
             against = st.selectbox(
@@ -88,17 +88,10 @@ def show(work: Workspace, dataset: Dataset) -> None:
                     c for c in dataset.settings.candidates if c.name != shown
                 ]
                 st.rerun()
-        arcs = graphs[shown]
         if adopt:
             with text.refusals(), st.spinner("Fitting the tables…"):
-                kept = (each for each in dataset.settings.candidates if each.name == shown)
-                unsettled = [arc for each in kept for arc in each.unconfirmed]
-                fitted = fit_cases(blank_network(cases, arcs, unsettled), cases, max_iterations=100)
-                is_drawn = next(each for each in candidates if each.name == shown).is_drawn
-                runs.adopt(
-                    work, dataset, fitted.network.with_origin(None if is_drawn else shown), shown
-                )
-        _difference(cases.names, arcs, graphs[against])
+                runs.adopt(work, dataset, by_name[shown].network(cases), shown)
+        _difference(cases.names, by_name[shown].arcs, by_name[against].arcs)
 
 
 def _figures(table: pd.DataFrame) -> None:

@@ -14,11 +14,10 @@ from bnapp.runtime import jobs, navigation
 from bnapp.state.dataset import Dataset
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import runs, text
-from bncore import Network, Watch
+from bncore import Watch
 from bncore.data import with_states_from
 from bncore.errors import counted, quoted
-from bncore.learning import FITTING_METHODS, Fitted
-from bncore.model import UNSET, Node, later_name, previous
+from bncore.learning import FITTING_METHODS, Fitted, unfolded
 
 _PRIORS = {
     "weak": "Automatic: thin rows borrow from the others",
@@ -116,19 +115,6 @@ def show(work: Workspace, dataset: Dataset) -> None:
             )
 
 
-def _every_table(network: Network) -> Network:
-    """With each table for later steps as a node of its own."""
-    nodes = list(map(network.node, network.nodes))
-    slots = {previous(parent): network.node(parent).states for parent, _ in network.lagged_arcs}
-    return Network(
-        [
-            *map(network.first_step().node, network.nodes),
-            *(Node(name, states, (), UNSET) for name, states in slots.items()),
-            *(replace(node.later, name=later_name(node.name)) for node in nodes if node.later),
-        ]
-    )
-
-
 def _coefficients(fitted: Fitted, name: str) -> None:
     node = fitted.network.node(name)
     switches = fitted.network.parent_states(name)
@@ -144,7 +130,7 @@ def _coefficients(fitted: Fitted, name: str) -> None:
 
 
 def _counts(fitted: Fitted, origin: str) -> None:
-    network = _every_table(fitted.network)
+    network = unfolded(fitted.network)
     fitted = replace(fitted, network=network)
     names = list(fitted.counts)
     with st.container(horizontal=True):

@@ -15,9 +15,7 @@ from bncore.errors import counted, quoted
 from bncore.learning import (
     PermutationTest,
     Stability,
-    blank_network,
     bootstrap_cases,
-    fit_cases,
     permutation_test_cases,
 )
 from bncore.watch import Arc
@@ -76,7 +74,7 @@ def stability(work: Workspace, dataset: Dataset) -> None:
         styles = graphs.arc_styles(network)
         if result:
             threshold = st.slider("Keep links found in at least", 5, 100, 50, 5, "%d%%") / 100
-            kept = result.consensus(threshold, frozenset(network.arcs))
+            kept = result.consensus(threshold, network)
             styles = _stability_styles(result, network.arcs, kept)
             survivors = len(set(kept) & set(network.arcs))
             text.say(
@@ -85,13 +83,9 @@ def stability(work: Workspace, dataset: Dataset) -> None:
                 f"along with {counted(len(kept) - survivors, 'other link')}."
             )
             if st.button("Adopt the arcs that pass"):
-                unclear = result.unsettled(kept)
                 with text.refusals(), st.spinner("Fitting the tables…"):
-                    fitted = fit_cases(
-                        blank_network(cases, kept, unclear), cases, max_iterations=100
-                    )
-                    how = f"Arcs found in at least {threshold:.0%} of {result.resamples} resamples"
-                    runs.adopt(work, dataset, fitted.network.with_origin(how), how)
+                    consensus = result.network(threshold, network)
+                    runs.adopt(work, dataset, consensus, str(consensus.origin))
             with st.expander("Each link's figures"):
                 ranked = sorted(styles, key=lambda arc: -result.strength(*arc))
                 figures = {

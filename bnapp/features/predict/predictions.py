@@ -1,15 +1,14 @@
-"""Scoring a table with the current network, and cross-validating the way it was learned."""
+"""Scoring a table with the current network."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-import bncore
 from bnapp.drawing.charts import learning as charts
 from bnapp.drawing.charts import regression
-from bnapp.features.predict import accuracy
+from bnapp.features.predict import accuracy, target_picker
 from bnapp.runtime import jobs, session
 from bnapp.state import examples, rhododendron
 from bnapp.state.dataset import Dataset, Settings
@@ -17,66 +16,38 @@ from bnapp.state.workspace import Workspace
 from bnapp.widgets import reading, runs, table_source, text
 from bnapp.widgets.text import file_name
 from bncore import BncoreError, Network, Watch
-from bncore.arguments import spelled
-from bncore.data import columns_for, count_column, match, to_csv
+from bncore.data import columns_for, count_column, to_csv
 from bncore.errors import counted, quoted
-from bncore.learning import (
-    Evaluation,
-    Residuals,
-    beside,
-    columns_note,
-    evaluation,
-    predictions_and_notes,
-    scored,
-)
+from bncore.learning import ScoredTable, beside, score_table, scored
 
 _ROWS_SHOWN = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class _Scored:
-    predictions: pd.DataFrame
-    evaluation: Evaluation | Residuals | None
+class _Result:
+    table: ScoredTable
     grid: tuple[str, str] | None
-    notes: list[str]
-    strangers: pd.Series | None = None
-    """The values in the target's column that are no states, with their counts."""
+    """Two columns that place the rows on a map."""
 
 
 def _score(
     network: Network,
     frame: pd.DataFrame,
-    weights: str | None,
     target: str,
+    weights: str | None,
     meanings: dict[str, str | None],
     watch: Watch,
-) -> _Scored:
-    """`meanings` are what the user has said of spellings in the target's column."""
-    predictions, notes = predictions_and_notes(network, frame, target, watch)
-    places = columns_for(network, frame)
-    grid = regression.grid_columns(frame.drop(columns=frame.columns[[*places.values()]]))
-    if target not in places:
-        return _Scored(predictions, None, grid, notes)
-    column = frame.iloc[:, places[target]]
-    if meanings:
-        column = column.astype(object).map(lambda value: meanings.get(spelled(value), value))
-        frame = frame.assign(**{str(column.name): column})
-    matched = match(network, frame, weights, ignore=set(network.nodes) - {target})
-    if matched.problems:
-        # Figures from the other rows alone could be far off, since whole states would be missing.
-        strangers = column.iloc[list(matched.problems)].map(spelled).astype(str).value_counts()
-        return _Scored(predictions, None, grid, notes, strangers)
-    states = network.states(target)
-    figures = predictions.iloc[:, 1 : len(states) + 1] if states else predictions.iloc[:, :4]
-    answer = matched.cases.take_columns([target])
-    return _Scored(predictions, evaluation(answer, figures.to_numpy()), grid, notes)
+) -> _Result:
+    table = score_table(network, frame, target, weights=weights, meanings=meanings, watch=watch)
+    of_nodes = frame.columns[[*columns_for(network, frame).values()]]
+    return _Result(table, regression.grid_columns(frame.drop(columns=of_nodes)))
 
 
 def _ask_about_answers(
-    strangers: pd.Series, target: str, states: list[str], meanings: dict[str, str | None]
+    unknown: pd.Series, target: str, states: list[str], meanings: dict[str, str | None]
 ) -> None:
-    rows = counted(int(strangers.sum()), "row")
-    spelling = str(strangers.index[0])
+    rows = counted(int(unknown.sum()), "row")
+    spelling = str(unknown.index[0])
     key = f"meaning-{target}-{spelling}"
     choices = [*states, None]
 
@@ -86,7 +57,7 @@ def _ask_about_answers(
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         text.say(
             f'The predictions cannot be judged yet: in {rows}, "{target}" is '
-            f'{quoted(strangers.index, 3)}, which the network does not know. What is "{spelling}"?',
+            f'{quoted(unknown.index, 3)}, which the network does not know. What is "{spelling}"?',
             "warning",
         )
         st.selectbox(
@@ -98,21 +69,6 @@ def _ask_about_answers(
             on_change=answer,
             width=220,
         )
-
-
-def _target_key(names: list[str]) -> str:
-    return f"target-{hash(tuple(names))}"
-
-
-def _target(names: list[str]) -> str:
-    """The choice is shared by both tabs."""
-    last = st.session_state.get("last-target")
-    key = _target_key(names)
-    target = st.selectbox(
-        "Predict", names, names.index(last) if last in names else len(names) - 1, key=key, width=260
-    )
-    st.session_state["last-target"] = target
-    return target
 
 
 def _can_simulate(network: Network) -> bool:
@@ -133,8 +89,7 @@ def _second_region(work: Workspace) -> None:
     if not _has_rhododendron(work.network):
         work.open(examples.document(rhododendron.NAME))
     st.session_state["table-to-score"] = rhododendron.second_region()
-    st.session_state["last-target"] = rhododendron.TARGET
-    st.session_state.pop(_target_key(work.network.nodes), None)
+    target_picker.choose(rhododendron.TARGET, work.network.nodes)
 
 
 def _table_to_score(work: Workspace) -> Dataset | None:
@@ -175,111 +130,132 @@ def _offer_learning(work: Workspace, dataset: Dataset) -> None:
         table_source.go_and_learn()
 
 
-def score_table(work: Workspace) -> None:
+def show(work: Workspace) -> None:
     network = work.network
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar:
-        target = _target(network.nodes) if network.nodes else ""
+        target = target_picker.show(network.nodes) if network.nodes else ""
         dataset = _table_to_score(work)
         if dataset and _has_rhododendron(network):
             st.button(
                 "Map a second region", icon=":material/map:", on_click=_second_region, args=(work,)
             )
-    result: _Scored | None = None
     if dataset and not _is_read(dataset, network, is_second=dataset is not work.dataset):
         return
-    if dataset and not columns_for(network, dataset.table.frame):
-        _offer_learning(work, dataset)
-    elif dataset and target:
-        weights = work.dataset.settings.weights if work.dataset else None
-        weights = weights if weights in dataset.table.frame.columns else None
-        weights = count_column(dataset.table.frame, weights)
-        meanings = st.session_state.setdefault(
-            f"meanings-{dataset.key}-{target}-{network.states(target)}", {}
-        )
-        subject = network, dataset, dataset.key, target, weights, dict(meanings)
-        frame = dataset.frame_for(network)
-        text.small(
-            f"Scoring {dataset.name} with the network on the canvas, {work.document.title}."
-            + f' "{weights}" counts the rows.' * bool(weights)
-        )
-        result = jobs.answer(
-            "predict",
-            subject,
-            partial(_score, network, frame, weights, target, dict(meanings)),
-            "heavy",
-        )
-    else:
+    if dataset is None:
         text.say(
-            "The network on the canvas predicts one of its nodes for each row of a table. Blanks "
-            "are fine."
+            "The network on the canvas predicts one of its nodes for each row of a table. "
+            "Blanks are fine."
         )
-    if not (result and dataset):
-        row = st.container(horizontal=True)
-        row.button(
-            "Try an example: 500 cases simulated from "
-            + ("this network" if _can_simulate(work.network) else examples.FIRST),
-            type="secondary" if dataset else "primary",
-            on_click=_simulate,
-            args=(work,),
-        )
-        row.button("Or map where a rhododendron would grow", on_click=_second_region, args=(work,))
+    elif not columns_for(network, dataset.table.frame):
+        _offer_learning(work, dataset)
+    elif result := _result(work, dataset, target):
+        with bar:
+            _download_button(dataset, result.table.predictions)
+        _remarks(network, dataset, target, result.table)
+        _charts(work, dataset, target, result)
+        _rows(dataset.frame_for(network), result.table.predictions)
         return
-    predictions = result.predictions
-    name = file_name(f"{dataset.name.split('.')[0]}-predicted", ".csv")
-    bar.download_button(
+    _offer_examples(work, is_primary=dataset is None)
+
+
+def _meanings(network: Network, dataset: Dataset, target: str) -> dict[str, str | None]:
+    """What the user has said of spellings in the target's column."""
+    key = f"meanings-{dataset.key}-{target}-{network.states(target)}"
+    meanings: dict[str, str | None] = st.session_state.setdefault(key, {})
+    return meanings
+
+
+def _result(work: Workspace, dataset: Dataset, target: str) -> _Result | None:
+    network = work.network
+    weights = work.dataset.settings.weights if work.dataset else None
+    weights = weights if weights in dataset.table.frame.columns else None
+    weights = count_column(dataset.table.frame, weights)
+    caption = f"Scoring {dataset.name} with the network on the canvas, {work.document.title}."
+    if weights:
+        caption += f' "{weights}" counts the rows.'
+    text.small(caption)
+    meanings = dict(_meanings(network, dataset, target))
+    subject = network, dataset, dataset.key, target, weights, meanings
+    score = partial(_score, network, dataset.frame_for(network), target, weights, meanings)
+    return jobs.answer("predict", subject, score, "heavy")
+
+
+def _offer_examples(work: Workspace, is_primary: bool) -> None:
+    source = "this network" if _can_simulate(work.network) else examples.FIRST
+    row = st.container(horizontal=True)
+    row.button(
+        f"Try an example: 500 cases simulated from {source}",
+        type="primary" if is_primary else "secondary",
+        on_click=_simulate,
+        args=(work,),
+    )
+    row.button("Or map where a rhododendron would grow", on_click=_second_region, args=(work,))
+
+
+def _download_button(dataset: Dataset, predictions: pd.DataFrame) -> None:
+    st.download_button(
         "Download",
         partial(_scored_file, dataset, predictions),
-        name,
+        file_name(f"{dataset.name.split('.')[0]}-predicted", ".csv"),
         "text/csv",
         type="primary",
         icon=":material/download:",
         on_click="ignore",
     )
-    if len(problems := predictions["problem"].dropna()):
-        text.say(
-            f"{counted(len(problems), 'row')} could not be scored. {problems.iloc[0]}", "warning"
-        )
+
+
+def _remarks(network: Network, dataset: Dataset, target: str, table: ScoredTable) -> None:
+    problems = table.predictions["problem"].dropna()
+    if len(problems):
+        rows = counted(len(problems), "row")
+        text.say(f"{rows} could not be scored. {problems.iloc[0]}", "warning")
     if network.is_temporal:
         text.small("Each row is taken for a first step. The Time page follows a sequence.")
-    if note := " ".join([*result.notes, columns_note(network, frame, target)]).strip():
-        text.say(note)
-    states = network.states(target)
-    if "standard error" in predictions:
-        errors = predictions["standard error"]
+    if table.notes:
+        text.say(" ".join(table.notes))
+    if "standard error" in table.predictions:
+        errors = table.predictions["standard error"]
         text.say(
             f"{counted(int((errors > 0).sum()), 'prediction')} had to be sampled, since a discrete "
             "node's continuous parent is unknown there. They are approximate, with a standard "
             f"error of up to {errors.max():.2g}.",
             "warning",
         )
-    if result.strangers is not None:
-        _ask_about_answers(result.strangers, target, states, meanings)
+    if table.unknown_answers is not None:
+        meanings = _meanings(network, dataset, target)
+        _ask_about_answers(table.unknown_answers, target, network.states(target), meanings)
+
+
+def _charts(work: Workspace, dataset: Dataset, target: str, result: _Result) -> None:
+    frame = dataset.frame_for(work.network)
+    states = work.network.states(target)
+    predicted = result.table.predictions.iloc[:, 0]
     if result.grid:
-        _map(frame, result.grid, predictions, states)
-    if result.evaluation:
-        accuracy.show(result.evaluation, "scored")
-        if len(result.evaluation.actual) < len(frame):
-            judged = f"{len(result.evaluation.actual):,} of {len(frame):,} rows"
-            text.small(f'These figures are from the {judged} with a prediction and a "{target}".')
+        _map(frame, result.grid, result.table.predictions, states)
+    if evaluation := result.table.evaluation:
+        accuracy.show(evaluation, "scored")
+        if len(evaluation.actual) < len(frame):
+            rows = f"{len(evaluation.actual):,} of {len(frame):,} rows"
+            text.small(f'These figures are from the {rows} with a prediction and a "{target}".')
         if dataset is work.dataset:
             text.small(
                 "If the network was learned from these rows, the figures flatter it. "
                 "Cross-validate for fair ones."
             )
-    elif not states:
-        if (means := predictions.iloc[:, 0]).notna().any():
-            charts.histogram(means.to_numpy(), None, (), False, "predicted")
-    else:
-        counts = predictions.iloc[:, 0].value_counts(sort=False)
-        charts.state_counts(
-            [f"predicted {state}" for state in counts.index], counts.tolist(), "predicted"
-        )
+    elif states:
+        counts = predicted.value_counts(sort=False)
+        labels = [f"predicted {state}" for state in counts.index]
+        charts.state_counts(labels, counts.tolist(), "predicted")
+    elif predicted.notna().any():
+        charts.histogram(predicted.to_numpy(), None, (), False, "predicted")
+
+
+def _rows(frame: pd.DataFrame, predictions: pd.DataFrame) -> None:
     shown = beside(frame.head(_ROWS_SHOWN), predictions.head(_ROWS_SHOWN))
-    order = [
-        *predictions.columns[: None if len(problems) else -1],
-        *shown.columns[: frame.shape[1]],
-    ]
+    order = [*predictions.columns, *shown.columns[: frame.shape[1]]]
+    if predictions["problem"].isna().all():
+        order.remove("problem")
     table_source.numbered(shown[order], frame, 300)
 
 
@@ -314,43 +290,3 @@ def _is_read(dataset: Dataset, network: Network, is_second: bool) -> bool:
             reading.show(dataset, table)
     used = table.frame.columns[[*columns_for(network, table.frame).values()]]
     return not any(table.columns[name].parsed.question for name in used if name in table.columns)
-
-
-def cross_validation(work: Workspace) -> None:
-    dataset = table_source.require(work, "Cross-validation needs a table")
-    if dataset is None:
-        return
-    dataset.prepared.check_usable()
-    settings = dataset.settings
-    options = runs.options_for(dataset)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        target = _target(list(dataset.prepared.cases.names))
-        folds = st.number_input("Folds", 2, 20, 5, width=130)
-        subject = dataset.prepared, target, folds, options
-        if st.button("Cross-validate", type="primary"):
-            arguments = asdict(options)
-            arguments.update(columns=settings.choices(dataset.table), weights=settings.weights)
-            if settings.time:
-                arguments.update(time=settings.time, sequence=settings.sequence)
-                for name in settings.time, settings.sequence:
-                    arguments["columns"].pop(name, None)
-            frame = dataset.table.frame
-            del arguments["target"]
-            jobs.start(
-                "validate",
-                subject,
-                lambda watch: bncore.cross_validate(frame, target, folds, watch=watch, **arguments),
-            )
-    text.small(
-        f"Each fold of {dataset.name} is predicted by a network prepared and learned from the "
-        "other "
-        "folds "
-        f"alone, with the Learn page's settings: {runs.title(options)}."
-    )
-    if settings.time:
-        text.small(
-            "Each fold holds whole sequences, or an unbroken stretch of time. A row is predicted "
-            "from its own cells alone."
-        )
-    if judged := jobs.show("validate", subject):
-        accuracy.show(judged, "validated")

@@ -27,7 +27,8 @@ def _fits(network: Network, names: set[str]) -> bool:
 
 def _small_parts(document: Document, watch: Watch) -> dict[str, int]:
     """The nodes whose relevant part can be animated, with its size."""
-    flow, sizes = flow_of(Compiled.discrete(document.network, document.evidence, document.do)), {}
+    flow = flow_of(Compiled.discrete(document.network, document.evidence, document.do))
+    sizes = {}
     candidates = question.open_nodes(document)
     for done, node in enumerate(candidates):
         watch.check()

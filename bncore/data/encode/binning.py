@@ -14,6 +14,7 @@ _LEEWAY = 0.06
 
 
 def date_text(seconds: float) -> str:
+    """Seconds since 1970 as an ISO date, with only as much of the time as is needed."""
     moment = np.datetime64(round(seconds * 1e6), "us")
     text = str(np.datetime_as_string(moment, unit="auto"))
     return text.replace("T", " ")

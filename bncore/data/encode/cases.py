@@ -18,6 +18,8 @@ Codes = NDArray[np.int16]
 
 @dataclass(frozen=True, eq=False)
 class Cases:
+    """A table as integer codes, which is what all learning works on."""
+
     names: tuple[str, ...]
     states: tuple[tuple[str, ...], ...]
     codings: tuple[Coding | None, ...]
@@ -31,28 +33,35 @@ class Cases:
 
     @cached_property
     def places(self) -> dict[str, int]:
+        """Each column's index, by its name."""
         return {name: place for place, name in enumerate(self.names)}
 
     @property
     def sizes(self) -> list[int]:
+        """Each column's number of states; 1 if it is continuous."""
         return [len(states) or 1 for states in self.states]
 
     @property
     def rows(self) -> int:
+        """How many there are, whatever their weights."""
         return int(self.codes.shape[1])
 
     @property
     def total(self) -> float:
+        """The number of cases that the rows stand for."""
         return float(self.rows if self.weights is None else self.weights.sum())
 
     @property
     def has_blanks(self) -> bool:
+        """Whether any cell is blank."""
         return bool(self.codes.min(initial=0) == BLANK)
 
     def row_weights(self) -> Array:
+        """How many cases each row stands for."""
         return np.ones(self.rows) if self.weights is None else self.weights
 
     def take_rows(self, rows: NDArray[Any]) -> Cases:
+        """The rows that these indices, or this mask, pick out."""
         weights = None if self.weights is None else self.weights[rows]
         numbers = {name: values[rows] for name, values in self.numbers.items()}
         return replace(
@@ -86,6 +95,7 @@ class Cases:
         return replace(self, codes=codes, states=tuple(states), numbers={})
 
     def take_columns(self, names: Sequence[str]) -> Cases:
+        """These columns, in this order."""
         index = self.places
         if unknown := [name for name in names if name not in index]:
             raise BncoreError(f'"{unknown[0]}" is not among the columns in use.')

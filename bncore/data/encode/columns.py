@@ -53,6 +53,8 @@ class Profile:
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
+    """A table as cases, with an account of what became of each column."""
+
     cases: Cases
     profiles: dict[str, Profile]
     notes: list[str] = field(default_factory=list)
@@ -60,9 +62,11 @@ class Prepared:
 
     @property
     def left_out(self) -> dict[str, str]:
+        """The columns that are not in use, with the reason."""
         return {name: p.reason for name, p in self.profiles.items() if p.use == "omit"}
 
     def check_usable(self) -> None:
+        """Refuse a table of which no column is in use."""
         if not self.cases.names:
             reasons = "; ".join(f'"{name}": {why}' for name, why in list(self.left_out.items())[:5])
             raise BncoreError(

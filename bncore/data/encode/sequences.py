@@ -34,6 +34,8 @@ _JITTER = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Timetable:
+    """A table's rows as sequences of evenly spaced steps in time."""
+
     rows: Whole
     """For each step, its row in the table; −1 in a gap."""
     starts: NDArray[np.bool_]
@@ -45,6 +47,7 @@ class Timetable:
     step: TimeStep
 
     def arranged(self, cases: Cases) -> Cases:
+        """One row for each step, in order. A gap is a row of blanks."""
         gaps = self.rows < 0
         ordered = cases.take_rows(self.rows)
         numbers = {name: np.where(gaps, np.nan, values) for name, values in ordered.numbers.items()}

@@ -23,6 +23,8 @@ _STRAY_SHARE = 0.1
 
 @dataclass
 class Typed:
+    """A column of text as numbers, dates or states, with what was decided on the way."""
+
     values: pd.Series
     parsed: Parsed = field(default_factory=Parsed)
     """How numbers or dates were read, or why they were not."""

@@ -19,6 +19,8 @@ from bncore.errors import BncoreError, counted
 
 
 class Fate(IntEnum):
+    """What became of a row of the file. ABOVE, INSIDE and BELOW the data, it was set aside."""
+
     CASE = 0
     DOUBTFUL = 1
     """A case, though it may be none."""
@@ -31,6 +33,8 @@ class Fate(IntEnum):
 
 @dataclass
 class Layout:
+    """Which rows of a file are its header, which are cases, and which are neither."""
+
     grid: Grid
     reading: Reading
     """With every option of the layout settled."""
@@ -40,13 +44,16 @@ class Layout:
     questions: list[Question] = field(default_factory=list)
 
     def rows(self, *fates: Fate) -> Rows:
+        """The indices of the rows with any of these fates."""
         return np.flatnonzero(np.isin(self.fates, fates))
 
     @property
     def cases(self) -> Rows:
+        """The indices of the rows that are in the table."""
         return self.rows(Fate.CASE, Fate.DOUBTFUL)
 
     def ask(self, rows: Rows, text: str, answers: dict[str, dict[str, object]]) -> None:
+        """Keep these rows as cases, and leave it to the user to say otherwise."""
         self.fates[rows] = Fate.DOUBTFUL
         stays = "It stays as a case" if len(rows) == 1 else "They stay as cases"
         self.questions.append(Question(f"{text}: {self.grid.in_words(rows)}. {stays}.", answers))

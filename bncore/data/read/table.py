@@ -26,6 +26,8 @@ def _as_arguments(options: Mapping[str, Any]) -> str:
 
 @dataclass
 class Table:
+    """A file's cases as a frame, with how they were read."""
+
     frame: pd.DataFrame
     reading: Reading
     """The options as they were settled."""
@@ -40,6 +42,7 @@ class Table:
 
     @property
     def sheets(self) -> list[str]:
+        """The names of all the sheets, if the file is a workbook."""
         return self.layout.grid.sheets if self.layout else []
 
     @property

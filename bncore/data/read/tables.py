@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 import pandas as pd
 
 from bncore import files, limits
+from bncore.calls import checked
+from bncore.data.literals import Mark
 from bncore.data.options import Reading
 from bncore.data.read import arff, case_files, declared, delimited, workbooks
 from bncore.data.read.cells import Cells
@@ -22,23 +25,84 @@ from bncore.data.read.provenance import Provenance, packed
 from bncore.data.read.table import Table, distinct_names
 from bncore.errors import BncoreError, BncoreWarning, quoted
 
+Spellings = str | float | Collection[str | float]
+
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SPSS_STARTS = (b"$FL2", b"$FL3")
 # Before version 13, Stata's files begin with their release, their byte order and a 1.
 _STATA_START = re.compile(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01")
 
 
-def read_table(path: files.PathLike, **options: Any) -> pd.DataFrame:
-    """Read CSV, Excel, Parquet, SPSS, Stata, ARFF or a case file.
+@checked
+def read_table(
+    path: files.PathLike,
+    *,
+    separator: str | None = None,
+    encoding: str | None = None,
+    skip_rows: int | None = None,
+    header: bool | None = None,
+    header_rows: int | None = None,
+    skip_footer: int | None = None,
+    skip_lines: Collection[int] | None = None,
+    sheet: str | None = None,
+    decimal: Mark | None = None,
+    day_first: bool | None = None,
+    match_case: bool | None = None,
+    blanks: Mapping[str, Spellings] | Spellings | None = None,
+    as_text: Spellings = (),
+    quotes: bool | None = None,
+) -> pd.DataFrame:
+    """Read CSV, Excel, Parquet, SPSS, Stata, ARFF or a case file as a DataFrame.
 
-    `options` are the fields of `Reading`. Whatever was set aside, merged, read as a blank or left
-    open is reported in one BncoreWarning.
+    An option that is left out is worked out from the file. Whatever was set aside, merged, read as
+    a blank or left open is reported in one `BncoreWarning`.
+
+    The file:
+
+    - `separator` is one character, and `encoding` a name such as "gbk".
+    - `quotes` says whether a " at the start of a cell opens a quotation.
+    - `sheet` names a workbook's sheet.
+
+    Its rows:
+
+    - `skip_rows` counts those above the header, and `skip_footer` the filled ones under the data.
+    - `header` says whether the columns have names, and `header_rows` how many rows those take.
+    - `skip_lines` are rows among the data that are no cases, by their numbers in the file.
+
+    Its cells:
+
+    - `decimal` is "." or ",", and `day_first` says whether 01/02/2024 is in February.
+    - `match_case` keeps apart spellings that differ only in case, as the genotypes Aa and AA.
+    - `blanks` lists more spellings that mean a blank, or maps a column to exactly its own.
+    - `as_text` names columns to keep just as they are spelled, such as the versions 3.1 and 3.10.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "plots.csv")
+    ...     _ = file.write_text("Site;Depth\\nnorth;1,5\\nsouth;2,25\\n")
+    ...     bncore.read_table(file)["Depth"].tolist()
+    [1.5, 2.25]
     """
-    reading = Reading.of(options)
+    # `Reading` checks these three, and brings them into one form.
+    loose: dict[str, Any] = {"skip_lines": skip_lines, "blanks": blanks, "as_text": as_text}
+    reading = Reading(
+        separator=separator,
+        encoding=encoding,
+        skip_rows=skip_rows,
+        header=header,
+        header_rows=header_rows,
+        skip_footer=skip_footer,
+        sheet=sheet,
+        decimal=decimal,
+        day_first=day_first,
+        match_case=match_case,
+        quotes=quotes,
+        **loose,
+    )
     table = parse_table(files.read_bytes(path, limits.DATA_FILE_BYTES), Path(path).name, reading)
     check_columns(table, reading.named_columns)
     if account := table.account():
-        warnings.warn(" ".join(account), BncoreWarning, stacklevel=2)
+        warnings.warn(" ".join(account), BncoreWarning, stacklevel=3)
     return table.frame
 
 
@@ -49,6 +113,7 @@ def check_columns(table: Table, names: list[str]) -> None:
 
 
 def parse_table(content: bytes, name: str, reading: Reading) -> Table:
+    """`read_table` for bytes, from a file of this `name`. The result also says how it was read."""
     content = files.unpack(content, name, limits.DATA_FILE_BYTES)
     if not content or content.isspace():
         raise BncoreError(f'"{name}" is empty.')

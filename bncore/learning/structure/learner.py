@@ -1,7 +1,7 @@
 """Learning a network, graph and tables, from a table."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -12,7 +12,7 @@ from bncore.data.encode.cases import Cases
 from bncore.data.encode.columns import prepare
 from bncore.data.encode.sequences import Timetable, timetable_for
 from bncore.data.options import Columns
-from bncore.errors import BncoreError, counted, quoted
+from bncore.errors import BncoreError, counted
 from bncore.graph.equivalence import reversible_arcs
 from bncore.learning.parameters.fitting import Fitted, blank_network, fit_cases
 from bncore.learning.scores.decomposable import DEFAULT_SCORE, SCORES, members
@@ -25,6 +25,9 @@ from bncore.learning.structure.structural_em import FEW_ITERATIONS, structural_e
 from bncore.learning.structure.twins import without_twins
 from bncore.model.network import Network
 from bncore.watch import Arc, Step, Watch
+
+Arcs = Network | Iterable[Arc]
+"""(parent, child) pairs, or a network that has them."""
 
 METHODS: dict[str, tuple[str, Callable[[Search], Graph]]] = {
     "order": ("Order search", orders.order_search),
@@ -71,6 +74,14 @@ class Options:
     prior: float | None = None
     """As in `fit`."""
 
+    @classmethod
+    def of(cls, method: object, score: object, seed: int | None, **others: Any) -> Options:
+        """From a caller's arguments, which may give names and arcs in several ways."""
+        for key, convert in _NAMING_OPTIONS.items():
+            if (value := others.pop(key)) is not None:
+                others[key] = convert(value, key)
+        return cls(str(method).lower(), str(score).lower(), seed or 0, **others)
+
     def __post_init__(self) -> None:
         as_choice(self.method, "method", METHODS)
         as_choice(self.score, "score", SCORES)
@@ -100,13 +111,19 @@ class Learned:
     """What `learn` found, and how."""
 
     network: Network
+    """With fitted tables. Arcs whose direction the data do not settle are unconfirmed."""
     score: float
+    """The graph's, in natural logarithms. Higher is better."""
     steps: list[Step]
+    """The changes that the search made, in order."""
     fitted: Fitted
+    """The counts and intervals behind the tables."""
     left_out: dict[str, str] = field(default_factory=dict)
     """Columns that are not in the network, with the reason."""
     notes: list[str] = field(default_factory=list)
+    """What was decided along the way, in words."""
     stopped: bool = False
+    """Whether the search was stopped early."""
 
     def __repr__(self) -> str:
         notes = counted(len(self.notes), "note")
@@ -118,23 +135,76 @@ def learn(
     table: pd.DataFrame,
     method: str = "order",
     score: str = DEFAULT_SCORE,
-    seed: int | None = 0,
+    seed: int = 0,
     *,
     columns: Columns = None,
     weights: str | None = None,
     time: str | None = None,
     sequence: str | None = None,
+    required: Arcs = (),
+    forbidden: Arcs = (),
+    tiers: Sequence[Sequence[str]] = (),
+    max_parents: int | None = None,
+    start: Arcs = (),
+    target: str | None = None,
+    significance: float = 0.01,
+    imaginary_rows: float = 1.0,
+    effort: float = 1.0,
+    prior: float | None = None,
     watch: Watch | None = None,
-    **options: Any,
 ) -> Learned:
-    """Learn a graph and its tables. No row is dropped; numbers and dates are binned.
+    """Learn a graph and its tables from a DataFrame with one row per case.
 
-    `columns` overrides what becomes of some columns, or is "continuous" to bin no numbers.
-    `weights` names a column of counts.
-    With a `time` column, and a `sequence` column if there are several, lagged arcs are learned too.
-    The other `options` are the fields of `Options`; a Network serves as a list of arcs.
+    No row is dropped: a blank is unobserved. Numbers and dates are binned. The same rows and `seed`
+    give the same graph, in any order of the columns.
+
+    The search:
+
+    - `method` is "order" (over orders of the nodes), "hill-climb", "tabu", "pc", "chow-liu", "tan"
+      (tree-augmented naive Bayes) or "exact" (the provably best graph, for few columns).
+    - `score` is "auto", "sparse-qnml", "qnml", "bic", "aic", "bdeu", "k2" or "log-likelihood".
+    - `target` is the class column of "tan", and `significance` the level of the tests of "pc".
+    - `imaginary_rows` is the equivalent sample size of "bdeu".
+    - `effort` scales how long the order search keeps trying.
+    - `watch` reports progress. Stopping it returns the best graph so far.
+
+    The table:
+
+    - `columns` maps some names to a `Column`, or is "continuous" to bin no numbers.
+    - `weights` names a column that counts how often each row occurs.
+    - `time` names a column that orders the rows, and `sequence` one that tells several sequences
+      apart. Lagged arcs are then learned too.
+
+    Prior knowledge, in which a network serves as a list of arcs:
+
+    - `required` and `forbidden` are (parent, child) pairs.
+    - `tiers` are groups of columns, earliest first. No arc points to an earlier group, and columns
+      in no group come last.
+    - `max_parents` limits the parents of each node.
+    - `start` is the graph from which "order", "hill-climb" and "tabu" set out.
+    - `prior` is for the tables, as in `fit`.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> table = bncore.sample(net, 5000, seed=0)
+    >>> learned = bncore.learn(table, tiers=[["Cloudy"]])
+    >>> sorted(learned.network.arcs) == sorted(net.arcs)
+    True
     """
-    search = options_from(method, score, seed, options)
+    search = Options.of(
+        method=method,
+        score=score,
+        seed=seed,
+        required=required,
+        forbidden=forbidden,
+        tiers=tiers,
+        max_parents=max_parents,
+        start=start,
+        target=target,
+        significance=significance,
+        imaginary_rows=imaginary_rows,
+        effort=effort,
+        prior=prior,
+    )
     when = timetable_for(table, time, sequence, weights)
     ordering = [name for name in (time, sequence) if name]
     prepared = prepare(table.drop(columns=ordering) if ordering else table, columns, weights)
@@ -146,21 +216,10 @@ def learn(
     )
 
 
-def options_from(method: str, score: str, seed: int | None, others: Mapping[str, Any]) -> Options:
-    if unknown := others.keys() - (known := {each.name for each in fields(Options)}):
-        raise BncoreError(
-            f"There is no option {quoted(unknown)}. Choose from {quoted(sorted(known), 20)}."
-        )
-    given = dict(others)
-    for key, convert in _NAMING_OPTIONS.items():
-        if (value := given.pop(key, None)) is not None:
-            given[key] = convert(value, key)
-    return Options(str(method).lower(), str(score).lower(), seed or 0, **given)
-
-
 def learn_cases(
     cases: Cases, options: Options, watch: Watch | None = None, when: Timetable | None = None
 ) -> Learned:
+    """`learn`, for a table that is already encoded. `when` orders its rows in time."""
     watch = watch or Watch()
     searched = cases
     static: set[str] = set()

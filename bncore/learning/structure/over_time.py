@@ -8,7 +8,7 @@ from bncore.data.encode.cases import BLANK, Cases
 from bncore.data.encode.sequences import Timetable
 from bncore.errors import BncoreError
 from bncore.model.network import Network
-from bncore.model.node import UNSET, previous
+from bncore.model.node import UNSET, Node, later_name, previous
 
 
 def static_columns(cases: Cases, timetable: Timetable) -> set[str]:
@@ -59,4 +59,17 @@ def folded(pairs: Network, names: tuple[str, ...], static: set[str]) -> Network:
             static=node.name in static,
         )
         for node in map(pairs.node, names)
+    )
+
+
+def unfolded(net: Network) -> Network:
+    """The first step, and a node for each table of the later steps, named as in `Fitted.counts`."""
+    nodes = list(map(net.node, net.nodes))
+    slots = {previous(parent): net.node(parent).states for parent, _ in net.lagged_arcs}
+    return Network(
+        [
+            *map(net.first_step().node, net.nodes),
+            *(Node(name, states, (), UNSET) for name, states in slots.items()),
+            *(replace(node.later, name=later_name(node.name)) for node in nodes if node.later),
+        ]
     )

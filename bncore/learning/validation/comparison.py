@@ -1,7 +1,7 @@
 """Several graphs side by side on the same data."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from bncore.data.options import Columns
 from bncore.errors import BncoreError
 from bncore.learning.parameters.fitting import blank_network, fit_cases, log_likelihood
 from bncore.learning.structure.knowledge import parent_sets
-from bncore.learning.structure.learner import Options, Origin, find_graph
+from bncore.learning.structure.learner import Arcs, Options, Origin, find_graph
 from bncore.learning.structure.search import arcs_of
 from bncore.learning.validation.evaluation import fold_weights
 from bncore.model.network import Network
@@ -28,7 +28,7 @@ _EM_ITERATIONS = 100
 
 @dataclass(frozen=True)
 class Candidate:
-    """A graph to compare, with what it takes to judge it fairly."""
+    """A graph to compare, with what it takes to learn it again from other rows."""
 
     name: str
     arcs: list[Arc]
@@ -43,6 +43,7 @@ class Candidate:
 
     @classmethod
     def of(cls, name: str, net: Network) -> Candidate:
+        """A network's graph, with the search that found it if it has not been edited since."""
         if net.lagged_arcs:
             raise BncoreError(f'"{name}" has lagged arcs, but rows are compared as separate cases.')
         origin = net.origin
@@ -52,22 +53,50 @@ class Candidate:
             return replace(candidate, options=origin.options, columns=origin.columns)
         return candidate
 
+    def network(self, cases: Cases, prior: float | None = None) -> Network:
+        """This graph over all the columns, with tables fitted as by `fit`."""
+        blank = blank_network(cases, self.arcs, self.unconfirmed)
+        fitted = fit_cases(blank, cases, prior, max_iterations=_EM_ITERATIONS)
+        return fitted.network.with_origin(None if self.is_drawn else self.name)
+
+    def figures(self, cases: Cases, seed: int, watch: Watch) -> dict[str, float]:
+        """Its row in the result of `compare`."""
+        parent_sets(cases, self.arcs, f'The graph "{self.name}"')
+        net = blank_network(cases, self.arcs)
+        best = fit_cases(net, cases, prior=0, max_iterations=_EM_ITERATIONS).log_likelihood
+        return {
+            "arcs": len(self.arcs),
+            "parameters": net.free_parameters,
+            "log-likelihood per row": best / cases.total,
+            "BIC": best - net.free_parameters / 2 * math.log(cases.total),
+            "held-out per row": _held_out(self, cases, seed, watch) / cases.total,
+        }
+
 
 @checked
 def compare(
-    graphs: Mapping[str, Network | Sequence[Arc]],
+    graphs: Mapping[str, Arcs],
     table: pd.DataFrame,
+    seed: int = 0,
     *,
     columns: Columns = None,
     weights: str | None = None,
-    seed: int = 0,
     watch: Watch | None = None,
 ) -> pd.DataFrame:
-    """One row per graph, each fitted to all the table's columns, so that the figures compare.
+    """Fit several graphs to all the columns of one table, and give a row of figures for each.
 
-    The held-out figure is from five folds. A network from `learn` is learned again inside each, and
-    a list of arcs is taken to have been drawn without these rows. A learned graph that has since
-    been edited or saved cannot be learned again, and has none.
+    `graphs` maps names to networks or to lists of arcs. The figures are "arcs", "parameters",
+    "log-likelihood per row", "BIC" and "held-out per row"; for the last three, higher is better.
+    `columns`, `weights` and `watch` are as in `learn`.
+
+    The held-out figure is from five folds, dealt by `seed`. A network from `learn` is learned again
+    inside each, and a list of arcs is taken to have been drawn without these rows. A learned graph
+    that has since been edited or saved cannot be learned again, and has none.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> table = bncore.sample(net, 1000, seed=0)
+    >>> bncore.compare({"True": net, "No arcs": []}, table)["BIC"].idxmax()
+    'True'
     """
     if not isinstance(graphs, Mapping):
         raise refusal(graphs, "graphs", 'a mapping from names to graphs, like {"Mine": net}')
@@ -82,23 +111,10 @@ def compare(
     shares = np.linspace(0, 1, len(candidates) + 1)
     stages = map(watch.part, shares[:-1], shares[1:], strict=True)
     rows = {
-        each.name: figures(each, cases, seed, stage)
+        each.name: each.figures(cases, seed, stage)
         for each, stage in zip(candidates, stages, strict=True)
     }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("graph")
-
-
-def figures(candidate: Candidate, cases: Cases, seed: int, watch: Watch) -> dict[str, float]:
-    parent_sets(cases, candidate.arcs, f'The graph "{candidate.name}"')
-    net = blank_network(cases, candidate.arcs)
-    best = fit_cases(net, cases, prior=0, max_iterations=_EM_ITERATIONS).log_likelihood
-    return {
-        "arcs": len(candidate.arcs),
-        "parameters": net.free_parameters,
-        "log-likelihood per row": best / cases.total,
-        "BIC": best - net.free_parameters / 2 * math.log(cases.total),
-        "held-out per row": _held_out(candidate, cases, seed, watch) / cases.total,
-    }
 
 
 def _held_out(candidate: Candidate, cases: Cases, seed: int, watch: Watch) -> float:

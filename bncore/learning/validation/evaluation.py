@@ -1,6 +1,6 @@
 """How good predictions are, and cross-validation of the whole way from raw table to prediction."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,7 +20,7 @@ from bncore.data.read.frames import tidy
 from bncore.errors import BncoreError
 from bncore.learning.prediction import forecast
 from bncore.learning.scores.decomposable import DEFAULT_SCORE
-from bncore.learning.structure.learner import learn_cases, options_from
+from bncore.learning.structure.learner import Arcs, Options, learn_cases
 from bncore.model.tables import Array, normalised, tally
 from bncore.watch import Watch
 
@@ -32,22 +32,27 @@ class Evaluation:
     """Predictions beside the truth, for the rows in which the target is known."""
 
     states: tuple[str, ...]
+    """The target's."""
     actual: NDArray[np.int16]
+    """For each row, the place of its true state."""
     probabilities: Array
+    """[row, state]: what was predicted."""
     weights: Array
+    """How many cases each row stands for."""
 
     def __repr__(self) -> str:
         return f"<Evaluation: accuracy {self.accuracy:.1%}, log loss {self.log_loss:.3f}>"
 
     @property
     def confusion(self) -> Array:
-        """[actual, predicted]."""
+        """[actual, predicted]: the cases by their true state and their most probable one."""
         size = len(self.states)
         cells = self.actual.astype(np.intp) * size + self.probabilities.argmax(axis=1)
         return tally(cells, self.weights, size * size).reshape(size, size)
 
     @property
     def accuracy(self) -> float:
+        """The share of cases whose most probable state is the true one."""
         return float(self.confusion.trace() / self.weights.sum())
 
     @property
@@ -57,10 +62,10 @@ class Evaluation:
 
     @property
     def log_loss(self) -> float:
+        """The mean of −ln(the probability given to the true state). Lower is better."""
         given = self.probabilities[np.arange(len(self.actual)), self.actual]
-        return float(
-            -np.average(np.log(np.maximum(given, _LEAST_PROBABILITY)), weights=self.weights)
-        )
+        logs = np.log(np.maximum(given, _LEAST_PROBABILITY))
+        return float(-np.average(logs, weights=self.weights))
 
     @property
     def baseline_log_loss(self) -> float:
@@ -73,43 +78,54 @@ class Evaluation:
         return self.probabilities[:, index], self.weights * (self.actual == index)
 
     def roc(self, state: str) -> tuple[Array, Array]:
-        """False and true positive rates as the threshold falls; NaN if a class has no rows."""
+        """The ROC curve of `state` against the rest.
+
+        These are the false and the true positive rates as the threshold falls; NaN if either side
+        has no rows.
+        """
         scores, hits = self._against_rest(state)
         level = np.unique(-scores.round(12), return_inverse=True)[1]
-        false, true = (
-            np.append(0, np.bincount(level, w).cumsum()) for w in (self.weights - hits, hits)
-        )
+        false = np.append(0, np.bincount(level, self.weights - hits).cumsum())
+        true = np.append(0, np.bincount(level, hits).cumsum())
         return false / (false[-1] or np.nan), true / (true[-1] or np.nan)
 
     def auc(self, state: str) -> float:
+        """The area under `roc(state)`: 1 for a perfect ranking, 0.5 for guessing."""
         false, true = self.roc(state)
         return float(np.trapezoid(true, false))
 
     @checked
     def calibration(self, state: str, bins: int = 10) -> tuple[Array, Array, Array]:
-        """Per band of predicted probability that has rows: its mean, the share seen, the rows."""
+        """Whether `state` comes true as often as predicted, in `bins` equal bands of probability.
+
+        For each band that has rows: the mean prediction, the share that came true, and the rows.
+        """
         scores, hits = self._against_rest(state)
         band = np.minimum(scores * bins, bins - 1).astype(np.intp)
-        predicted, seen, rows = (
-            tally(band, w) for w in (scores * self.weights, hits, self.weights)
-        )
-        return predicted[rows > 0] / rows[rows > 0], seen[rows > 0] / rows[rows > 0], rows[rows > 0]
+        rows = tally(band, self.weights)
+        used = rows > 0
+        predicted = tally(band, scores * self.weights)[used] / rows[used]
+        seen = tally(band, hits)[used] / rows[used]
+        return predicted, seen, rows[used]
 
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """The same for a continuous target."""
+    """Predictions of a continuous target beside the truth, for the rows in which that is known."""
 
     actual: Array
+    """Each row's true value."""
     forecasts: Array
     """[row, figure]: the mean, the sd and the ends of the 95% interval."""
     weights: Array
+    """How many cases each row stands for."""
 
     def __repr__(self) -> str:
         return f"<Residuals: error {self.error:.4g}, {self.coverage:.1%} within their interval>"
 
     @property
     def predicted(self) -> Array:
+        """Each row's predicted mean."""
         return self.forecasts[:, 0]
 
     def _root_mean_square(self, gaps: Array) -> float:
@@ -127,6 +143,7 @@ class Residuals:
 
     @property
     def covered(self) -> NDArray[np.bool_]:
+        """For each row, whether its true value lies in its 95% interval."""
         return (self.forecasts[:, 2] <= self.actual) & (self.actual <= self.forecasts[:, 3])
 
     @property
@@ -191,16 +208,33 @@ def cross_validate(
     weights: str | None = None,
     time: str | None = None,
     sequence: str | None = None,
+    required: Arcs = (),
+    forbidden: Arcs = (),
+    tiers: Sequence[Sequence[str]] = (),
+    max_parents: int | None = None,
+    start: Arcs = (),
+    significance: float = 0.01,
+    imaginary_rows: float = 1.0,
+    effort: float = 1.0,
+    prior: float | None = None,
     watch: Watch | None = None,
-    **options: Any,
 ) -> Evaluation | Residuals:
-    """Predict each fold from a network binned and learned on the other folds alone.
+    """Measure how well a learned network predicts `target` on rows that it has not seen.
+
+    The rows are dealt into `folds`, and each is predicted by a network binned and learned on the
+    others alone. The result is an `Evaluation`, or `Residuals` for a continuous target. The other
+    arguments are as in `learn`.
 
     Only the choice of columns and the target's own states come from the whole table, so that all
     folds answer the same question. A value that a fold has not met counts as a blank.
 
     With a `time` column, each fold holds whole sequences or an unbroken stretch of time, so
     that no row is predicted from its neighbours. Each row is still predicted from its own cells.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> result = bncore.cross_validate(bncore.sample(net, 1000, seed=0), "Rain")
+    >>> result.accuracy > 0.8 > result.baseline
+    True
     """
     watch = watch or Watch()
     frame = tidy(table).frame
@@ -228,7 +262,21 @@ def cross_validate(
     if states:
         frame[target] = pd.Categorical.from_codes(actual, pd.Index(states))
         choices[target] = Column(use="states")
-    search = options_from(method, score, seed, {"target": target} | options)
+    search = Options.of(
+        method=method,
+        score=score,
+        seed=seed,
+        required=required,
+        forbidden=forbidden,
+        tiers=tiers,
+        max_parents=max_parents,
+        start=start,
+        target=target,
+        significance=significance,
+        imaginary_rows=imaginary_rows,
+        effort=effort,
+        prior=prior,
+    )
 
     all_weights = answer.row_weights()
     count_column = max(frame.columns, key=len) + " count"

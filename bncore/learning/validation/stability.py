@@ -1,8 +1,8 @@
 """How often each arc comes back when the rows are resampled (Friedman et al. 1999)."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,14 @@ from bncore.calls import checked
 from bncore.data.encode.cases import Cases
 from bncore.data.encode.columns import prepare
 from bncore.data.options import Columns
-from bncore.errors import BncoreError
+from bncore.errors import BncoreError, counted
 from bncore.graph.equivalence import reversible_arcs
 from bncore.learning.scores.decomposable import DEFAULT_SCORE
 from bncore.learning.structure.knowledge import Constraints, check_target, constraints
-from bncore.learning.structure.learner import Options, find_graph, options_from
+from bncore.learning.structure.learner import Arcs, Options, find_graph
 from bncore.learning.structure.search import arcs_of, reaches
+from bncore.learning.validation.comparison import Candidate
+from bncore.model.network import Network
 from bncore.watch import Arc, Watch
 
 # Many quick searches say more about stability than a few thorough ones.
@@ -28,14 +30,21 @@ _CLEAR_DIRECTION = 0.8
 
 @dataclass(frozen=True)
 class Stability:
-    """What `bootstrap` found."""
+    """How often `bootstrap` found each arc."""
 
     resamples: int
-    shares: dict[Arc, float] = field(repr=False)
+    """How many were finished."""
+    shares: dict[Arc, float]
     """The share of resamples with each arc. A reversible one counts half for each way."""
-    columns: tuple[str, ...] = field(repr=False)
-    rules: Constraints = field(repr=False, compare=False)
+    columns: tuple[str, ...]
+    """Those in use, sorted by name."""
+    _rules: Constraints = field(compare=False)
     """The prior knowledge, by the places of `columns`."""
+    _cases: Cases = field(compare=False)
+    _prior: float | None = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"<Stability: {counted(self.resamples, 'resample')}>"
 
     @checked
     def strength(self, one: str, other: str) -> float:
@@ -54,12 +63,12 @@ class Stability:
         return self.shares.get((parent, child), 0) / (self.strength(parent, child) or 1)
 
     @checked
-    def consensus(self, threshold: float = 0.5, prefer: frozenset[Arc] = frozenset()) -> list[Arc]:
-        """The links at least this strong, as a DAG that obeys the prior knowledge.
+    def consensus(self, threshold: float = 0.5, prefer: Arcs = ()) -> list[Arc]:
+        """The links with a strength of `threshold` or more, as a DAG within the prior knowledge.
 
         `prefer` gives directions to keep. A link that can point neither way is left out.
         """
-        graph = list(self.rules.required)
+        graph = list(self._rules.required)
         kept = set(as_arcs(prefer, "prefer"))
         ranked = sorted(
             self.shares, key=lambda a: (a not in kept, -self._strength(*a), -self.shares[a], a)
@@ -69,9 +78,9 @@ class Stability:
             if graph[one] >> other & 1 or graph[other] >> one & 1:
                 continue
             for parent, child in (one, other), (other, one):
-                has_room = graph[child].bit_count() < self.rules.most_parents
+                has_room = graph[child].bit_count() < self._rules.most_parents
                 if (
-                    self.rules.allowed[parent, child]
+                    self._rules.allowed[parent, child]
                     and has_room
                     and not reaches(graph, child, parent)
                 ):
@@ -81,10 +90,18 @@ class Stability:
             (self.columns[parent], self.columns[child]) for parent, child in arcs_of(graph)
         )
 
+    @checked
+    def network(self, threshold: float = 0.5, prefer: Arcs = ()) -> Network:
+        """The `consensus` with tables fitted to all the rows. `unsettled` arcs are unconfirmed."""
+        arcs = self.consensus(threshold, prefer)
+        name = f"Arcs found in at least {threshold:.0%} of {self.resamples} resamples"
+        candidate = Candidate(name, arcs, sorted(self.unsettled(arcs)))
+        return candidate.network(self._cases, self._prior)
+
     def unsettled(self, arcs: list[Arc]) -> set[Arc]:
         """Those of a consensus whose direction neither the data nor prior knowledge settle."""
         place = self.columns.index
-        settled = [(p, c) for p, c in arcs if not self.rules.allowed[place(c), place(p)]]
+        settled = [(p, c) for p, c in arcs if not self._rules.allowed[place(c), place(p)]]
         unclear = {arc for arc in arcs if self.direction(*arc) < _CLEAR_DIRECTION}
         return (unclear | set(reversible_arcs(arcs, settled))) - set(settled)
 
@@ -104,9 +121,9 @@ def _resampled_arcs(
     search, graph = find_graph(resample, quick, Watch(stop=watch.stop) if watch else Watch())
     arcs = arcs_of(graph)
     either_way = reversible_arcs(arcs, search.constraints.settled(arcs))
-    votes = dict.fromkeys(arcs, 1.0) | {
-        turn: 0.5 for arc in either_way for turn in (arc, arc[::-1])
-    }
+    votes = dict.fromkeys(arcs, 1.0)
+    for parent, child in either_way:
+        votes[parent, child] = votes[child, parent] = 0.5
     return {
         (search.names[parent], search.names[child]): vote for (parent, child), vote in votes.items()
     }
@@ -120,16 +137,54 @@ def bootstrap(
     score: str = DEFAULT_SCORE,
     seed: int = 0,
     *,
-    n_jobs: int | None = None,
     columns: Columns = None,
     weights: str | None = None,
+    required: Arcs = (),
+    forbidden: Arcs = (),
+    tiers: Sequence[Sequence[str]] = (),
+    max_parents: int | None = None,
+    start: Arcs = (),
+    target: str | None = None,
+    significance: float = 0.01,
+    imaginary_rows: float = 1.0,
+    effort: float = 1.0,
+    prior: float | None = None,
+    n_jobs: int | None = None,
     watch: Watch | None = None,
-    **options: Any,
 ) -> Stability:
-    """Learn a graph from each of many resamples, through joblib and any of its backends."""
+    """Learn a graph from each of many resamples of the rows, and count how often each arc returns.
+
+    Each of the `resamples` gets a tenth of the search's `effort`. `n_jobs` is the number of
+    processes, or -1 for one per core; any joblib backend serves. If it is stopped, the result rests
+    on the resamples finished so far. The other arguments are as in `learn`.
+
+    >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
+    >>> stability = bncore.bootstrap(bncore.sample(net, 1000, seed=0), 10)
+    >>> stability.strength("Rain", "Wet grass")
+    1.0
+    >>> stability.network(threshold=0.8).parents("Wet grass")
+    ['Rain', 'Sprinkler']
+
+    Friedman, Goldszmidt and Wyner (1999), "Data analysis with Bayesian networks: a bootstrap
+    approach".
+    """
     if n_jobs is not None and not (isinstance(n_jobs, int | np.integer) and n_jobs):
         raise refusal(n_jobs, "n_jobs", "a whole number of processes, or -1 for one per core")
-    search = options_from(method, score, seed, options)
+    search = Options.of(
+        method=method,
+        score=score,
+        seed=seed,
+        required=required,
+        forbidden=forbidden,
+        tiers=tiers,
+        max_parents=max_parents,
+        start=start,
+        target=target,
+        significance=significance,
+        imaginary_rows=imaginary_rows,
+        effort=effort,
+        prior=prior,
+    )
     cases = prepare(table, columns, weights).cases
     check_target(cases, search.target)
     return bootstrap_cases(cases, search, resamples, n_jobs, watch)
@@ -142,24 +197,25 @@ def bootstrap_cases(
     n_jobs: int | None = None,
     watch: Watch | None = None,
 ) -> Stability:
-    """If it is stopped, the result rests on the resamples finished so far."""
+    """`bootstrap`, for a table that is already encoded."""
     if resamples < 1 or not cases.names:
         raise BncoreError("The bootstrap needs at least one resample and one column.")
-    cases = cases.take_columns(sorted(cases.names))
+    by_name = cases.take_columns(sorted(cases.names))
     rules = constraints(
-        cases, options.required, options.forbidden, options.tiers, options.max_parents
+        by_name, options.required, options.forbidden, options.tiers, options.max_parents
     )
     watch = watch or Watch()
     workers = effective_n_jobs(n_jobs)
     votes: Counter[Arc] = Counter()
     done = 0
+    per_round = 1 if workers == 1 else 2 * workers
     # In rounds, since not every backend can hand over results as they come or be interrupted.
     with Parallel(n_jobs=n_jobs) as parallel:
         while done < resamples:
-            numbers = range(done, min(resamples, done + (1 if workers == 1 else 2 * workers)))
+            numbers = range(done, min(resamples, done + per_round))
             local = watch if workers == 1 else None
             found = parallel(
-                delayed(_resampled_arcs)(cases, options, number, local) for number in numbers
+                delayed(_resampled_arcs)(by_name, options, number, local) for number in numbers
             )
             if watch.stopped:
                 break
@@ -169,4 +225,5 @@ def bootstrap_cases(
             watch.report(done / resamples, f"Resample {done} of {resamples}")
     if not done:
         watch.check()
-    return Stability(done, {arc: votes[arc] / done for arc in sorted(votes)}, cases.names, rules)
+    shares = {arc: votes[arc] / done for arc in sorted(votes)}
+    return Stability(done, shares, by_name.names, rules, cases, options.prior)

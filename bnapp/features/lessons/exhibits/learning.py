@@ -21,6 +21,7 @@ from bnapp.state.document import Document
 from bnapp.widgets import text
 from bncore import BncoreError, Column, Network
 from bncore.data import percent
+from bncore.learning import Evaluation, score_table
 
 Count = Annotated[int, Field(ge=0, le=1000)]
 _SCORES = {"likelihood": "log-likelihood per row", "BIC": "BIC"}
@@ -180,14 +181,17 @@ def region(stage: Stage, rows: Rows, hide: list[str] | None = None, seed: Seed =
     network = _learned(stage.document.network, rows, seed)
     frame = rhododendron.second_region().table.frame
     target = rhododendron.TARGET
-    scored = bncore.predict(network, frame.drop(columns=hide or [], errors="ignore"), target)
+    hidden = [name for name in hide or [] if name != target and name in frame]
+    scored = score_table(network, frame.drop(columns=hidden), target)
+    if not isinstance(scored.evaluation, Evaluation):
+        raise BncoreError("This exhibit needs the Rhododendron network.")
     facts = {
         "rows": f"{rows:,}",
         "plots": f"{len(frame):,}",
-        "accuracy": percent((scored.iloc[:, 0].astype(str) == frame[target].astype(str)).mean()),
-        "baseline": percent(frame[target].value_counts(normalize=True).max()),
+        "accuracy": percent(scored.evaluation.accuracy),
+        "baseline": percent(scored.evaluation.baseline),
     }
     east = frame.iloc[:, 0]
     north = frame.iloc[:, 1]
-    chart = partial(regression.heat_map, east, north, scored[f"P({target} = present)"])
+    chart = partial(regression.heat_map, east, north, scored.predictions[f"P({target} = present)"])
     return Shown(Document(network), facts, chart=chart)

@@ -1,0 +1,49 @@
+"""Cross-validating the way that networks are learned from the current table."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+import bncore
+from bnapp.features.predict import accuracy, target_picker
+from bnapp.runtime import jobs
+from bnapp.state.workspace import Workspace
+from bnapp.widgets import runs, table_source, text
+
+
+def show(work: Workspace) -> None:
+    dataset = table_source.require(work, "Cross-validation needs a table")
+    if dataset is None:
+        return
+    dataset.prepared.check_usable()
+    settings = dataset.settings
+    options = runs.options_for(dataset)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        target = target_picker.show(list(dataset.prepared.cases.names))
+        folds = st.number_input("Folds", 2, 20, 5, width=130)
+        subject = dataset.prepared, target, folds, options
+        if st.button("Cross-validate", type="primary"):
+            arguments = asdict(options)
+            arguments.update(columns=settings.choices(dataset.table), weights=settings.weights)
+            if settings.time:
+                arguments.update(time=settings.time, sequence=settings.sequence)
+                for name in settings.time, settings.sequence:
+                    arguments["columns"].pop(name, None)
+            frame = dataset.table.frame
+            del arguments["target"]
+            jobs.start(
+                "validate",
+                subject,
+                lambda watch: bncore.cross_validate(frame, target, folds, watch=watch, **arguments),
+            )
+    text.small(
+        f"Each fold of {dataset.name} is predicted by a network prepared and learned from the "
+        f"other folds alone, with the Learn page's settings: {runs.title(options)}."
+    )
+    if settings.time:
+        text.small(
+            "Each fold holds whole sequences, or an unbroken stretch of time. A row is predicted "
+            "from its own cells alone."
+        )
+    if result := jobs.show("validate", subject):
+        accuracy.show(result, "validated")
