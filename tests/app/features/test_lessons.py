@@ -8,7 +8,7 @@ from bnapp.features.lessons.course import Course
 from bncore import BncoreError
 
 LESSONS, FAULTS = files.catalogue()
-MANUAL = (Path(__file__).parents[2] / "docs/lessons.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/lessons.md").read_text("utf-8")
 OWN = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 

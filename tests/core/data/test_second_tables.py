@@ -19,7 +19,7 @@ from bncore import BncoreError, BncoreWarning, Column, Engine, Network
 from bncore.cli import app
 
 pytestmark = pytest.mark.filterwarnings("ignore::bncore.BncoreWarning")
-AWKWARD = Path(__file__).parent.parent / "awkward"
+AWKWARD = Path(__file__).parents[2] / "awkward"
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from bncore.data.read.ordering import in_natural_order
 from bncore.data.read.tables import parse_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::bncore.BncoreWarning")
-AWKWARD = Path(__file__).parent.parent / "awkward"
+AWKWARD = Path(__file__).parents[2] / "awkward"
 FIRMS = "firm,staff,sales\n" + "".join(
     f"F{n},{n * 7 % 50 + 3},{n * 31 % 90}.5\n" for n in range(30)
 )

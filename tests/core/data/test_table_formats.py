@@ -19,7 +19,7 @@ from bncore.data.options import Reading
 from bncore.data.read.tables import parse_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::bncore.BncoreWarning")
-AWKWARD = Path(__file__).parent.parent / "awkward"
+AWKWARD = Path(__file__).parents[2] / "awkward"
 ARFF = """% A comment
 @RELATION 'a b'
 

@@ -14,7 +14,7 @@ from bnapp.features.lessons import files, staging
 from bnapp.state import link, saves
 from bncore.formats import native
 
-STORED = Path(__file__).parent.parent / "stored" / "version-1"
+STORED = Path(__file__).parents[2] / "stored" / "version-1"
 ANSWERS = json.loads((STORED / "answers.json").read_text("utf-8"))
 FINDINGS = {"Cough": "yes", "Pulse": 88.5, "Cold": {"bad": 1, "mild": 0.5, "none": 0}}
 TIMELINE = [{"Level": 2.1}, {"Level": 1.9, "Rain": "yes"}, {"Level": 1.0}]
