@@ -36,6 +36,7 @@ def test_python_examples_print_what_they_say(page, checkout, capsys):
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
 
 
+@pytest.mark.slow
 def test_shell_examples_succeed(checkout):
     lines = "".join(blocks(ROOT / "docs/command-line.md", "sh")).splitlines()
     assert lines

@@ -19,6 +19,7 @@ def at(name, step):
     return course
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
 def test_no_number_is_typed_and_every_slider_reaches_its_ends(lesson):
     assert len(LESSONS) == 12 and not FAULTS

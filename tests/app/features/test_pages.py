@@ -20,6 +20,8 @@ from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
 from bncore import Network, Node
 
+pytestmark = pytest.mark.slow
+
 TAG, IMAGE = "<img src=x>", "![](x)"
 MARKUP = f"{TAG}{IMAGE}$x$:red[x]:smile:%{{x}}"
 

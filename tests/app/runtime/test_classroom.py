@@ -18,6 +18,8 @@ from bnapp.state.document import Document
 from bncore import BncoreError, Watch
 from bncore.learning.structure.learner import Options
 
+pytestmark = pytest.mark.slow
+
 ALARM = examples.network("Alarm")
 
 

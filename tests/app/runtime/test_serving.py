@@ -14,6 +14,8 @@ from driver import ROOT, Server
 
 from bnapp.runtime import server
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_defaults_keep_to_this_machine():
     config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())

@@ -101,6 +101,7 @@ def test_a_long_tangle_is_laid_out_without_routing_its_arcs(monkeypatch):
     assert len(set(places.values())) == 300
 
 
+@pytest.mark.slow
 def test_layout_is_the_same_every_time_and_never_puts_an_arc_inside_a_layer():
     for seed in range(150):
         net = random_network(seed, 40, most_parents=2, most_states=1)

@@ -51,6 +51,7 @@ def check_beliefs(work):
         assert work.outcome.beliefs.array(each) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_a_random_walk_agrees_with_brute_force_and_can_all_be_undone(seed, tmp_path):
     pick, packer, file = random.Random(seed).choice, saves.Packer(), tmp_path / "walk.bn.json"

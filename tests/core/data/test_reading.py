@@ -186,6 +186,7 @@ def test_too_many_columns_are_refused():
         read("a," * 5001 + "\n" + "1," * 5001)
 
 
+@pytest.mark.slow
 def test_damaged_tables_raise_only_our_error():
     random, source, read_count = np.random.default_rng(0), CLEAN.encode(), 0
     for _ in range(150):
@@ -305,6 +306,7 @@ def test_every_kind_of_column_is_written_as_pandas_would_read_it(awkward):
     pd.testing.assert_frame_equal(ours, theirs, rtol=1e-15, atol=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("letters", ["≤≥→✓αβ±×", "абвгдеёжЖЩЮЯ", "彼敞哩钵", "éüßñø€°µ–"])
 def test_the_encoding_does_not_depend_on_what_the_words_look_like(letters):
     random = np.random.default_rng(0)

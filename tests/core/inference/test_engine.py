@@ -38,6 +38,7 @@ def route(request, monkeypatch):
         request.addfinalizer(cache.cache_clear)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("seed", range(40))
 def test_equals_brute_force(seed):
@@ -70,6 +71,7 @@ def assert_minimal_clash(net, evidence, do, clash):
     assert all(chance(clash - {node}) > 0 for node in clash)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NETWORKS)
 def test_repository_networks_agree_with_pyagrum(corpus, name):
     net = bncore.read_network(next((corpus / "networks").glob(f"{name}.bif*")))

@@ -100,6 +100,7 @@ def test_a_count_column_is_the_same_as_repeated_rows():
     assert weighted.log_likelihood == pytest.approx(repeated.log_likelihood, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_em_reaches_a_maximum_of_the_true_likelihood(seed):
     net = random_mixed(seed, 4)
@@ -196,6 +197,7 @@ def test_numbers_are_binned_unless_they_are_to_be_kept():
         bncore.learn(table, score="k2", columns="continuous")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_predictions_equal_one_query_per_row(seed):
     net = random_mixed(seed, 6)

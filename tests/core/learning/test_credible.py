@@ -18,6 +18,7 @@ def test_a_lone_node_has_its_beta_interval():
     assert found.beliefs["H"] == pytest.approx(4 / 7) and "has 5 cases" in found.warning
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "question",
     [{}, {"evidence": {"Wet": "yes"}}, {"evidence": {"Wet": [1, 0.3]}, "do": {"Sprinkler": "no"}}],
@@ -35,6 +36,7 @@ def test_intervals_match_draws_from_the_posterior(question):
     assert found == pytest.approx(np.quantile(answers, [0.025, 0.975]), abs=0.007)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blanks", [0, 0.25])
 def test_about_95_in_100_intervals_hold_the_truth(blanks):
     beliefs, cells = [], []
@@ -56,6 +58,7 @@ def test_about_95_in_100_intervals_hold_the_truth(blanks):
     assert 0.91 < np.mean(beliefs) < 0.99 and 0.91 < np.mean(cells) < 0.99
 
 
+@pytest.mark.slow
 def test_an_intervention_through_thin_rows_is_covered_and_flagged():
     truth, covered = confounded(1), []
     right = Engine(truth).belief("Y", do={"X": "1"})[1]

@@ -98,6 +98,7 @@ def test_fitting_recovers_abc():
     assert -fitted.log_likelihood / 200_000 == pytest.approx(1.84309, abs=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["plain", "logarithms", "small blocks"])
 @pytest.mark.parametrize("seed", range(8))
 def test_batched_inference_equals_brute_force_row_by_row(seed, route, monkeypatch):

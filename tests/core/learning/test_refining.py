@@ -75,6 +75,7 @@ def mixture_evidence(counts):
     return logsumexp([even, near, additive + 1.5])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_mixture_score_equals_its_definition(seed, weighted):

@@ -65,6 +65,7 @@ def test_bic_case():
     assert bncore.learn(table, "hill-climb", "bic").score == pytest.approx(-16.629, abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(len(NAMED_SCORES)))
 def test_searches_against_every_dag(seed):
     table, score = simulated(seed, nodes=4, rows=300), NAMED_SCORES[seed]
@@ -102,6 +103,7 @@ def test_order_search_nearly_always_finds_the_optimum():
     assert min(gaps) > -1e-6 and sum(gap < 1e-6 for gap in gaps) >= 7
 
 
+@pytest.mark.slow
 def test_order_search_recovers_alarm_where_climbing_sticks():
     alarm = examples.network("Alarm")
     table = bncore.sample(alarm, 10_000, seed=7)
@@ -149,6 +151,7 @@ def test_column_order_does_not_matter(method, blanks):
     assert sorted(first.arcs) == sorted(second.arcs) != []
 
 
+@pytest.mark.slow
 def test_ties_do_not_depend_on_the_hash_seed():
     script = (
         "import bncore, pandas;"
@@ -265,6 +268,7 @@ def test_an_empty_result_says_why():
     assert learned.network.arcs == [] and "in 20 rows" in learned.notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::bncore.BncoreWarning")
 def test_every_real_table_gives_a_network(corpus):
     learned = {

@@ -80,6 +80,7 @@ def test_counted_rows_are_split_across_folds():
     assert bncore.cross_validate(table, "B", weights="n").accuracy == pytest.approx(0.9)
 
 
+@pytest.mark.slow
 def test_the_bootstrap_tells_real_links_from_none_on_any_number_of_workers():
     table = bncore.sample(abc().add_node("D"), 5000, seed=0)
     stability = bncore.bootstrap(table, 20)

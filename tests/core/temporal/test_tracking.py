@@ -110,6 +110,7 @@ def test_the_worked_cases():
     assert (ahead["B"]["1"], ahead["A"]["1"]) == pytest.approx((0.782273, 0.627273), abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["discrete", "emissions", "kalman", "autoregressive"])
 @pytest.mark.parametrize("seed", range(8))
 def test_filtering_and_smoothing_equal_the_unrolled_network(kind, seed, monkeypatch):
@@ -165,6 +166,7 @@ def test_edits_and_saving_keep_a_network_over_time(seed):
         )
 
 
+@pytest.mark.slow
 def test_long_sequences_do_not_underflow():
     timeline = bncore.smooth(umbrella(), [SEEN] * 100_000)
     assert timeline.array("Rain")[50_000] == pytest.approx(
@@ -182,6 +184,7 @@ def test_long_sequences_do_not_underflow():
     ] == pytest.approx(0.5)
 
 
+@pytest.mark.slow
 def test_a_tracker_keeps_nothing_of_the_past_and_survives_a_refusal():
     tracker, sizes = Tracker(umbrella().set_cpt("Umbrella", binary(0.9, 0))), []
     tracemalloc.start()
@@ -320,6 +323,7 @@ def test_a_process_that_explodes_is_refused_where_it_does():
             run(net, [{}] * 500)
 
 
+@pytest.mark.slow
 def test_em_finds_hidden_states_and_hidden_numbers():
     truth = umbrella().set_cpt("Rain", binary(0.95, 0.1), later=True)
     table = (
