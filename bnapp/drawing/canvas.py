@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from bnapp.drawing import graphs, layout, presenting
 from bnapp.drawing.figures import from_log, utility
 from bnapp.runtime import components, session
 from bnapp.state.document import owner, without
 from bnapp.state.workspace import Notice, Workspace
-from bncore import intervention_caveat
+from bncore import Beliefs, Network, intervention_caveat
 from bncore.errors import counted, quoted
 from bncore.model import Position
 from bncore.watch import Arc
@@ -34,10 +35,26 @@ def picture(key: str, places: Sketch, arcs: Mapping[Arc, graphs.ArcStyle], heigh
     components.mount("picture", f"picture-{key}", {"graph": graph, "view": view, "height": height})
 
 
+def _bars(network: Network, beliefs: Beliefs, densities: Mapping[str, Any]) -> list[list[float]]:
+    """For each node, the lengths of its bars or the heights of its curve."""
+    bars = []
+    for name in network.nodes:
+        if name in densities:
+            bars.append(densities[name]["heights"])
+        elif network.states(name):
+            bars.append(beliefs.array(name).tolist())
+        else:
+            bars.append([])
+    return bars
+
+
 def live(work: Workspace, stands_alone: bool) -> None:
     """The editable canvas. It stands alone if nothing else on the page shows beliefs."""
-    document, outcome, network = work.document, work.outcome, work.network
-    beliefs, densities = outcome.beliefs, work.solver.densities(document)
+    document = work.document
+    outcome = work.outcome
+    network = work.network
+    beliefs = outcome.beliefs
+    densities = work.solver.densities(document)
     errors = beliefs.approximation and beliefs.approximation.standard_errors
     data = {
         "ready": session.link().restored,
@@ -46,14 +63,7 @@ def live(work: Workspace, stands_alone: bool) -> None:
         "scale": presenting.scale(),
         "compact": len(network.nodes) > layout.COMPACT_FROM,
         "graph": components.parcel("graph", network, lambda: graphs.with_bars(network).packed()),
-        "beliefs": [
-            densities[n]["heights"]
-            if n in densities
-            else beliefs.array(n).tolist()
-            if network.states(n)
-            else []
-            for n in network.nodes
-        ],
+        "beliefs": _bars(network, beliefs, densities),
         "utilities": list(outcome.utilities.items()),
         "densities": [(name, without(each, "heights")) for name, each in densities.items()],
         "errors": errors and [list(errors.get(name, {}).values()) for name in network.nodes],
@@ -86,8 +96,10 @@ def notices(work: Workspace) -> list[Notice]:
 
 def caveats(work: Workspace) -> list[Notice]:
     """What bears on any answer about this document."""
-    found, drafts = [], work.document.drafts
-    if work.document.do and (caveat := intervention_caveat(work.network, work.document.do)):
+    found = []
+    drafts = work.document.drafts
+    caveat = work.document.do and intervention_caveat(work.network, work.document.do)
+    if caveat:
         advice = "On the Network page, click a dashed arc to confirm or reverse it."
         found.append(Notice(f"{caveat} {advice}", "warning"))
     if drafts:

@@ -21,9 +21,9 @@ def value_text(value: float, sd: float) -> str:
         return f"{value:.10g}"
     decimals = 2 - math.floor(math.log10(sd))
     rounded = round(value, decimals) + 0.0
-    return (
-        f"{rounded:.{max(decimals, 0)}f}" if decimals < 6 and abs(value) < 1e9 else f"{rounded:.6g}"
-    )
+    if decimals < 6 and abs(value) < 1e9:
+        return f"{rounded:.{max(decimals, 0)}f}"
+    return f"{rounded:.6g}"
 
 
 def utility(value: float) -> str:
@@ -54,13 +54,15 @@ def arrows(arcs: Iterable[tuple[str, str]]) -> str:
 
 def scale_note(document: Document) -> str:
     weights = (found for found in document.evidence.values() if isinstance(found, dict))
-    scaled = any(max(each.values()) != 1 for each in weights)
-    return " Only a likelihood's ratios matter, so its largest number is taken as 1." * scaled
+    if all(max(each.values()) == 1 for each in weights):
+        return ""
+    return " Only a likelihood's ratios matter, so its largest number is taken as 1."
 
 
 def findings(document: Document) -> dict[str, str]:
     """By node."""
-    network, nodes = document.network, [*document.evidence, *document.do]
+    network = document.network
+    nodes = [*document.evidence, *document.do]
     index = {node: number for number, node in enumerate(nodes)}
     encoded = encode_findings(network, index, document.evidence, document.do)
     return {node: describe(network.node(node), number, encoded) for node, number in index.items()}

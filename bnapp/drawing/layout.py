@@ -13,25 +13,36 @@ from bncore import CycleError, Network, Node
 from bncore.graph import topological_order
 from bncore.model import Array, Position
 
-HEADER_HEIGHT, ROW_HEIGHT, FOOT_HEIGHT = 26, 20, 4
+HEADER_HEIGHT = 26
+ROW_HEIGHT = 20
+FOOT_HEIGHT = 4
 COMPACT_HEIGHT = 30
 COMPACT_SQUEEZE = 0.55
 """The compact view draws the same positions with their heights scaled by this."""
 COMPACT_FROM = 80
 """Networks with more nodes open in the compact view."""
 
-_MIN_WIDTH, _MAX_WIDTH = 124, 340
-_DENSITY_WIDTH, _DENSITY_HEIGHT, _UTILITY_HEIGHT = 164, 90, 60
-_NEIGHBOUR_GAP, _LAYER_GAP, _CLEARANCE = 20, 46, 8
+_MIN_WIDTH = 124
+_MAX_WIDTH = 340
+_DENSITY_WIDTH = 164
+_DENSITY_HEIGHT = 90
+_UTILITY_HEIGHT = 60
+_NEIGHBOUR_GAP = 20
+_LAYER_GAP = 46
+_CLEARANCE = 8
 _CANVAS_ASPECT = 1.6
 _MOST_BENDS = 15_000
 
 
+@lru_cache(maxsize=2**10)
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 15
+    return 9 if letter.isupper() or letter in "mw" else 7
+
+
 def _text_width(text: str) -> float:
-    return sum(
-        15 if unicodedata.east_asian_width(c) in "WF" else 9 if c.isupper() or c in "mw" else 7
-        for c in text[:80]
-    )
+    return sum(map(_letter_width, text[:80]))
 
 
 @lru_cache(maxsize=2**14)
@@ -46,7 +57,9 @@ def box_size(node: Node) -> tuple[float, float]:
     if node.role == "utility":
         return label_size(node.name)[0] + 60, _UTILITY_HEIGHT
     width, height = _box_size(node.name, node.states)
-    return width + 20 * (node.role == "decision"), height
+    if node.role == "decision":
+        width += 20
+    return width, height
 
 
 def label_size(name: str) -> tuple[float, float]:
@@ -55,9 +68,8 @@ def label_size(name: str) -> tuple[float, float]:
 
 
 def lines_size(lines: Sequence[str]) -> tuple[float, float]:
-    return max(label_size(line)[0] for line in lines), COMPACT_HEIGHT + ROW_HEIGHT * (
-        len(lines) - 1
-    )
+    width = max(label_size(line)[0] for line in lines)
+    return width, COMPACT_HEIGHT + ROW_HEIGHT * (len(lines) - 1)
 
 
 def label_places(network: Network) -> dict[str, Position]:
@@ -65,7 +77,8 @@ def label_places(network: Network) -> dict[str, Position]:
     positions = _positions(network)
     sizes = np.array([label_size(name) for name in network.nodes], float).reshape(-1, 2)
     positions *= [1, COMPACT_SQUEEZE + 0.1]
-    if (spread := _needed_spread(positions, sizes + _CLEARANCE)) > 1.5:
+    spread = _needed_spread(positions, sizes + _CLEARANCE)
+    if spread > 1.5:
         return layered({name: label_size(name) for name in network.nodes}, network.arcs)
     return {
         n: (x, y) for n, (x, y) in zip(network.nodes, (positions * spread).tolist(), strict=True)
@@ -100,13 +113,17 @@ def _moved(network: Network, positions: Array) -> Network:
 
 def placed(network: Network, gap: float = 0) -> Network:
     """The network with a position for every node, and no two boxes closer than `gap`."""
-    positions, sizes = _positions(network), _sizes(network) + gap
+    positions = _positions(network)
+    sizes = _sizes(network) + gap
     if np.isnan(positions).any():
         return arranged(network)
-    if (spread := _needed_spread(positions, sizes)) == 1:
+    spread = _needed_spread(positions, sizes)
+    if spread == 1:
         return network
+    if spread >= 3:
+        return arranged(network)
     # Other tools draw smaller nodes, so their layouts are kept, enlarged.
-    return stretched(network, spread * (1 if gap else 1.2)) if spread < 3 else arranged(network)
+    return stretched(network, spread * (1 if gap else 1.2))
 
 
 def make_room(network: Network, before: Network) -> Network:
@@ -119,8 +136,10 @@ def make_room(network: Network, before: Network) -> Network:
     ]
     if not pushing:
         return network
-    positions, sizes = _positions(network), _sizes(network)
-    settled, moved = set(pushing), {}
+    positions = _positions(network)
+    sizes = _sizes(network)
+    settled = set(pushing)
+    moved = {}
     for index in pushing:
         overlap = (sizes + sizes[index]) / 2 - np.abs(positions - positions[index])
         for other in np.flatnonzero((overlap > 0).all(axis=1)).tolist():
@@ -172,8 +191,8 @@ def layered(
         handicap = 1 if folds == 1 else 0.75
         downwards = _stacked(layers, sizes, folds)
         rightwards = _stacked(layers, sizes[:, ::-1], folds)[:, ::-1]
-        options += [(zoom(downwards) * handicap, downwards)]
-        options += [(zoom(rightwards) * handicap * 0.9, rightwards)]
+        options.append((zoom(downwards) * handicap, downwards))
+        options.append((zoom(rightwards) * handicap * 0.9, rightwards))
     positions = max(options, key=lambda option: option[0])[1]
     # Room to spare along one axis goes to the gaps, where it keeps arcs clear of the boxes.
     room = window / zoom(positions) - sizes.max(axis=0)
@@ -240,7 +259,8 @@ def _stacked(layers: Iterable[Mapping[int, float]], sizes: Array, folds: int) ->
     wished_span = max(max(layer.values()) for layer in layers) or 1
     pitch = float(sizes[:, 0].mean()) + _NEIGHBOUR_GAP
     scale = pitch * min(1.15, (longest + 0.5) / wished_span)
-    positions, depth = np.zeros_like(sizes), 0.0
+    positions = np.zeros_like(sizes)
+    depth = 0.0
     for layer in layers:
         nodes = sorted(layer, key=lambda node: (layer[node], node))
         row_count = math.ceil(len(nodes) / longest)

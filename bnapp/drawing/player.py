@@ -6,14 +6,16 @@ from bnapp.drawing import presenting
 from bnapp.drawing.films.film import Film
 from bnapp.runtime import components, jobs
 
-ABOVE, ROW = 228, 50
-"""The height in pixels of a page with one row of controls but no player; and of one such row."""
+ABOVE = 228
+"""The height in pixels of a page with one row of controls but no player."""
+ROW = 50
+"""The height of one such row."""
 
 
 def show(key: str, film: Film, above: int = ABOVE) -> None:
     """`above` is how many pixels of the window's height the rest of the page needs."""
-    data = {"film": components.parcel(f"film-{key}", film, film.packed), "above": above}
-    data["scale"] = presenting.scale()
+    parcel = components.parcel(f"film-{key}", film, film.packed)
+    data = {"film": parcel, "above": above, "scale": presenting.scale()}
     components.mount("player", f"player-{key}", data)
 
 

@@ -8,34 +8,41 @@ import numpy as np
 from bnapp.drawing import figures
 from bncore.decisions import Solution, tied_with_best
 
-_MOST_SENTENCES, _LONGEST_TAG = 6, 20
+_MOST_SENTENCES = 6
+_LONGEST_TAG = 20
 
 
-def best_options(worth: dict[str, float]) -> list[str]:
-    return list(itertools.compress(worth, tied_with_best(np.array([*worth.values()]))))
+def _best_options(expected: dict[str, float]) -> list[str]:
+    tied = tied_with_best(np.array(list(expected.values())))
+    return list(itertools.compress(expected, tied))
+
+
+def _decision(solution: Solution, name: str) -> dict[str, Any]:
+    policy = solution.policy[name]
+    expected = solution.options(name)
+    best = _best_options(expected)
+    tag = ""
+    note = "Numbers are the expected utility of committing now, by a click. "
+    note += "★ marks the best of those."
+    if policy.given:
+        awaited = figures.listed(policy.given, 2)
+        tag = f"best: wait for {awaited}" if len(awaited) <= _LONGEST_TAG else "best: wait and see"
+        advice = " ".join(itertools.islice(policy.sentences(), _MOST_SENTENCES))
+        note = f"It is better to wait and see. {advice}\n{note}"
+    return {
+        "texts": [
+            figures.utility(expected[each]) if each in expected else "–" for each in policy.options
+        ],
+        "best": [each in best for each in policy.options],
+        "tag": tag,
+        "note": note,
+    }
 
 
 def drawn(solution: Solution) -> dict[str, dict[str, Any]]:
-    found: dict[str, dict[str, Any]] = {
-        name: {
-            "texts": [figures.utility(part)],
-            "note": "Its expected value under the best policy.",
-        }
+    note = "Its expected value under the best policy."
+    utilities: dict[str, dict[str, Any]] = {
+        name: {"texts": [figures.utility(part)], "note": note}
         for name, part in solution.parts().items()
     }
-    for name, policy in solution.policy.items():
-        worth = solution.options(name)
-        advice = " ".join(itertools.islice(policy.sentences(), _MOST_SENTENCES))
-        waiting = f"It is better to wait and see. {advice}\n" * bool(policy.given)
-        awaited = figures.listed(policy.given, 2)
-        tag = f"best: wait for {awaited}" if len(awaited) <= _LONGEST_TAG else "best: wait and see"
-        found[name] = {
-            "texts": [
-                figures.utility(worth[each]) if each in worth else "–" for each in policy.options
-            ],
-            "best": [each in best_options(worth) for each in policy.options],
-            "tag": tag * bool(policy.given),
-            "note": f"{waiting}Numbers are the expected utility of committing now, by a click. "
-            "★ marks the best of those.",
-        }
-    return found
+    return utilities | {name: _decision(solution, name) for name in solution.policy}

@@ -18,7 +18,9 @@ Operations = Mapping[str, Callable[..., None]]
 
 def mount(place: str, operations: Operations) -> None:
     """Mount last in the shell, and last in any fragment that changes the workspace."""
-    key, link, work = f"bridge-{place}", session.link(), session.workspace()
+    key = f"bridge-{place}"
+    link = session.link()
+    work = session.workspace()
     data = {
         "place": place,
         "session": link.id,
@@ -29,7 +31,8 @@ def mount(place: str, operations: Operations) -> None:
     extra: dict[str, Any] = {}
     if link.restored:
         record, blobs = saves.snapshot(work, session.kept("packer", saves.Packer))
-        extra["record"], extra["jobs"] = record, jobs.running()
+        extra["record"] = record
+        extra["jobs"] = jobs.running()
         extra["blobs"] = {
             digest: components.parcel(f"blob-{role}", digest, lambda text=text: text)  # type: ignore[misc]
             for role, (digest, text) in blobs.items()
@@ -43,11 +46,13 @@ def mount(place: str, operations: Operations) -> None:
 
 
 def receive(batch: dict[str, Any] | None, operations: Operations) -> None:
-    link, work = session.link(), session.workspace()
+    link = session.link()
+    work = session.workspace()
     if not batch:
         return
     if "hello" in batch and not link.restored:
-        link.restored, link.lost_jobs = True, set(batch["hello"].pop("jobs", ()))
+        link.restored = True
+        link.lost_jobs = set(batch["hello"].pop("jobs", ()))
         opening.resume(work, **batch["hello"])
     if not link.restored:
         return  # The server has restarted. These are sent again after the saved work.

@@ -36,7 +36,11 @@ def mount(name: str, key: str, data: dict[str, Any], **callbacks: Callable[[], N
 def parcel(slot: str, source: object, build: Callable[[], object]) -> dict[str, Any]:
     """Bulky data that is sent only when its `source` changes, or when the browser asks again."""
     link = session.link()
-    if slot in link.sent and link.sent[slot][0] == source:
-        return {"slot": slot, "version": link.sent[slot][1]}
-    body, link.sent[slot] = build(), (source, link.next_serial())
-    return {"slot": slot, "version": link.sent[slot][1], "body": body}
+    if slot in link.sent:
+        sent_source, version = link.sent[slot]
+        if sent_source == source:
+            return {"slot": slot, "version": version}
+    body = build()
+    version = link.next_serial()
+    link.sent[slot] = source, version
+    return {"slot": slot, "version": version, "body": body}

@@ -33,7 +33,8 @@ _tabs: dict[str, _Tab] = {}
 
 
 def note_tab() -> None:
-    if (context := get_script_run_ctx()) and runtime.exists():
+    context = get_script_run_ctx()
+    if context and runtime.exists():
         _tabs[context.session_id] = _Tab(st.context.headers.get(_SOCKET_NAME), time.monotonic())
 
 
@@ -56,7 +57,9 @@ class NoteClosedTabs:
 
 
 def _close_absent_tabs() -> bool:
-    server, now, any_closed = runtime.get_instance(), time.monotonic(), False
+    server = runtime.get_instance()
+    now = time.monotonic()
+    any_closed = False
     # A little early, since Streamlit cannot close a session that has expired.
     grace = st.get_option("server.disconnectedSessionTTL") - 3 * _ROUND_SECONDS
     for session, tab in list(_tabs.items()):

@@ -66,9 +66,15 @@ def middleware() -> list[Middleware]:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    host, port = st.get_option("server.address"), st.get_option("server.port")
+    host = st.get_option("server.address")
+    port = st.get_option("server.port")
     everywhere = host in (None, "0.0.0.0", "::")
-    shown = "localhost" if everywhere else f"[{host}]" if ":" in host else host
+    if everywhere:
+        shown = "localhost"
+    elif ":" in host:
+        shown = f"[{host}]"
+    else:
+        shown = host
     reach = ", and on this machine's network addresses" if everywhere else ""
     print(f"The workbench is at http://{shown}:{port}{reach}. Ctrl+C stops it.", flush=True)
     tidying = asyncio.create_task(housekeeping.keep_tidy())

@@ -53,10 +53,12 @@ def _listen(jobs: queue.SimpleQueue[tuple[Work, Watch]]) -> None:
     watch = Watch()
     try:
         while True:
-            if (message := pickle.load(sys.stdin.buffer)) == STOP:
+            message = pickle.load(sys.stdin.buffer)
+            if message == STOP:
                 watch.stop.set()
             else:
-                jobs.put((message, watch := Watch()))
+                watch = Watch()
+                jobs.put((message, watch))
             del message
     except EOFError, pickle.UnpicklingError:
         pass  # The server has gone, and nobody is left to take a result.
@@ -73,7 +75,9 @@ def _report(job: Future[Any], watch: Watch, server: BinaryIO) -> None:
         reported = steps
     if error := job.exception():
         error.add_note("".join(traceback.format_tb(error.__traceback__)))
-    send(server, Ending(None, error) if error else Ending(job.result()))
+        send(server, Ending(error=error))
+    else:
+        send(server, Ending(job.result()))
 
 
 def main() -> None:

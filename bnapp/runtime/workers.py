@@ -21,7 +21,8 @@ from bncore.errors import counted
 
 SLOTS = int(os.environ.get("BNAPP_WORKERS") or max(2, os.cpu_count() or 1))
 _SMALL_BYTES = 1_000_000
-_IDLE_SECONDS, _SECONDS_TO_LEAVE = 120, 1
+_IDLE_SECONDS = 120
+_SECONDS_TO_LEAVE = 1
 # The worker imports from where the server does, whatever folder that was started in.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from bnapp.runtime import worker; worker.main()"
 
@@ -44,7 +45,8 @@ class _Worker:
         assert self.process.stdout
         worker.send(self.process.stdin, work)
         stopped_at = None
-        while isinstance(message := pickle.load(self.process.stdout), worker.Progress):
+        message = pickle.load(self.process.stdout)
+        while isinstance(message, worker.Progress):
             watch.report(message.fraction, message.activity)
             if message.steps is not None:
                 watch.steps[:] = message.steps
@@ -58,6 +60,7 @@ class _Worker:
                 and time.monotonic() > stopped_at + _SECONDS_TO_LEAVE
             ):
                 watch.check()
+            message = pickle.load(self.process.stdout)
         self.idle_since = time.monotonic()
         assert isinstance(message, worker.Ending)
         return message
@@ -71,8 +74,9 @@ class _Worker:
 
 
 _changed = threading.Condition()
-_lines: tuple[list[object], list[object]] = [], []
-"""A ticket for each job, large or small. The first SLOTS of each line are running."""
+# A ticket for each job. The first SLOTS of each line are running.
+_large_jobs: list[object] = []
+_small_jobs: list[object] = []
 _idle: list[_Worker] = []
 
 
@@ -106,7 +110,8 @@ def run(work: worker.Work, watch: Watch, unwanted: threading.Event, long: bool =
 
     `long` work waits with the large jobs, however little data it has.
     """
-    with _turn(_lines[not long and _is_small(work)], watch):
+    line = _small_jobs if not long and _is_small(work) else _large_jobs
+    with _turn(line, watch):
         with _changed:
             chosen = _idle.pop() if _idle else _Worker()
         try:
@@ -130,7 +135,7 @@ def run(work: worker.Work, watch: Watch, unwanted: threading.Event, long: bool =
 def get_ready() -> None:
     """Start a worker while the user is still looking at a table."""
     with _changed:
-        if not _idle and not any(_lines):
+        if not (_idle or _large_jobs or _small_jobs):
             _idle.append(_Worker())
 
 

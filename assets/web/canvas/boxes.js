@@ -81,10 +81,15 @@ function paintTag(context, text, right, top, fill, ink, font) {
 
 // One option of a decision, with the expected utility of committing to it.
 function paintOption(context, box, look, index, top, theme, height) {
-  const [left, width, middle] = [box.x - box.w / 2 + 5, box.w - 10, top + height / 2];
+  const left = box.x - box.w / 2 + 5;
+  const width = box.w - 10;
+  const middle = top + height / 2;
   const { texts, best } = look.utility;
   const committed = look.finding?.weights[index] === 1;
-  rounded(context, left, top + 1, width, height - 2, 0, committed ? theme.observed : best[index] ? theme.reached : theme.track);
+  let fill = theme.track;
+  if (committed) fill = theme.observed;
+  else if (best[index]) fill = theme.reached;
+  rounded(context, left, top + 1, width, height - 2, 0, fill);
   if (look.hoveredState === index) {
     Object.assign(context, { strokeStyle: theme.selected, lineWidth: 1.2 });
     context.stroke();
@@ -101,7 +106,8 @@ function paintUtility(context, { x, y, w, h, name }, look, theme) {
   context.save();
   context.beginPath();
   const flat = w / 2 - h / 2;
-  for (const [dx, dy] of [[-w / 2, 0], [-flat, -h / 2], [flat, -h / 2], [w / 2, 0], [flat, h / 2], [-flat, h / 2]]) context.lineTo(x + dx, y + dy);
+  const corners = [[-w / 2, 0], [-flat, -h / 2], [flat, -h / 2], [w / 2, 0], [flat, h / 2], [-flat, h / 2]];
+  for (const [dx, dy] of corners) context.lineTo(x + dx, y + dy);
   context.closePath();
   Object.assign(context, { fillStyle: theme.utility, lineWidth: look.selected ? 2.5 : 1, textAlign: "center", textBaseline: "middle" });
   context.strokeStyle = look.selected ? theme.selected : theme.border;
@@ -126,7 +132,9 @@ export function paintBox(context, box, look, theme, metrics) {
   context.textBaseline = "middle";
   const header = look.compact ? box.h : metrics.header - 2;
   rounded(context, left, top, box.w, box.h, corner, theme.box);
-  rounded(context, left, top, box.w, header, look.compact ? corner : [corner, corner, 0, 0], theme[look.tone ?? kind ?? box.role] ?? theme.header);
+  const headerCorners = look.compact ? corner : [corner, corner, 0, 0];
+  const headerFill = theme[look.tone ?? kind ?? box.role] ?? theme.header;
+  rounded(context, left, top, box.w, header, headerCorners, headerFill);
   if (look.faded) context.globalAlpha = 0.35;
   if (look.density) {
     if (!look.compact) paintDensity(context, box, look, theme, metrics);
@@ -138,9 +146,8 @@ export function paintBox(context, box, look, theme, metrics) {
       x += share * (box.w - 10);
     });
   } else if (!look.compact) {
-    box.states.forEach((_, index) =>
-      (look.utility ? paintOption : paintRow)(context, box, look, index, top + metrics.header + index * metrics.row, theme, metrics.row),
-    );
+    const paintState = look.utility ? paintOption : paintRow;
+    box.states.forEach((_, index) => paintState(context, box, look, index, top + metrics.header + index * metrics.row, theme, metrics.row));
   }
   if (look.legible) {
     context.font = `${box.light ? 400 : 600} ${box.states ? 14.5 : 17}px ${theme.font}`;
@@ -151,8 +158,13 @@ export function paintBox(context, box, look, theme, metrics) {
     );
   }
   rounded(context, left, top, box.w, box.h, corner);
-  context.strokeStyle = look.alarmed ? theme.error : look.selected ? theme.selected : theme.border;
-  context.lineWidth = look.alarmed || look.selected ? 2.5 : corner ? 1 : 2;
+  if (look.alarmed || look.selected) {
+    context.strokeStyle = look.alarmed ? theme.error : theme.selected;
+    context.lineWidth = 2.5;
+  } else {
+    context.strokeStyle = theme.border;
+    context.lineWidth = box.role === "decision" ? 2 : 1;
+  }
   context.stroke();
   context.globalAlpha = 1;
   if (box.static && look.legible) paintTag(context, "static", left + 50, top + box.h + 7, theme.across, theme.box, theme.font);
@@ -171,7 +183,8 @@ export function paintArrow(context, from, to, colour, scale) {
   const angle = Math.atan2(to.y - from.y, to.x - from.x);
   const size = 12 / Math.min(1, scale);
   context.save();
-  context.strokeStyle = context.fillStyle = colour;
+  context.strokeStyle = colour;
+  context.fillStyle = colour;
   context.lineWidth = size / 6;
   context.setLineDash([size / 2, size / 3]);
   context.beginPath();

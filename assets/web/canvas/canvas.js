@@ -33,7 +33,10 @@ class Canvas {
     this.scene = new Scene(surface, this);
     this.gestures = new Gestures(surface, this.scene, this);
     this.scene.network.on("afterDrawing", () => this.rememberView());
-    const onKey = (event) => (this.root.isConnected ? this.key(event) : removeEventListener("keydown", onKey));
+    const onKey = (event) => {
+      if (this.root.isConnected) this.key(event);
+      else removeEventListener("keydown", onKey);
+    };
     addEventListener("keydown", onKey);
   }
 
@@ -98,14 +101,11 @@ class Canvas {
     });
     const differs = ({ old, values }) => old?.values.some((p, index) => Math.abs(p - values[index]) > 1e-12);
     const changed = entries.some(differs);
-    this.bars = new Map(
-      entries.map(({ name, states, values, old }) => [
-        name,
-        changed
-          ? { states, values, before: old?.values, from: old ? this.shown(old) : values }
-          : { from: values, ...old, states, values },
-      ]),
-    );
+    this.bars = new Map();
+    for (const { name, states, values, old } of entries) {
+      if (changed) this.bars.set(name, { states, values, before: old?.values, from: old ? this.shown(old) : values });
+      else this.bars.set(name, { from: values, ...old, states, values });
+    }
     if (changed) this.glideStart = performance.now();
     this.hasMarks = [...this.bars.values()].some(({ before }) => before);
   }
@@ -147,12 +147,14 @@ class Canvas {
   paintOverlay(context) {
     const { scene, cycle = [] } = this;
     cycle.slice(1).forEach((child, index) => {
-      const [from, to] = [scene.boxes.get(cycle[index]), scene.boxes.get(child)];
+      const from = scene.boxes.get(cycle[index]);
+      const to = scene.boxes.get(child);
       const drawn = scene.graph.edges.some(({ arc }) => arc.parent === cycle[index] && arc.child === child && !arc.lagged);
       if (!from || !to || from === to || drawn) return;
       // The refused arc, between the boxes' rims and beside any arc that runs the other way.
       const rim = (box, other) => {
-        const [dx, dy] = [other.x - box.x, other.y - box.y];
+        const dx = other.x - box.x;
+        const dy = other.y - box.y;
         const share = 1 / Math.max(Math.abs(dx) / (box.w / 2), Math.abs(dy) / (box.h / 2));
         return { x: box.x + dx * share + 12, y: box.y + dy * share + 8 };
       };
@@ -168,7 +170,8 @@ class Canvas {
     }
     if (this.densities.has(box.name)) {
       const error = this.data.errors?.[box.index][0];
-      const figures = `Mean ± sd: ${this.densities.get(box.name).text}${error ? `\nStandard error of the mean: ${error.toPrecision(2)}` : ""}`;
+      let figures = `Mean ± sd: ${this.densities.get(box.name).text}`;
+      if (error) figures += `\nStandard error of the mean: ${error.toPrecision(2)}`;
       return [box.name, box.description.slice(0, 400), figures].filter(Boolean).join("\n");
     }
     const { values, before } = this.bars.get(box.name);
@@ -234,7 +237,9 @@ class Canvas {
     const box = this.scene.boxes.get(name);
     const { position, scale } = this.scene.view;
     const window = { ...position, w: this.stage.clientWidth / scale, h: this.stage.clientHeight / scale };
-    if (box && !contains(window, box)) this.scene.fitted ? this.scene.fit() : this.scene.moveTo({ position: box });
+    if (!box || contains(window, box)) return;
+    if (this.scene.fitted) this.scene.fit();
+    else this.scene.moveTo({ position: box });
   }
 
   find(text) {

@@ -47,7 +47,9 @@ export function paintDensity(context, box, look, theme, metrics) {
   if (!look.finding) line(mean, 0.18, theme.text, 1.5);
   if (look.hoveredValue !== undefined) line(look.hoveredValue, 1, theme.selected, 1.2);
   if (!look.legible) return;
-  const label = look.hoveredValue === undefined ? (look.errors && !look.finding ? "≈" : "") + text : `= ${look.hoveredValue}`;
+  let label = text;
+  if (look.hoveredValue !== undefined) label = `= ${look.hoveredValue}`;
+  else if (look.errors && !look.finding) label = `≈${text}`;
   Object.assign(context, { font: `${look.finding ? 700 : 400} 14px ${theme.font}`, textAlign: "center" });
   context.fillStyle = look.stale && !look.finding ? theme.faint : theme.text;
   context.fillText(label, box.x, base + 11, plot.width);

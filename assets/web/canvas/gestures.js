@@ -6,9 +6,19 @@ import { Tooltip, describeArc } from "./tooltip.js";
 
 const DRAG_PIXELS = 5;
 
+function cursorOver({ box, state, onHandle }, edge) {
+  if (onHandle) return "crosshair";
+  if (state >= 0 || edge) return "pointer";
+  return box ? "move" : "grab";
+}
+
 export class Gestures {
+  press = null;
+  hovered = null;
+  hoveredState = -1;
+
   constructor(surface, scene, canvas) {
-    Object.assign(this, { surface, scene, canvas, press: null, hovered: null, hoveredState: -1 });
+    Object.assign(this, { surface, scene, canvas });
     this.tooltip = new Tooltip(surface.parentElement);
     const handlers = { pointerdown: this.down, pointermove: this.move, pointerup: this.up, dblclick: this.doubleClick };
     for (const [type, handler] of Object.entries(handlers)) {
@@ -70,7 +80,10 @@ export class Gestures {
 
   put(name, position) {
     const box = this.scene.boxes.get(name);
-    if (box) this.scene.place(Object.assign(box, position));
+    if (box) {
+      Object.assign(box, position);
+      this.scene.place(box);
+    }
     this.scene.redraw();
   }
 
@@ -83,7 +96,7 @@ export class Gestures {
     this.hover(box?.name ?? near, state);
     if (state >= 0 && !box.states.length) this.scene.redraw();
     const edge = !box && this.scene.edgeAt(event);
-    this.surface.style.cursor = onHandle ? "crosshair" : state >= 0 || edge ? "pointer" : box ? "move" : "grab";
+    this.surface.style.cursor = cursorOver({ box, state, onHandle }, edge);
     const text = onHandle ? "Drag to another node to draw an arc" : box && this.canvas.describe(box, state);
     this.tooltip.show(text || (edge && describeArc(edge.arc)), this.scene.toStage(event));
   }

@@ -11,6 +11,7 @@ const MODES = [
 
 export class Toolbar {
   mode = "observe";
+  lagging = false;
 
   constructor(canvas) {
     this.modes = MODES.map(([mode, label, title]) => button(label, title, () => this.setMode(mode), { value: mode }));
@@ -18,7 +19,7 @@ export class Toolbar {
     this.undo = iconButton("↶", "Undo", () => send("undo"));
     this.redo = iconButton("↷", "Redo", () => send("redo"));
     this.remove = button("Delete", "Delete the selected node or arc", () => canvas.removeSelected());
-    this.lag = button("t−1", "While this is on, new arcs come from the previous time step", () => (this.lag.ariaPressed = this.lagging = !this.lagging));
+    this.lag = button("t−1", "While this is on, new arcs come from the previous time step", () => this.toggleLagging());
     this.compact = button("Compact", "Names only, for large networks", () => canvas.toggleCompact());
     this.names = el("datalist", { id: "names" });
     this.find = el("input.find", { type: "search", placeholder: "Find", ariaLabel: "Find a node" });
@@ -44,8 +45,8 @@ export class Toolbar {
     };
     this.arcName = el("b");
     this.confirm = button("Confirm direction", "You know that it points this way", onArc("confirm_arc"));
-    const reverse = this.reverse = button("Reverse", "Turn it round by Bayes' rule, keeping all beliefs", onArc("reverse_arc"));
-    this.arcBar = el("div.line.corner.arc", { hidden: true }, this.arcName, this.confirm, reverse);
+    this.reverse = button("Reverse", "Turn it round by Bayes' rule, keeping all beliefs", onArc("reverse_arc"));
+    this.arcBar = el("div.line.corner.arc", { hidden: true }, this.arcName, this.confirm, this.reverse);
     for (const each of [this.remove, this.lag, this.arcBar]) each.classList.add("editing");
     this.notices = el("div.notices", { ariaLive: "polite" });
     this.hint = el("span.hint");
@@ -61,13 +62,20 @@ export class Toolbar {
     this.showHint();
   }
 
+  toggleLagging() {
+    this.lagging = !this.lagging;
+    this.lag.ariaPressed = this.lagging;
+  }
+
   listNames(names) {
     this.names.replaceChildren(...names.map((value) => el("option", { value })));
   }
 
   showHint() {
     const [mode, , meaning] = MODES.find(([each]) => each === this.mode);
-    this.hint.textContent = this.hint.title = mode === "observe" ? (this.usualHint ?? "") : `${meaning}.`;
+    const hint = mode === "observe" ? (this.usualHint ?? "") : `${meaning}.`;
+    this.hint.textContent = hint;
+    this.hint.title = hint;
   }
 
   update(data, canvas) {
@@ -78,7 +86,8 @@ export class Toolbar {
     this.remove.disabled = !canvas.selected && !canvas.selectedEdge;
     const arc = canvas.selectedEdge?.arc;
     this.arcBar.hidden = !arc;
-    this.arcName.textContent = arc ? `${arc.parent}${arc.lagged ? " (t−1)" : ""} → ${arc.child}` : "";
+    const lag = arc?.lagged ? " (t−1)" : "";
+    this.arcName.textContent = arc ? `${arc.parent}${lag} → ${arc.child}` : "";
     this.reverse.hidden = Boolean(arc?.lagged);
     this.confirm.hidden = !arc?.dashed;
     this.compact.ariaPressed = canvas.scene.compact;

@@ -25,5 +25,8 @@ export class Tooltip {
 export function describeArc({ parent, child, note, dashed, undirected, backwards, lagged }) {
   if (lagged) return `${parent} at the previous step → ${child}`;
   const direction = dashed && !note ? "The data do not settle this arc's direction." : note;
-  return [`${parent} ${undirected ? "–" : backwards ? "←" : "→"} ${child}`, direction].filter(Boolean).join("\n");
+  let link = "→";
+  if (undirected) link = "–";
+  else if (backwards) link = "←";
+  return [`${parent} ${link} ${child}`, direction].filter(Boolean).join("\n");
 }

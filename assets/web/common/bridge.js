@@ -44,7 +44,8 @@ export function greet(savedWork) {
 
 // Returns the operation's number, for `isPending`.
 export function send(name, parameters = {}, changesCanvasAlone = false) {
-  waiting.push([++lastNumber, name, parameters]);
+  lastNumber += 1;
+  waiting.push([lastNumber, name, parameters]);
   if (!changesCanvasAlone) lastWideNumber = lastNumber;
   if (!inFlight && !hello) transmit();
   return lastNumber;

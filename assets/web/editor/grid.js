@@ -13,6 +13,12 @@ const ACTIONS = [
 const FILTER_FROM_ROWS = 16;
 const MOVES = { ArrowUp: -1, ArrowDown: 1 };
 
+function titleOf({ name, kind, table }) {
+  if (kind === "utility") return "Utilities";
+  if (table.equations) return "Coefficients";
+  return table.parents.length ? `P(${name} | ${table.parents.join(", ")})` : `P(${name})`;
+}
+
 export class Grid {
   activeRow = null;
 
@@ -52,23 +58,23 @@ export class Grid {
   update(node, data) {
     const { table } = node;
     this.suffix = table.suffix;
-    const given = table.parents.length ? ` | ${table.parents.join(", ")}` : "";
-    this.title.textContent = this.title.title = node.kind === "utility" ? "Utilities" : table.equations ? "Coefficients" : `P(${node.name}${given})`;
+    this.title.textContent = titleOf(node);
+    this.title.title = titleOf(node);
     this.actions.hidden = Boolean(table.equations || table.noisy);
     this.scope.hidden = table.total === 1 || this.actions.hidden;
     this.noisySwitch.hidden = !node.noisyKind || node.kind !== "discrete";
     this.noisy.checked = Boolean(table.noisy);
     this.noisyKind.textContent = `${node.noisyKind}: one row for each cause`;
     this.noisyHelp.hidden = !table.noisy;
-    this.noisyHelp.textContent = `Each number is the chance that the cause, acting alone, brings that state about. If none does, the state is the last, “${node.states.at(-1)}”.`
-      + (node.states.length > 2 ? " If several do, the one listed first wins." : "");
+    this.noisyHelp.textContent = `Each number is the chance that the cause, acting alone, brings that state about. If none does, the state is the last, “${node.states.at(-1)}”.`;
+    if (node.states.length > 2) this.noisyHelp.textContent += " If several do, the one listed first wins.";
     this.equations.replaceChildren(
       ...(table.equations ?? []).map(([when, lines]) => el("p", {}, when && el("small", {}, `If ${when}\n`), lines.join("\n"))),
     );
     this.scope.options[0].textContent = table.only.length ? "Filtered rows" : "All rows";
     const layout = [node.identity, table.suffix, table.labels, table.columns.length, table.only, table.rows.map(({ row }) => row)];
     this.table.shape(layout, () => this.build(table));
-    table.columns.forEach((state, column) => (this.heads[column].textContent = this.heads[column].title = state));
+    table.columns.forEach((state, column) => Object.assign(this.heads[column], { textContent: state, title: state }));
     table.rows.forEach(({ cells, shares, fault }, index) => {
       const { line, inputs, verdict } = this.rows[index];
       line.classList.toggle("faulty", Boolean(fault));

@@ -11,7 +11,7 @@ export class ValueControls {
 
   // `send(operation, parameters)` acts on the editor's node, and returns the operation's number.
   constructor(send) {
-    this.set = (text, sliding = false) => (this.number = text.trim() ? send("set_value", { text, force: this.force, sliding }) : send("retract"));
+    this.send = send;
     this.text = field("input", { ariaLabel: "Value", placeholder: "Type a value", inputMode: "decimal" }, (text) => this.set(text));
     this.slider = el("input.slider", { type: "range", ariaLabel: "Slide the value" });
     // While it is dragged, only the newest value follows the one on its way.
@@ -31,6 +31,12 @@ export class ValueControls {
     this.element = el("div.states", {}, el("div.line", {}, this.text, el("div.group", {}, this.modes), this.retract), this.slider);
   }
 
+  set(text, sliding = false) {
+    if (text.trim()) this.number = this.send("set_value", { text, force: this.force, sliding });
+    else this.number = this.send("retract");
+    return this.number;
+  }
+
   flush() {
     if (this.wanted) this.set(this.wanted, true);
     this.wanted = null;
@@ -47,7 +53,12 @@ export class ValueControls {
     if (isPending(this.number, data)) return;
     if (text) this.force = forced;
     this.showMode();
-    if (this.wanted) this.flush();
-    else if (!this.slider.matches(":active")) Object.assign(this.slider, { min, max, step }).value = mean;
+    if (this.wanted) {
+      this.flush();
+    } else if (!this.slider.matches(":active")) {
+      // The range comes first, since it clamps the value.
+      Object.assign(this.slider, { min, max, step });
+      this.slider.value = mean;
+    }
   }
 }

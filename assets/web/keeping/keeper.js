@@ -101,7 +101,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   });
   const serial = Number(data.serial.split(":")[1]);
   if (data.session === newest.session && serial <= newest.serial) {
-    Object.values(data.blobs ?? {}).forEach((parcel) => "body" in parcel && unpack(parcel));
+    for (const parcel of Object.values(data.blobs ?? {})) if ("body" in parcel) unpack(parcel);
     return;
   }
   newest = { session: data.session, serial };

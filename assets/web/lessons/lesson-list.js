@@ -25,7 +25,9 @@ class LessonList {
     this.root.replaceChildren(
       ...cards.map(({ name, title, summary, done }, index) => {
         const taken = done.filter(Boolean).length;
-        const progress = taken === done.length ? "✓ Done" : `${taken ? `${taken} of ` : ""}${done.length} steps`;
+        let progress = `${done.length} steps`;
+        if (taken === done.length) progress = "✓ Done";
+        else if (taken) progress = `${taken} of ${progress}`;
         return el("button", { type: "button", onclick: () => send("lesson", { gesture: "go", name }) },
           el("b", {}, `${index + 1}. ${title}`), el("span", {}, summary), el("small", {}, progress));
       }),

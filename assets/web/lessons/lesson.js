@@ -34,7 +34,10 @@ class Lesson {
     this.live.hidden = !outcome?.live;
     this.problem.textContent = data.problem;
     this.problem.hidden = !data.problem;
-    if (outcome) this.sliders.forEach((slider, place) => isPending(slider.sent, data) || slider.show(outcome.sliders[place].value));
+    if (!outcome) return;
+    this.sliders.forEach((slider, place) => {
+      if (!isPending(slider.sent, data)) slider.show(outcome.sliders[place].value);
+    });
   }
 
   question({ text, question, options, guess, action }) {
@@ -51,10 +54,13 @@ class Lesson {
   }
 
   outcome({ text, brief, question, guess, score, outcome: { answer, why, sliders } }) {
-    const verdict = guess === answer ? `✓ ${answer}, as you said.` : `Answer: ${answer}.${guess ? `\nYour guess: ${guess}.` : ""}`;
+    const right = guess === answer;
+    let verdict = right ? `✓ ${answer}, as you said.` : `Answer: ${answer}.`;
+    if (guess && !right) verdict += `\nYour guess: ${guess}.`;
     this.sliders = sliders.map((slider, place) => this.slider(slider, place));
     return [
-      el("p.earlier", {}, brief ? question : `${text} ${question}`), el(`p.verdict.${guess === answer ? "right" : "other"}`, {}, verdict, score && el("small", {}, ` ${score}`)),
+      el("p.earlier", {}, brief ? question : `${text} ${question}`),
+      el(right ? "p.verdict.right" : "p.verdict.other", {}, verdict, score && el("small", {}, ` ${score}`)),
       el("p", {}, why), ...this.sliders.map(({ element }) => element), this.live,
     ];
   }
@@ -81,13 +87,15 @@ class Lesson {
 
   steps({ name, number, following, outcome, score }, done) {
     const last = number === done.length - 1;
-    const onwards = last ? [following ? "Next lesson" : "Finish", { name: following }] : ["Next", { name, number: number + 1 }];
+    const destination = last ? { name: following } : { name, number: number + 1 };
+    let onwards = "Next";
+    if (last) onwards = following ? "Next lesson" : "Finish";
     return [
       el("div.group", {}, done.map((taken, step) =>
         button(`${step + 1}`, `Step ${step + 1}${taken ? ", done" : ""}`, () => tell("go", { name, number: step }), { ariaPressed: step === number }))),
       el("span.gap"),
       outcome && button(score ? "Another" : "Again", "", () => tell("again")),
-      button(onwards[0], "", () => tell("go", onwards[1]), { className: outcome ? "action" : "" }),
+      button(onwards, "", () => tell("go", destination), { className: outcome ? "action" : "" }),
     ];
   }
 }

@@ -28,5 +28,7 @@ export function doneSteps(lesson, titles) {
 
 export function forget() {
   inThisPage.clear();
-  withStorage((storage) => Object.keys(storage).filter((key) => key.startsWith(PREFIX)).forEach((key) => storage.removeItem(key)));
+  withStorage((storage) => {
+    for (const key of Object.keys(storage)) if (key.startsWith(PREFIX)) storage.removeItem(key);
+  });
 }

@@ -7,13 +7,8 @@ const SPEEDS = [0.5, 1, 2, 4];
 export class Controls {
   constructor(player) {
     this.player = player;
-    const jump = (index) => {
-      player.pause();
-      player.go(index);
-    };
-    this.jump = jump;
-    this.toggle = button("Play", "Play or pause (Space)", () => (player.playing ? player.pause() : player.play()), { className: "play" });
-    this.slider = el("input.scrub", { type: "range", min: 0, ariaLabel: "Step", oninput: () => jump(this.slider.valueAsNumber) });
+    this.toggle = button("Play", "Play or pause (Space)", () => player.togglePlaying(), { className: "play" });
+    this.slider = el("input.scrub", { type: "range", min: 0, ariaLabel: "Step", oninput: () => this.jump(this.slider.valueAsNumber) });
     this.count = el("span.count");
     this.chapters = el("div.group");
     this.speeds = el("select", { ariaLabel: "Speed" }, SPEEDS.map((value) => el("option", { value, selected: value === 1 }, `${value}×`)));
@@ -21,13 +16,18 @@ export class Controls {
       "div.controls", {},
       this.toggle,
       el("div.group", {},
-        iconButton("«", "First step", () => jump(0)),
+        iconButton("«", "First step", () => this.jump(0)),
         button("Back", "Previous step (←)", () => player.step(-1)),
         button("Step", "Next step (→)", () => player.step(1)),
-        iconButton("»", "Last step", () => jump(Infinity)),
+        iconButton("»", "Last step", () => this.jump(Infinity)),
       ),
       this.slider, this.count, this.chapters, this.speeds,
     );
+  }
+
+  jump(index) {
+    this.player.pause();
+    this.player.go(index);
   }
 
   get speed() {

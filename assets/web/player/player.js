@@ -45,21 +45,27 @@ class Player extends Picture {
     this.corner.append(iconButton("⤢", "Fill the window", () => this.root.classList.toggle("filling")));
     this.root.className = "canvas player";
     this.root.tabIndex = 0;
-    this.root.append(el("div.screen", {}, el("div.view", {}, this.stage, el("div.line.foot", {}, this.legend, this.corner)), this.side), this.controls.element);
+    const foot = el("div.line.foot", {}, this.legend, this.corner);
+    const view = el("div.view", {}, this.stage, foot);
+    this.root.append(el("div.screen", {}, view, this.side), this.controls.element);
     this.root.addEventListener("keydown", (event) => this.key(event));
   }
 
   update(data) {
     acknowledge(data);
     this.root.style.setProperty("--above", `${data.above}px`);
-    if (this.largestFit !== (this.largestFit = LARGEST_FIT * data.scale) && this.film) this.scene.fit();
+    const largestFit = LARGEST_FIT * data.scale;
+    const resized = largestFit !== this.largestFit;
+    this.largestFit = largestFit;
+    if (resized && this.film) this.scene.fit();
     const film = unpack(data.film);
     if (!film || film === this.film) return;
     const compact = this.film?.compact === film.compact ? this.scene.compact : film.compact;
     this.film = film;
     this.clickable = Boolean(film.click);
-    let bars = new Map();
-    this.bars = film.frames.map((frame) => (bars = new Map([...bars, ...frame.bars])));
+    // A frame lists only the bars that differ from the frame before.
+    this.bars = [];
+    for (const frame of film.frames) this.bars.push(new Map([...(this.bars.at(-1) ?? []), ...frame.bars]));
     this.findings = new Map(film.findings.map((finding) => [finding.node, finding]));
     this.marks = new Map(film.marks);
     this.controls.load(film.frames);
@@ -142,6 +148,11 @@ class Player extends Picture {
     advance();
   }
 
+  togglePlaying() {
+    if (this.playing) this.pause();
+    else this.play();
+  }
+
   pause() {
     clearTimeout(this.timer);
     this.playing = false;
@@ -153,7 +164,7 @@ class Player extends Picture {
     if (event.composedPath()[0].matches("input, select")) return;
     const by = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 }[event.key];
     if (by) this.step(by);
-    else if (event.key === " " && event.composedPath()[0] === this.root) this.playing ? this.pause() : this.play();
+    else if (event.key === " " && event.composedPath()[0] === this.root) this.togglePlaying();
     else return;
     event.preventDefault();
   }
@@ -184,7 +195,8 @@ class Player extends Picture {
 
   lookOf({ name }) {
     const glide = ease(clamp((this.elapsed - this.travel) / GLIDE_MS));
-    const [old, now] = [this.bars[this.index - 1]?.get(name), this.bars[this.index].get(name)];
+    const old = this.bars[this.index - 1]?.get(name);
+    const now = this.bars[this.index].get(name);
     // Nothing changes at a node until the token has reached it.
     const waiting = this.elapsed < this.travel && this.index > 0;
     const look = waiting ? new Map(this.film.frames[this.index - 1].nodes).get(name) : this.looks.get(name);

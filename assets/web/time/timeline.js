@@ -17,20 +17,23 @@ class Timeline {
     const { rows, steps, length } = data;
     this.table.shape([rows.map(({ node, state }) => [node, state]), steps], () => this.build(data));
     steps.forEach((step, column) => {
-      this.heads[column].className = step === data.clash ? "clash" : step >= length ? "ahead" : "";
+      this.heads[column].classList.toggle("clash", step === data.clash);
+      this.heads[column].classList.toggle("ahead", step !== data.clash && step >= length);
       rows.forEach(({ state, found, shown, best }, row) => {
-        const [cell, value] = [this.cells[row][column], shown?.[column]];
+        const cell = this.cells[row][column];
+        const value = shown?.[column];
         const mark = data.approximate ? "≈" : "";
+        const printed = (format) => (value === undefined ? "" : mark + format(value));
         cell.classList.toggle("found", state === null ? found[column] !== "" : found[column]);
         if (state === null) {
           cell.show(found[column], data);
-          cell.placeholder = value === undefined ? "" : mark + value;
+          cell.placeholder = printed(String);
           return;
         }
         cell.ariaPressed = found[column];
         cell.classList.toggle("best", Boolean(best?.[column]));
-        cell.textContent = found[column] ? "✓" : value === undefined ? "" : mark + percent(value, { narrow: true });
-        cell.title = value === undefined ? "" : mark + percent(value);
+        cell.textContent = found[column] ? "✓" : printed((p) => percent(p, { narrow: true }));
+        cell.title = printed(percent);
         cell.style.setProperty("--share", `${70 * (value ?? 0)}%`);
       });
     });

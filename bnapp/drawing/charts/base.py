@@ -10,7 +10,10 @@ import streamlit as st
 
 from bnapp.drawing import presenting
 
-BLUE, AMBER, GREY, RED = "#3b82f6", "#f59e0b", "#94a3b8", "#ef4444"
+BLUE = "#3b82f6"
+AMBER = "#f59e0b"
+GREY = "#94a3b8"
+RED = "#ef4444"
 SERIES = (BLUE, AMBER, "#10b981", "#ec4899", "#8b5cf6", "#64748b", RED, "#06b6d4")
 LEGEND: dict[str, Any] = {
     "showlegend": True,

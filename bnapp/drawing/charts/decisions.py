@@ -8,11 +8,13 @@ from bnapp.drawing.charts.base import AMBER, BLUE, GREY, LEGEND, SERIES, plain, 
 from bncore.data import percent
 from bncore.decisions import Outcomes, Sweep
 
-_MOST_BARS, _MOST_LABELS = 60, 14
+_MOST_BARS = 60
+_MOST_LABELS = 14
 
 
 def outcomes(found: Outcomes, mean: float) -> None:
-    totals, chances = found.totals, found.probabilities
+    totals = found.totals
+    chances = found.probabilities
     width = (np.ptp(totals) or 1) / _MOST_BARS
     if len(totals) > _MOST_BARS:
         chances, edges = np.histogram(totals, _MOST_BARS, weights=chances)

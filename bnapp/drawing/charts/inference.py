@@ -43,9 +43,9 @@ def race(result: Race, exact: Beliefs) -> None:
         }
         if counts[0]:
             figure.add_scatter(x=counts, showlegend=False, row=1, col=1, **shared)
-        times, errors_by_time = zip(
-            *sorted(zip((1000 * lap.seconds for lap in laps), errors, strict=True)), strict=True
-        )
+        milliseconds = [1000 * lap.seconds for lap in laps]
+        by_time = sorted(zip(milliseconds, errors, strict=True))
+        times, errors_by_time = zip(*by_time, strict=True)
         figure.add_scatter(x=times, row=1, col=2, **shared | {"y": errors_by_time})
     figure.update_xaxes(type="log", dtick="D2", tickformat=",~r", tickangle=0)
     figure.update_yaxes(type="log", dtick=1, tickformat="~r")
@@ -72,14 +72,8 @@ def shifts(names: Sequence[str], before: Sequence[float], after: float, title: s
         f"{name}<br><b>{percent(start)} → {percent(after)}</b>" for name, start in pairs
     ]
     axis = _PERCENT | {"range": [0, min(1, 1.1 * max(after, *before) or 1)]}
-    show(
-        figure,
-        "shifts",
-        85 + (42 if max(map(len, names)) <= 28 else 72) * len(names),
-        title,
-        xaxis=axis,
-        yaxis=rows,
-    )
+    row_height = 42 if max(map(len, names)) <= 28 else 72
+    show(figure, "shifts", 85 + row_height * len(names), title, xaxis=axis, yaxis=rows)
 
 
 def ranking(values: Mapping[str, float], texts: Sequence[str], title: str, key: str) -> None:
@@ -100,7 +94,8 @@ def ranking(values: Mapping[str, float], texts: Sequence[str], title: str, key: 
 
 
 def tornado(result: Sensitivity, title: str, factor: float) -> None:
-    entries, figure = result.entries, go.Figure()
+    entries = result.entries
+    figure = go.Figure()
     for side, (colour, way) in enumerate([(AMBER, "divided"), (BLUE, "multiplied")]):
         figure.add_bar(
             y=list(range(len(entries))),

@@ -33,9 +33,11 @@ def likelihood_by_iteration(traces: Sequence[Sequence[float]], key: str) -> None
 
 def coin(heads: float, tails: float, imaginary: int, estimate: float | None, height: int) -> None:
     """Each curve is scaled to a peak of 1."""
-    chances, figure = np.linspace(0, 1, 401), go.Figure()
+    chances = np.linspace(0, 1, 401)
+    figure = go.Figure()
     curves = [("likelihood", 0, BLUE, "solid")]
-    curves += [("with the imaginary tosses", imaginary, AMBER, "dash")] * bool(imaginary)
+    if imaginary:
+        curves.append(("with the imaginary tosses", imaginary, AMBER, "dash"))
     for name, extra, colour, dash in curves:
         logs = xlogy(heads + extra, chances) + xlogy(tails + extra, 1 - chances)
         line = {"color": colour, "width": 3, "dash": dash}
@@ -60,9 +62,11 @@ def histogram(
     values: Array, weights: Array | None, cuts: Sequence[float], dates: bool, key: str
 ) -> None:
     known = ~np.isnan(values)
-    low, high = values[known].min(), values[known].max()
+    low = values[known].min()
+    high = values[known].max()
     whole = not dates and high - low < 60 and not (values[known] % 1).any()
-    bins = np.arange(low, high + 2) if whole else np.linspace(low, high + (low == high), 41)
+    end = high if high > low else high + 1
+    bins = np.arange(low, high + 2) if whole else np.linspace(low, end, 41)
     counts, edges = np.histogram(
         values[known], bins, weights=None if weights is None else weights[known]
     )
@@ -133,7 +137,8 @@ def bars(names: Sequence[str], values: Sequence[float], title: str, key: str) ->
 
 
 def confusion(evaluation: Evaluation, key: str) -> None:
-    states, counts = labels(evaluation.states), evaluation.confusion
+    states = labels(evaluation.states)
+    counts = evaluation.confusion
     shades = [[0, "#e8effc"], [1, "#1d4ed8"]]
     heat = go.Heatmap(
         z=counts, x=states, y=states, colorscale=shades, showscale=False, xgap=2, ygap=2, name=""

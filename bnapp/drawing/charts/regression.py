@@ -9,8 +9,10 @@ import plotly.graph_objects as go
 from bnapp.drawing.charts.base import AMBER, BLUE, GREY, show
 from bncore.learning import Residuals
 
-_MOST_POINTS, _MOST_INTERVALS = 2000, 150
-_FEWEST_GRID_LINES, _MOST_GRID_CELLS = 4, 250_000
+_MOST_POINTS = 2000
+_MOST_INTERVALS = 150
+_FEWEST_GRID_LINES = 4
+_MOST_GRID_CELLS = 250_000
 
 
 def _spread_over(residuals: Residuals, most: int) -> np.ndarray:
@@ -23,7 +25,8 @@ def _spread_over(residuals: Residuals, most: int) -> np.ndarray:
 
 def residual_plot(residuals: Residuals, key: str) -> None:
     rows = _spread_over(residuals, _MOST_POINTS)
-    predicted, marker = residuals.predicted[rows], {"color": BLUE, "size": 6, "opacity": 0.6}
+    predicted = residuals.predicted[rows]
+    marker = {"color": BLUE, "size": 6, "opacity": 0.6}
     points = go.Scatter(
         x=predicted, y=residuals.actual[rows] - predicted, mode="markers", marker=marker, name=""
     )

@@ -18,7 +18,8 @@ def _steps_axis(count: int) -> dict[str, Any]:
 
 
 def _band(figure: go.Figure, moments: Array, colour: str) -> None:
-    steps, (mean, sd) = np.arange(1, len(moments) + 1), moments.T
+    steps = np.arange(1, len(moments) + 1)
+    mean, sd = moments.T
     outline = {"x": [*steps, *steps[::-1]], "y": [*(mean + 2 * sd), *(mean - 2 * sd)[::-1]]}
     figure.add_scatter(
         **outline,
@@ -34,16 +35,22 @@ def _band(figure: go.Figure, moments: Array, colour: str) -> None:
 def beliefs(name: str, timelines: Mapping[str, Timeline], length: int, height: int) -> None:
     """The last of the timelines is drawn solid. Steps past `length` are the forecast."""
     *_, main = timelines.values()
-    figure, states, steps = go.Figure(), main.network.states(name), np.arange(1, len(main) + 1)
+    figure = go.Figure()
+    states = main.network.states(name)
+    steps = np.arange(1, len(main) + 1)
     mode = "lines+markers" if len(main) <= _MOST_MARKERS else "lines"
+    # One line tells all about two states, and one gives a continuous node's mean.
+    several = len(states) > 2
+    drawn = states if several else [""]
     for kind, timeline in timelines.items():
-        values, dash = timeline.array(name), "solid" if timeline is main else "dot"
+        values = timeline.array(name)
+        dash = "solid" if timeline is main else "dot"
         if not states:
             _band(figure, values, BLUE if timeline is main else AMBER)
-        for number, state in enumerate(states if len(states) > 2 else states[:1] or [""]):
-            several = len(states) > 2
+        for number, state in enumerate(drawn):
             colour = SERIES[number % len(SERIES)] if several or timeline is main else AMBER
-            label, listed = plain(state) if several else kind, timeline is main or not several
+            label = plain(state) if several else kind
+            listed = timeline is main or not several
             figure.add_scatter(
                 x=steps,
                 y=values[:, number],
@@ -63,7 +70,12 @@ def beliefs(name: str, timelines: Mapping[str, Timeline], length: int, height: i
             xanchor="right",
             yanchor="bottom",
         )
-    title = f"P({name} = {states[0]})" if len(states) == 2 else f"{name}{', ± 2 sd' * (not states)}"
+    if len(states) == 2:
+        title = f"P({name} = {states[0]})"
+    elif states:
+        title = name
+    else:
+        title = f"{name}, ± 2 sd"
     axis = {"range": [-0.03, 1.03], "tickformat": ".0%"} if states else {}
     show(
         figure,
@@ -79,13 +91,16 @@ def beliefs(name: str, timelines: Mapping[str, Timeline], length: int, height: i
 
 def particles(name: str, found: Particles, exact: Timeline | None, window: range) -> None:
     """A dot's area is its weight. Where they were resampled, its colour says what became of it."""
-    figure, states, random = go.Figure(), found.network.states(name), np.random.default_rng(0)
-    node, clouds = found.network.nodes.index(name), [found.clouds[step] for step in window]
+    figure = go.Figure()
+    states = found.network.states(name)
+    random = np.random.default_rng(0)
+    node = found.network.nodes.index(name)
+    clouds = [found.clouds[step] for step in window]
     count = len(clouds[0].weights)
     across = np.repeat(window, count) + 1 + random.uniform(-0.3, 0.3, count * len(window))
-    up = np.concatenate([cloud.values[node] for cloud in clouds]) + random.uniform(
-        -0.3, 0.3, len(across)
-    ) * bool(states)
+    up = np.concatenate([cloud.values[node] for cloud in clouds])
+    if states:
+        up = up + random.uniform(-0.3, 0.3, len(across))
     sizes = np.concatenate(
         [3 + 7 * np.sqrt(cloud.weights / (cloud.weights.max() or 1)) for cloud in clouds]
     )
@@ -109,16 +124,14 @@ def particles(name: str, found: Particles, exact: Timeline | None, window: range
             line={"color": RED},
             name="exact mean",
         )
-    axis = (
-        {
+    axis: dict[str, Any] = {}
+    if states:
+        axis = {
             "tickvals": list(range(len(states))),
             "ticktext": labels(states),
             "range": [len(states) - 0.5, -0.5],
             "zeroline": False,
         }
-        if states
-        else {}
-    )
     show(
         figure,
         "particles",

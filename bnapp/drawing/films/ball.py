@@ -22,12 +22,14 @@ class Separation(NamedTuple):
 
 def _event(flow: Flow, move: Move) -> list[str]:
     seen = move.receiver in flow.observed
-    if move.downwards:
-        rule = (
-            "Observed: it bounces up to the parents" if seen else "It goes on down, to any children"
-        )
+    if move.downwards and seen:
+        rule = "Observed: it bounces up to the parents"
+    elif move.downwards:
+        rule = "It goes on down, to any children"
+    elif seen:
+        rule = "Observed: it stops"
     else:
-        rule = "Observed: it stops" if seen else "It goes on, up and down"
+        rule = "It goes on, up and down"
     return [f"{move.receiver}, from {'above' if move.downwards else 'below'}", rule]
 
 
@@ -37,7 +39,8 @@ def _rolling(
     looks: dict[str, Look] = {}
     crossed: dict[tuple[str, str], graphs.ArcStyle] = {}
     for wave in ball.waves:
-        if not (moves := [m for m in wave if m.sender in drawn and m.receiver in drawn]):
+        moves = [move for move in wave if move.sender in drawn and move.receiver in drawn]
+        if not moves:
             continue
         arcs = [(m.sender, m.receiver) if m.downwards else (m.receiver, m.sender) for m in moves]
         looks = looks | {move.receiver: {"tone": "reached"} for move in moves}
@@ -87,8 +90,9 @@ def _trail_frames(
 
 
 def separation(network: Network, one: list[str], other: list[str], given: list[str]) -> Separation:
-    separated, flow = d_separated(network, one, other, given), Flow(parents_of(network), given)
-    condition = f", given {figures.listed(given)}" * bool(given)
+    separated = d_separated(network, one, other, given)
+    flow = Flow(parents_of(network), given)
+    condition = f", given {figures.listed(given)}" if given else ""
     pair = f"{figures.listed(one)} {'is' if len(one) == 1 else 'are'}"
     verdict = (
         f"{pair} independent of {figures.listed(other)}{condition}: no trail is active."
@@ -104,7 +108,8 @@ def separation(network: Network, one: list[str], other: list[str], given: list[s
     ]
     listing = Panel("Trails", [], rows, "" if is_all else "These are the shortest. There are more.")
 
-    drawn, note = set(network.nodes), ""
+    drawn = set(network.nodes)
+    note = ""
     if len(drawn) > MOST_NODES:
         drawn = {*one, *other, *given, *(node for trail in trails for node in trail.nodes)}
         note = (
@@ -124,7 +129,7 @@ def separation(network: Network, one: list[str], other: list[str], given: list[s
         "Ball",
         nodes=looks,
         arcs={arc: {"tone": "added"} for trail in active[:1] for arc in trail.arcs},
-        panels=[listing] * bool(trails),
+        panels=[listing] if trails else [],
     )
     reached = {node: {"tone": "reached"} for node in ball.reached}
     ending = f"The ball {'never reached' if separated else 'got through to'} "

@@ -24,11 +24,11 @@ def film(document: Document, target: str, order: Sequence[str]) -> Film:
 
     def table_of(node: str) -> str:
         parents = [] if node in document.do else network.parents(node)
-        return f"P({node}{' | ' * bool(parents)}{', '.join(parents)})"
+        return f"P({node} | {', '.join(parents)})" if parents else f"P({node})"
 
     looks: dict[str, Look] = {target: {"tone": "partner", "tag": "target"}}
     sources = ([name, table_of(node)] for name, node in zip(names, network.nodes, strict=False))
-    plan = f" They go in the order {figures.listed(run.order, 12)}." * bool(run.order)
+    plan = f" They go in the order {figures.listed(run.order, 12)}." if run.order else ""
     frames = [
         Frame(
             "Each node's table is a factor, cut down to the states that are known. Every other "

@@ -15,25 +15,22 @@ _MOST_ARCS_IN_ALL = 20_000
 def members(network: Network) -> Film:
     most = max(2, min(_MOST_MEMBERS, _MOST_ARCS_IN_ALL // (len(network.arcs) or 1)))
     graphs_alike = list(itertools.islice(equivalent_dags(network.arcs), most + 1))
-    size = (
-        f"over {most} graphs; the first {most} are here"
-        if len(graphs_alike) > most
-        else counted(len(graphs_alike), "graph")
-    )
-    graphs_alike, own, free = (
-        graphs_alike[:most],
-        set(network.arcs),
-        set(reversible_arcs(network.arcs)),
-    )
+    size = counted(len(graphs_alike), "graph")
+    if len(graphs_alike) > most:
+        size = f"over {most} graphs; the first {most} are here"
+        del graphs_alike[most:]
+    own = set(network.arcs)
+    free = set(reversible_arcs(network.arcs))
+    directions = "Every arc's direction is forced."
+    if free:
+        directions = (
+            "The arrows are the same in all of them. Step through the members to see how the "
+            "plain links can point."
+        )
     opening = Frame(
         "Graphs with the same links and the same head-to-head meetings imply the same "
         f"independences, so no test of independence can tell them apart. This class has {size}.\n\n"
-        + (
-            "The arrows are the same in all of them. Step through the members to see how the "
-            "plain links can point."
-            if free
-            else "Every arc's direction is forced."
-        ),
+        f"{directions}",
         "Class",
         arcs={
             arc: {"undirected": arc in free, "tone": "changed" if arc in free else None}

@@ -153,9 +153,10 @@ def error_panel(beliefs: Beliefs, exact: Beliefs, title: str) -> Panel:
     """For each node, the state that is furthest off; the worst first."""
     certain = {n for n in beliefs if exact.array(n).max() == beliefs.array(n).max() == 1}
     gaps = {n: abs(beliefs.array(n) - exact.array(n)) for n in beliefs if n not in certain}
-    rows = (
-        (f"{name} = {state}", chance(beliefs[name][state]), chance(exact[name][state]))
-        for name in sorted(gaps, key=lambda name: -round(gaps[name].max(), 12))
-        for state in [beliefs.network.states(name)[int(gaps[name].round(12).argmax())]]
-    )
+
+    def row(name: str) -> list[Cell]:
+        state = beliefs.network.states(name)[int(gaps[name].round(12).argmax())]
+        return [f"{name} = {state}", chance(beliefs[name][state]), chance(exact[name][state])]
+
+    rows = map(row, sorted(gaps, key=lambda name: -round(gaps[name].max(), 12)))
     return cut_short("Largest errors first", ["", title, "Exact"], rows, len(gaps))

@@ -47,25 +47,21 @@ def _building(document: Document, tree: JunctionTree) -> Iterator[Frame]:
     shown = shown | {
         a: {"undirected": True} for a in document.network.arcs if a[1] not in document.do
     }
-    caption = "No two parents need marrying. " * (not tree.marriages)
+    caption = "" if tree.marriages else "No two parents need marrying. "
     yield Frame(f"{caption}Dropping the directions gives the moral graph.", "Moralise", arcs=shown)
 
     gone: dict[str, Look] = {}
     found = 0
     for node, neighbours, fill_ins, clique in tree.removals:
         shown = shown | {edge: _FILL_IN | {"hidden": False} for edge in fill_ins}
-        found += clique is not None
-        joining = (
-            f"Its neighbours must all be joined, which takes {counted(len(fill_ins), 'fill-in')}: "
-            f"{_edges(fill_ins)}."
-            if fill_ins
-            else "It needs no fill-in."
-        )
-        result = (
-            "It makes no new clique."
-            if clique is None
-            else f"With its neighbours it makes clique {_name(clique)}."
-        )
+        joining = "It needs no fill-in."
+        if fill_ins:
+            needed = f"{counted(len(fill_ins), 'fill-in')}: {_edges(fill_ins)}"
+            joining = f"Its neighbours must all be joined, which takes {needed}."
+        result = "It makes no new clique."
+        if clique is not None:
+            found += 1
+            result = f"With its neighbours it makes clique {_name(clique)}."
         yield Frame(
             f"Take away {node}. {joining} {result}",
             "Triangulate",
@@ -136,7 +132,8 @@ def _passing(tree: JunctionTree) -> Iterator[Frame]:
         ],
     )
     for phase, sender, receiver, message, belief in tree.passages:
-        middle, outwards = _separator(sender, receiver), phase == "distribute"
+        middle = _separator(sender, receiver)
+        outwards = phase == "distribute"
         ends = (sender, receiver) if outwards else (receiver, sender)
         arcs = [(_name(ends[0]), middle), (middle, _name(ends[1]))]
         tone = "down" if outwards else "up"

@@ -20,6 +20,7 @@ from bncore.inference import Message, Period, Propagation, propagate
 from bncore.watch import Arc
 
 _TONES = {"π": "down", "λ": "up"}
+_PHASES = {"collect": "collecting towards the root", "distribute": "distributing from the root"}
 _MOST_STATES_LISTED = 8
 _MEANINGS = {
     "π": "π is a parent's belief, from everything but the child that it is sent to.",
@@ -36,7 +37,9 @@ def _panel(network: Network, messages: list[Message]) -> Panel:
     def values(message: Message) -> str:
         pairs = zip(network.states(_arc(message)[0]), message.values, strict=True)
         listed = [f"{state}\u00a0{value:.3g}" for state, value in pairs]
-        return ", ".join(listed[:_MOST_STATES_LISTED]) + ", …" * (len(listed) > _MOST_STATES_LISTED)
+        if len(listed) > _MOST_STATES_LISTED:
+            listed[_MOST_STATES_LISTED:] = ["…"]
+        return ", ".join(listed)
 
     rows = ([m.kind, f"{m.sender} to {m.receiver}", values(m)] for m in messages)
     return cut_short("Messages", ["", "", "About the parent"], rows, len(messages))
@@ -47,7 +50,7 @@ def _frame(network: Network, period: Period, title: str) -> Frame:
     meanings = [_MEANINGS[kind] for kind in _MEANINGS if any(m.kind == kind for m in messages)]
     return Frame(
         f"{title}: {counted(len(messages), 'message')}. {' '.join(meanings)}",
-        period.phase.title() * (period.phase != "parallel"),
+        "" if period.phase == "parallel" else period.phase.title(),
         bars=period.beliefs,
         nodes={name: {"selected": True} for name in period.beliefs},
         arcs={_arc(m): {"tone": _TONES[m.kind]} for m in messages},
@@ -57,21 +60,20 @@ def _frame(network: Network, period: Period, title: str) -> Frame:
 
 
 def _titles(run: Propagation) -> list[str]:
-    titles, sweep, before = [], 1, "collect"
+    titles = []
+    sweep = 1
+    before = "collect"
     for number, period in enumerate(run.periods, 1):
-        sweep += (before, period.phase) == ("distribute", "collect")
+        if before == "distribute" and period.phase == "collect":
+            sweep += 1
         before = period.phase
-        titles.append(
-            f"Time period {number}"
-            if period.phase == "parallel"
-            else f"Sweep {sweep}, " * bool(run.loop)
-            + (
-                "Collecting towards the root"
-                if before == "collect"
-                else "Distributing from the root"
-            )
-        )
-    return [title.capitalize() for title in titles]
+        if period.phase == "parallel":
+            titles.append(f"Time period {number}")
+        elif run.loop:
+            titles.append(f"Sweep {sweep}, {_PHASES[period.phase]}")
+        else:
+            titles.append(_PHASES[period.phase].capitalize())
+    return titles
 
 
 def _opening(document: Document, run: Propagation) -> Frame:
@@ -87,9 +89,9 @@ def _opening(document: Document, run: Propagation) -> Frame:
         "The findings have just arrived, and no other node has heard of them."
         if document.evidence
         else "No node has heard from its parents yet."
-    ) + " A do() is no finding: it has already changed the network." * bool(
-        document.do and document.evidence
     )
+    if document.do and document.evidence:
+        start += " A do() is no finding: it has already changed the network."
     loop = {arc: {"tone": "error"} for arc in run.loop}
     return Frame(f"{shape}\n\n{start} Press Play.", bars=run.start, arcs=loop)
 
@@ -115,19 +117,22 @@ def _ending(run: Propagation, exact: Beliefs | None) -> Frame:
 
 
 def film(document: Document, schedule: str) -> Film:
-    network, exact = document.network, None
+    network = document.network
+    exact = None
     with contextlib.suppress(LimitError):
         exact = Engine(network).query(document.evidence, document.do)
     run = propagate(network, document.evidence, document.do, schedule)
     periods = (_frame(network, *each) for each in zip(run.periods, _titles(run), strict=True))
     marks = bars_of(exact) if run.loop and exact else {}
+    legend = [("down", "π, to a child"), ("up", "λ, to a parent")]
+    if marks:
+        legend.append(("mark", "exact answer"))
     return on_network(
         document,
         [_opening(document, run), *periods, _ending(run, exact)],
         stretch=1.1,
         marks=marks,
         approximate=bool(run.loop),
-        legend=[("down", "π, to a child"), ("up", "λ, to a parent")]
-        + [("mark", "exact answer")] * bool(marks),
+        legend=legend,
         restarts=True,
     )

@@ -27,7 +27,7 @@ def _settings(states: dict[str, str]) -> str:
 
 def _caption(document: Document, method: str, draw: Draw, case: dict[str, str]) -> str:
     if draw.chances is None:
-        together = " together" * (len(draw.states) > 1)
+        together = " together" if len(draw.states) > 1 else ""
         return (
             f"Redraw {figures.listed(draw.states)}{together}, given the rest: "
             f"{_settings(draw.states)}."
@@ -36,7 +36,7 @@ def _caption(document: Document, method: str, draw: Draw, case: dict[str, str]) 
     if node in document.do:
         return f"{node} is forced to {state}, whatever its parents are."
     parents = {parent: case[parent] for parent in document.network.parents(node)}
-    given = f" given {_settings(parents)}" * bool(parents)
+    given = f" given {_settings(parents)}" if parents else ""
     chance = percent(draw.chances[document.network.states(node).index(state)])
     if isinstance(document.evidence.get(node), str) and method != "rejection":
         return (
@@ -46,7 +46,9 @@ def _caption(document: Document, method: str, draw: Draw, case: dict[str, str]) 
     drawn = f"Draw {node}{given}: {state}, which had a chance of {chance}."
     if draw.factor == 0:
         return f"{drawn} The finding rejects this sample."
-    return drawn + f" Its finding multiplies the weight by {draw.factor:.4g}." * (draw.factor != 1)
+    if draw.factor != 1:
+        return f"{drawn} Its finding multiplies the weight by {draw.factor:.4g}."
+    return drawn
 
 
 def _frames(document: Document, method: str, samples: list[Sample]) -> Iterator[Frame]:
@@ -59,17 +61,22 @@ def _frames(document: Document, method: str, samples: list[Sample]) -> Iterator[
     fixed = {*document.do, *(document.observed if method != "rejection" else ())}
 
     def panels(weight: str = "") -> list[Panel]:
-        listed = rows + [[str(len(rows) + 1), "…", weight]] * bool(weight)
+        listed = list(rows)
+        if weight:
+            listed.append([str(len(rows) + 1), "…", weight])
         return [Panel("Samples", ["", "Drawn", "Weight"], listed)]
 
     def looks(case: dict[str, str]) -> dict[str, Look]:
         return {n: {"picked": network.states(n).index(state)} for n, state in case.items()}
 
     for number, sample in enumerate(samples, 1):
-        case, weight, chapter = dict(sample.start), 1.0, f"Sample {number}"
+        case = dict(sample.start)
+        weight = 1.0
+        chapter = f"Sample {number}"
         blank = dict.fromkeys(network.nodes)
         for draw in sample.draws:
-            case, weight = case | draw.states, weight * draw.factor
+            case = case | draw.states
+            weight = weight * draw.factor
             node = next(iter(draw.states))
             drawn = draw.chances is not None and node not in document.do
             arcs = [(parent, node) for parent in network.parents(node) if drawn]
@@ -98,5 +105,6 @@ def film(document: Document, method: str, seed: int) -> Film:
     samples = first_samples(document.network, document.evidence, document.do, method, _COUNT, seed)
     frames = list(_frames(document, method, samples))
     hint = "Bars show the row that a node was drawn from; the ring marks its state"
-    hint = "The ring marks each node's present state" if method == "gibbs" else hint
+    if method == "gibbs":
+        hint = "The ring marks each node's present state"
     return on_network(document, frames, hint=hint)
