@@ -146,7 +146,7 @@ def time(app: App) -> None:
 
 def decisions(app: App) -> None:
     app.go("Decisions").ask_about("Take an umbrella")
-    app.go("Network").wait_until("view.worths.size")
+    app.go("Network").wait_until("view.utilities.size")
     shoot(app, "decisions", CANVAS)
 
 
