@@ -40,12 +40,6 @@ def _as_watch(value: object, argument: str) -> Watch:
     return value
 
 
-def _as_function(value: object, argument: str) -> object:
-    if not callable(value):
-        raise refusal(value, argument, "a function")
-    return value
-
-
 def _as_seed(value: object, argument: str) -> int | None:
     return None if value is None else as_whole(value, argument)
 
@@ -57,7 +51,6 @@ _CHECKS: dict[str, Check] = {
     "table": _as_table,
     "columns": _as_columns,
     "watch": _as_watch,
-    "on_progress": _as_function,
     "seed": _as_seed,
     **dict.fromkeys(("evidence", "do", "event"), as_mapping),
     **dict.fromkeys(("node", "name", "target", "decision", "parent", "child"), as_name),

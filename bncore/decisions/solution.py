@@ -37,6 +37,12 @@ class Outcomes(NamedTuple):
     samples: int
     """0 if this is exact. With very many outcomes, it is estimated from so many samples."""
 
+    @property
+    def sd(self) -> float:
+        """The standard deviation of the total utility."""
+        gaps = self.totals - self.totals @ self.probabilities
+        return math.sqrt(gaps**2 @ self.probabilities)
+
     def __repr__(self) -> str:
         return f"<Outcomes: {len(self.totals):,} from {self.totals[0]:g} to {self.totals[-1]:g}>"
 

@@ -1,11 +1,10 @@
 """Beliefs from a network and findings."""
 
 lazy from bncore.inference.analysis.influence import Influence, Reasons
-lazy from bncore.inference.analysis.relevance import flow_of, relevant_nodes
+lazy from bncore.inference.analysis.relevance import relevant_nodes
 lazy from bncore.inference.analysis.sensitivity import Sensitivity
 lazy from bncore.inference.approximation import SAMPLERS, Race, estimate
 lazy from bncore.inference.beliefs import METHODS, Density, Explanation, Table
-lazy from bncore.inference.compiled import Compiled
 lazy from bncore.inference.findings import Evidence, describe, encode_findings
 lazy from bncore.inference.mixture import Mixture
 lazy from bncore.inference.sampling.first_samples import Draw, Sample, first_samples
@@ -18,7 +17,6 @@ __all__ = [
     "METHODS",
     "SAMPLERS",
     "Clique",
-    "Compiled",
     "Density",
     "Draw",
     "Evidence",
@@ -39,7 +37,6 @@ __all__ = [
     "encode_findings",
     "estimate",
     "first_samples",
-    "flow_of",
     "junction_tree",
     "propagate",
     "relevant_nodes",

@@ -1,15 +1,13 @@
 """The immutable network and its tables."""
 
 lazy from bncore.model.coding import Coding
-lazy from bncore.model.node import UNSET, Node, Position, Role, later_name, previous
+lazy from bncore.model.node import Position, Role, later_name, previous
 lazy from bncore.model.scenario import Observation, Scenario
 lazy from bncore.model.tables import Array, normalised, with_entry
 
 __all__ = [
-    "UNSET",
     "Array",
     "Coding",
-    "Node",
     "Observation",
     "Position",
     "Role",

@@ -144,6 +144,7 @@ PAST_THE_LIMIT = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", PAST_THE_LIMIT)
 def test_input_just_past_a_limit_is_refused(case, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

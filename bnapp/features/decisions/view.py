@@ -1,7 +1,6 @@
 """The Decisions page."""
 
 import itertools
-import math
 from collections.abc import Mapping
 
 import streamlit as st
@@ -113,8 +112,7 @@ def risk(work: Workspace, solution: Solution) -> None:
     if not (found := jobs.answer("outcomes", solution, lambda _: solution.outcomes())):
         return
     mean = solution.expected_utility
-    totals, chances, samples = found
-    spread = math.sqrt(chances @ (totals - mean) ** 2)
+    totals, _, samples = found
     low, high = map(figures.utility, totals[[0, -1]])
     if len(totals) == 1 and not samples:
         text.say(f"Under the best policy the total is always {low}, so there is no risk.")
@@ -122,7 +120,7 @@ def risk(work: Workspace, solution: Solution) -> None:
     summary = (
         f"Under the best policy the total runs from {low} to {high}. "
         f"Its mean is {figures.utility(mean)}, "
-        f"and its standard deviation {figures.utility(spread)}."
+        f"and its standard deviation {figures.utility(found.sd)}."
     )
     if samples:
         summary += (

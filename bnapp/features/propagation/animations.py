@@ -11,7 +11,7 @@ from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
 from bncore import BncoreError, Network, Watch
 from bncore.errors import counted
-from bncore.inference import METHODS, SAMPLERS, Compiled, flow_of, relevant_nodes
+from bncore.inference import METHODS, SAMPLERS, relevant_nodes
 
 MOST_NODES = 60
 MOST_STATES = 600
@@ -27,13 +27,13 @@ def _fits(network: Network, names: set[str]) -> bool:
 
 def _small_parts(document: Document, watch: Watch) -> dict[str, int]:
     """The nodes whose relevant part can be animated, with its size."""
-    flow = flow_of(Compiled.discrete(document.network, document.evidence, document.do))
+    part_for = relevant_nodes(document.network, document.evidence, document.do)
     sizes = {}
     candidates = question.open_nodes(document)
     for done, node in enumerate(candidates):
         watch.check()
         watch.report(done / len(candidates), "Looking for small parts")
-        part = set.union(*relevant_nodes(flow, node))
+        part = part_for(node)
         if _fits(document.network, part):
             sizes[node] = len(part)
     return sizes

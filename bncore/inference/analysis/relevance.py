@@ -1,5 +1,6 @@
 """The part of a network that bears on one node."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,10 +30,18 @@ class Part(NamedTuple):
     do: Evidence
 
 
-def relevant_nodes(flow: Flow, target: str) -> tuple[set[str], set[str]]:
+def _requisite(flow: Flow, target: str) -> tuple[set[str], set[str]]:
     """The nodes whose tables bear on the target, and the observed ones that border on them."""
     tabled = flow.bayes_ball([target]).requisite
     return tabled, {target, *(p for node in tabled for p in flow.parents[node])} - tabled
+
+
+def relevant_nodes(
+    net: Network, evidence: Evidence | None = None, do: Evidence | None = None
+) -> Callable[[str], set[str]]:
+    """A look-up from any target to the nodes of its `relevant_part`."""
+    flow = flow_of(Compiled.discrete(net, evidence, do))
+    return lambda target: set.union(*_requisite(flow, target))
 
 
 @checked
@@ -42,7 +51,7 @@ def relevant_part(
     """A smaller network and findings that give the target, and each node kept, the same beliefs."""
     net = net.first_step()
     compiled = Compiled.discrete(net, evidence, do)
-    tabled, border = relevant_nodes(flow_of(compiled), net.node(target).name)
+    tabled, border = _requisite(flow_of(compiled), net.node(target).name)
     nodes = [
         replace(
             net.node(name),

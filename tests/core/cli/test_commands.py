@@ -22,6 +22,7 @@ def test_query():
     assert answer["beliefs"]["Rain"]["yes"] == pytest.approx(0.52381, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_sample_learn_predict(tmp_path):
     table, net = tmp_path / "cases.csv", tmp_path / "learned.bn.json"
     run("sample", SPRINKLER, "--rows", 5000, "-o", table)
@@ -31,6 +32,7 @@ def test_sample_learn_predict(tmp_path):
     assert (scored["predicted Rain"] == scored["Rain"]).mean() > 0.85
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -55,6 +57,7 @@ def test_a_query_imports_no_heavy_library():
     assert not {"pandas", "scipy", "streamlit"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_options_for_reading_reach_the_table(tmp_path):
     rows = "".join(f"{n // 2};{'ab'[n > 60]};x\n" for n in range(120))
     (table := tmp_path / "t.csv").write_text(f"a;title;row\nage;kind;note\n{rows}forty;b;x\n")

@@ -13,7 +13,10 @@ from driver import ROOT
 import bncore
 
 SPRINKLER = ROOT / "assets" / "examples" / "sprinkler.bn.json"
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and pipes")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and pipes"),
+]
 
 # Sends the signal from inside a chosen function, so that no test depends on timing.
 SIGNALLED = """

@@ -414,6 +414,7 @@ def in_a_random_dialect(frame, random):
     return ending.join(parts).encode(random.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", range(4))
 def test_a_random_table_in_a_random_dialect_loses_no_case_and_no_distinction(batch):
     for seed in range(40 * batch, 40 * batch + 40):

@@ -52,6 +52,7 @@ def test_gibbs_blocks_drawn_by_elimination(seed, monkeypatch):
     assert_within_error(rough, Engine(net).query(evidence, do))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", SAMPLERS)
 def test_stated_errors_match_the_spread_between_seeds(method):
     net, evidence = examples.network("Alarm"), {"BP": "LOW", "CVP": "HIGH"}
@@ -117,6 +118,7 @@ def test_very_rare_findings_get_an_answer_or_a_reason(method):
         assert rough.log_evidence == pytest.approx(math.log(1e-12))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS[1:])
 @pytest.mark.parametrize(("pro", "contra", "belief"), [(201, 200, 2 / 3), (2000, 2000, 1 / 2)])
 def test_thousands_of_findings_do_not_underflow(method, pro, contra, belief):
@@ -173,6 +175,7 @@ def test_iterative_methods_say_when_they_did_not_converge(method):
     assert not rough.approximation.converged and "did not converge" in repr(rough)
 
 
+@pytest.mark.slow
 def test_engines_agree_where_exact_inference_is_refused():
     net, effects = paired_causes(36)
     evidence = dict(

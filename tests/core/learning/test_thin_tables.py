@@ -25,6 +25,7 @@ def effect(net, cause="X", outcome="Y"):
     return treated - untreated
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("planted", "allowed"), [(0, 0.02), (1, 0.03)])
 @pytest.mark.parametrize("way", ["plain", "blanks", "weights"])
 def test_five_confounders_leave_little_bias(planted, allowed, way):

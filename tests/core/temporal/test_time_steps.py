@@ -138,6 +138,7 @@ def test_only_the_chosen_columns_are_read_and_each_must_be_there():
         findings_by_step(RAIN, table[["Umbrella"]], None, ["Umbrella", "Rain"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["discrete", "continuous"])
 def test_particle_errors_match_the_spread_over_seeds(kind):
     if kind == "discrete":
@@ -159,6 +160,7 @@ def test_particle_errors_match_the_spread_over_seeds(kind):
     )
 
 
+@pytest.mark.slow
 def test_cross_validation_does_not_predict_a_row_from_its_neighbours():
     random = np.random.default_rng(0)
     patients = pd.DataFrame(random.integers(4, size=(20, 4)), columns=list("abcd"))
