@@ -10,7 +10,14 @@ from bncore.errors import (
     NeedsDiscreteError,
 )
 from bncore.formats import read_network, write_network
-from bncore.inference.beliefs import Approximation, Beliefs, Density, Explanation
+from bncore.inference.beliefs import (
+    Approximation,
+    Belief,
+    Beliefs,
+    Density,
+    Explanation,
+    JointTable,
+)
 from bncore.inference.exact.engine import Engine
 from bncore.inference.interventions import intervention_caveat
 from bncore.inference.sampling.forward import sample
@@ -54,6 +61,7 @@ __version__ = "0.2.0.dev0"
 
 __all__ = [
     "Approximation",
+    "Belief",
     "Beliefs",
     "BncoreError",
     "BncoreWarning",
@@ -68,6 +76,7 @@ __all__ = [
     "Fitted",
     "ImpossibleEvidenceError",
     "Information",
+    "JointTable",
     "JunctionTree",
     "Learned",
     "LimitError",

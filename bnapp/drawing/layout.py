@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal
 
+import networkx as nx
 import numpy as np
 from fast_sugiyama import from_edges
 
-from bncore import CycleError, Network, Node
-from bncore.graph import topological_order
+from bncore import Network, Node
 from bncore.model import Array, Position
 
 HEADER_HEIGHT = 26
@@ -202,22 +202,15 @@ def layered(
 
 def _tangled_layers(count: int, arcs: list[tuple[int, int]]) -> list[dict[int, float]] | None:
     """Plain layers, if arcs cross so many that the library would take minutes to route them."""
-    parents: dict[int, list[int]] = {node: [] for node in range(count)}
-    for parent, child in arcs:
-        parents[child].append(parent)
-    try:
-        order = topological_order(parents)
-    except CycleError:
+    graph = nx.DiGraph(arcs)
+    graph.add_nodes_from(range(count))
+    if not nx.is_directed_acyclic_graph(graph):
         return None
-    depths: dict[int, int] = {}
-    for node in order:
-        depths[node] = max((depths[parent] + 1 for parent in parents[node]), default=0)
+    layers = list(nx.topological_generations(graph))
+    depths = {node: depth for depth, layer in enumerate(layers) for node in layer}
     if sum(depths[child] - depths[parent] - 1 for parent, child in arcs) <= _MOST_BENDS:
         return None
-    layers: list[dict[int, float]] = [{} for _ in range(max(depths.values()) + 1)]
-    for node, depth in depths.items():
-        layers[depth][node] = len(layers[depth])
-    return layers
+    return [{node: float(place) for place, node in enumerate(layer)} for layer in layers]
 
 
 def _layers(count: int, arcs: list[tuple[int, int]]) -> list[dict[int, float]]:

@@ -18,7 +18,7 @@ _MOST_NOISY_ROWS = 1024
 """Beyond this, the few numbers stand alone, without the table that they make."""
 
 
-class Table(NamedTuple):
+class NumberTable(NamedTuple):
     name: str
     labels: dict[str, tuple[str, ...]]
     columns: list[str]
@@ -28,7 +28,7 @@ class Table(NamedTuple):
         return zip(itertools.product(*self.labels.values()), self.numbers, strict=True)
 
 
-def tables_of(network: Network) -> Iterator[Table]:
+def tables_of(network: Network) -> Iterator[NumberTable]:
     for node in map(network.node, network.nodes):
         if node.role == "decision":
             continue
@@ -39,11 +39,11 @@ def tables_of(network: Network) -> Iterator[Table]:
                 title = f"{name}, as a noisy-{'OR' if len(own.states) == 2 else 'MAX'}"
                 labels = {"cause": tuple(cause.label for cause in causes)}
                 chances = np.array([cause.chances for cause in causes])
-                yield Table(title, labels, list(own.states[:-1]), chances)
+                yield NumberTable(title, labels, list(own.states[:-1]), chances)
             if not own.noisy or math.prod(own.distribution.parent_sizes) <= _MOST_NOISY_ROWS:
                 columns = list(table_edits.column_labels(own))
                 numbers = table_edits.rows_of(network, name)[:, : len(columns)]
-                yield Table(name, table_edits.row_labels(network, name), columns, numbers)
+                yield NumberTable(name, table_edits.row_labels(network, name), columns, numbers)
 
 
 def long_frame(network: Network) -> pd.DataFrame:

@@ -4,7 +4,7 @@ lazy from bncore.inference.analysis.influence import Influence, Reasons
 lazy from bncore.inference.analysis.relevance import relevant_nodes
 lazy from bncore.inference.analysis.sensitivity import Sensitivity
 lazy from bncore.inference.approximation import SAMPLERS, Race, estimate
-lazy from bncore.inference.beliefs import METHODS, Density, Explanation, Table
+lazy from bncore.inference.beliefs import METHODS, Density, Explanation, JointTable
 lazy from bncore.inference.findings import Evidence, describe, encode_findings
 lazy from bncore.inference.mixture import Mixture
 lazy from bncore.inference.sampling.first_samples import Draw, Sample, first_samples
@@ -22,6 +22,7 @@ __all__ = [
     "Evidence",
     "Explanation",
     "Influence",
+    "JointTable",
     "JunctionTree",
     "Message",
     "Mixture",
@@ -31,7 +32,6 @@ __all__ = [
     "Reasons",
     "Sample",
     "Sensitivity",
-    "Table",
     "describe",
     "eliminate_variables",
     "encode_findings",

@@ -29,7 +29,7 @@ METHODS = {
 }
 
 
-class Distribution(dict[str, float]):
+class Belief(dict[str, float]):
     """One node's belief: a mapping from each of its states to a probability."""
 
     def __init__(self, node: Node, probabilities: Iterable[float]) -> None:
@@ -60,7 +60,7 @@ class Distribution(dict[str, float]):
         return self.sd**2
 
 
-class Density(Distribution):
+class Density(Belief):
     """A continuous node's belief: a mixture of Gaussians. As a mapping, its mean and its sd."""
 
     def __init__(self, mixture: Mixture) -> None:
@@ -108,7 +108,7 @@ class Approximation:
     def largest_error(self) -> float:
         """The largest standard error of any state."""
         errors = (self.standard_errors or {}).values()
-        return max((max(e.values()) for e in errors if isinstance(e, Distribution)), default=0)
+        return max((max(e.values()) for e in errors if isinstance(e, Belief)), default=0)
 
     def __str__(self) -> str:
         if self.standard_errors is None:
@@ -128,7 +128,7 @@ class Approximation:
         return f"<{self}>"
 
 
-class Beliefs(Mapping[str, Distribution]):
+class Beliefs(Mapping[str, Belief]):
     """Every node's belief given the findings: `beliefs["Rain"]["yes"]`.
 
     `log_evidence` is ln P(evidence). `approximation` is None if the beliefs are exact.
@@ -206,10 +206,10 @@ class Beliefs(Mapping[str, Distribution]):
             frame["standard error"] = [errors[name][key] for name, key in keys]
         return frame
 
-    def __getitem__(self, name: str) -> Distribution:
+    def __getitem__(self, name: str) -> Belief:
         node = self.network.node(name)
         row = self._probabilities[self._spans[node.name]]
-        return self._densities.get(node.name) or Distribution(node, row.tolist())
+        return self._densities.get(node.name) or Belief(node, row.tolist())
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.network.nodes)
@@ -228,7 +228,7 @@ class Beliefs(Mapping[str, Distribution]):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class JointTable:
     """A number for each combination of some nodes' states: `table["yes", "no"]`."""
 
     nodes: tuple[str, ...]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from bncore.arguments import as_names
 from bncore.errors import BncoreError
 from bncore.graph.dag import ancestral_set, topological_order
-from bncore.inference.beliefs import Table
+from bncore.inference.beliefs import JointTable
 from bncore.inference.factors import Factor
 from bncore.inference.findings import Evidence, Findings, encode_findings
 from bncore.inference.kernel.plan import Scope
@@ -251,9 +251,11 @@ class Compiled:
     def factors(self, variables: Iterable[int]) -> list[Factor]:
         return [self.sliced(self.whole_factor(variable)) for variable in variables]
 
-    def as_table(self, factor: Factor) -> Table:
+    def as_table(self, factor: Factor) -> JointTable:
         names = self.named(factor.scope)
-        return Table(names, tuple(self.network.node(name).states for name in names), factor.logs)
+        return JointTable(
+            names, tuple(self.network.node(name).states for name in names), factor.logs
+        )
 
 
 def _indicator(size: int, state: int) -> Array:

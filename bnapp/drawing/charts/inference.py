@@ -20,7 +20,7 @@ from bnapp.drawing.charts.base import (
 )
 from bncore import Beliefs
 from bncore.data import percent
-from bncore.inference import METHODS, Race, Sensitivity, Table
+from bncore.inference import METHODS, JointTable, Race, Sensitivity
 
 # A logarithmic axis has no place for an error of zero.
 _LEAST_ERROR = 1e-5
@@ -154,7 +154,7 @@ def stacked(rows: Mapping[str, Mapping[str, float]], title: str, key: str) -> No
     show(figure, key, 105 + 36 * len(rows), title, **layout, **LEGEND)
 
 
-def heat_map(table: Table) -> None:
+def heat_map(table: JointTable) -> None:
     """The last node runs across; the others' states make the rows."""
     values = table.values.reshape(-1, len(table.states[-1]))
     rows = [", ".join(states) for states in itertools.product(*table.states[:-1])]

@@ -11,7 +11,7 @@ from bnapp.drawing.figures import from_log
 from bnapp.state.document import Document
 from bncore import Beliefs
 from bncore.data import percent
-from bncore.inference import Table
+from bncore.inference import JointTable
 from bncore.model import Array
 from bncore.watch import Arc
 
@@ -140,7 +140,7 @@ def cut_short(
     return Panel(title, columns, list(itertools.islice(rows, _MOST_ROWS)), note)
 
 
-def table_panel(title: str, table: Table) -> Panel:
+def table_panel(title: str, table: JointTable) -> Panel:
     top = float(table.logs.max())
     rows: Iterable[list[Cell]] = (
         [*states, (from_log(log), math.exp(log - top) if top > -math.inf else 0)]

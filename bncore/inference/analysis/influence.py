@@ -11,7 +11,7 @@ from bncore.errors import BncoreError, ImpossibleEvidenceError, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.graph.separation import Flow, Trail
 from bncore.inference.analysis.relevance import flow_of
-from bncore.inference.beliefs import Distribution
+from bncore.inference.beliefs import Belief
 from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
 from bncore.inference.findings import Evidence, describe
@@ -29,9 +29,9 @@ class Influence:
     node: str
     finding: str
     """In words."""
-    without: Distribution | None
+    without: Belief | None
     """The target's belief with every finding but this; None if those are impossible."""
-    alone: Distribution | None
+    alone: Belief | None
     """With this finding and no other."""
     shift: float
     """The most that any state's probability changes when this finding joins the others."""
@@ -49,8 +49,8 @@ class Reasons:
     """What `explain` found: the target's belief before and after, and each finding's part."""
 
     target: str
-    prior: Distribution
-    belief: Distribution
+    prior: Belief
+    belief: Belief
     influences: list[Influence]
     """The strongest first."""
 
@@ -110,8 +110,8 @@ class _Inquiry:
         return Influence(
             node,
             self.words(node),
-            None if without is None else Distribution(target, without.tolist()),
-            None if alone is None else Distribution(target, alone.tolist()),
+            None if without is None else Belief(target, without.tolist()),
+            None if alone is None else Belief(target, alone.tolist()),
             1.0 if without is None else float(np.abs(self.belief - without).max()),
             trails,
             not is_all,
@@ -192,7 +192,7 @@ def explain(
     belief = inquiry.belief
     return Reasons(
         target,
-        Distribution(inquiry.target, prior.tolist()),
-        Distribution(inquiry.target, belief.tolist()),
+        Belief(inquiry.target, prior.tolist()),
+        Belief(inquiry.target, belief.tolist()),
         sorted(influences, key=lambda influence: -round(influence.shift, 12)),
     )

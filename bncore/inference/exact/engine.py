@@ -14,7 +14,7 @@ from bncore.arguments import ByName
 from bncore.calls import checked
 from bncore.errors import ImpossibleEvidenceError
 from bncore.inference import subnetworks
-from bncore.inference.beliefs import Beliefs, Explanation, Table
+from bncore.inference.beliefs import Beliefs, Explanation, JointTable
 from bncore.inference.compiled import Compiled
 from bncore.inference.exact.explanations import ranked_states, summed_out
 from bncore.inference.factors import Factor, log_sum, product
@@ -137,7 +137,7 @@ class Engine:
 
     def joint(
         self, nodes: Sequence[str], evidence: Evidence | None = None, do: Evidence | None = None
-    ) -> Table:
+    ) -> JointTable:
         """P(nodes | findings), for every combination of their states."""
         compiled = self._given(evidence, do)
         chosen = compiled.numbers(nodes)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bncore.arguments import ByName
-from bncore.inference.beliefs import FEW_SAMPLES, Approximation, Beliefs, Distribution
+from bncore.inference.beliefs import FEW_SAMPLES, Approximation, Belief, Beliefs
 from bncore.inference.findings import Findings
 from bncore.inference.kernel.algebra import Indices
 from bncore.inference.mixture import Mixture
@@ -32,10 +32,10 @@ def too_few(effective: float) -> str:
     return "The effective samples are too few to trust." if effective < FEW_SAMPLES else ""
 
 
-def state_errors(node: Node, variances: Array, effective: float, is_sampled: bool) -> Distribution:
+def state_errors(node: Node, variances: Array, effective: float, is_sampled: bool) -> Belief:
     """A state that no sample had may still be about one sample's share, so no error is less."""
     errors = np.sqrt(np.maximum(variances, (effective + 1) ** -2))
-    return Distribution(node, (errors if is_sampled else np.zeros_like(errors)).tolist())
+    return Belief(node, (errors if is_sampled else np.zeros_like(errors)).tolist())
 
 
 def _among_relatives(misses: Array, ancestors: Sequence[Indices]) -> Array:

@@ -9,7 +9,7 @@ from bncore import limits
 from bncore.calls import checked
 from bncore.errors import BncoreError, counted
 from bncore.graph.triangulation import moral_graph
-from bncore.inference.beliefs import Table
+from bncore.inference.beliefs import JointTable
 from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
 from bncore.inference.factors import product
@@ -31,10 +31,10 @@ class Reduction(NamedTuple):
 class Eliminated:
     """What variable elimination did. `belief` is the answer."""
 
-    factors: list[Table]
+    factors: list[JointTable]
     """Each node's table with the findings entered, and then each step's result."""
     steps: list[Reduction]
-    belief: Table
+    belief: JointTable
     joint_multiplications: int
     """What it would cost to build the full joint table of the unobserved nodes."""
 

@@ -14,7 +14,7 @@ from bncore import limits
 from bncore.calls import checked
 from bncore.errors import LimitError, counted
 from bncore.graph.triangulation import Elimination, eliminate, moral_graph
-from bncore.inference.beliefs import Table
+from bncore.inference.beliefs import JointTable
 from bncore.inference.compiled import Compiled
 from bncore.inference.exact.engine import Engine
 from bncore.inference.factors import Factor, product
@@ -38,9 +38,9 @@ class Passage(NamedTuple):
     phase: Literal["collect", "distribute"]
     sender: int
     receiver: int
-    message: Table
+    message: JointTable
     """Over the separator, scaled to sum to 1."""
-    belief: Table | None
+    belief: JointTable | None
     """The receiver's posterior, once it has heard from all its neighbours."""
 
 
@@ -57,7 +57,7 @@ class JunctionTree:
     homes: dict[str, int]
     """The clique that takes each node's table."""
     passages: list[Passage]
-    beliefs: list[Table]
+    beliefs: list[JointTable]
 
     def __repr__(self) -> str:
         largest = max(map(len, self.cliques), default=0)
@@ -160,7 +160,7 @@ def _spanning_tree(
 
 def _calibrated(
     compiled: Compiled, cliques: list[Scope], links: list[tuple[int, int, Scope]], homes: list[int]
-) -> tuple[list[Passage], list[Table]]:
+) -> tuple[list[Passage], list[JointTable]]:
     """Collect to the root, then distribute (Shenoy and Shafer 1990)."""
     own: list[list[Factor]] = [[] for _ in cliques]
     for node, home in enumerate(homes):
