@@ -26,6 +26,10 @@ def dismiss(work: Workspace) -> None:
 
 def pick(work: Workspace, role: str, node: str) -> None:
     """A click on a picture: choose a node, or take it into or out of a set."""
+    if role == "target" and (node in work.document.observed or node in work.document.do):
+        raise BncoreError(f'"{node}" has a finding, so it cannot be the target.')
+    if role == "given" and node in work.picked("from") + work.picked("to"):
+        raise BncoreError(f'The question is about "{node}", so it cannot be observed too.')
     if role in ("target", "centre"):
         work.pick(role, [node])
     else:

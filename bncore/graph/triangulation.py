@@ -31,10 +31,12 @@ def eliminate(
     heuristic: Heuristic,
     most_cells: float = math.inf,
     seed: int | None = None,
+    kept: int | None = None,
 ) -> Elimination | None:
     """Remove the cheapest variable each time. None once a clique passes `most_cells`.
 
-    With a seed, costs are jittered, so that repeated calls explore different orders.
+    With a seed, costs are jittered, so that repeated calls explore different orders. The `kept`
+    variable is never removed, but counts in the cliques of its neighbours.
     """
     graph = _Shrinking(moral, sizes, heuristic)
     neighbours_of = graph.neighbours
@@ -45,9 +47,10 @@ def eliminate(
     current: dict[int, tuple[float, int, int]] = {}
     elimination: Elimination = []
     changed: Iterable[int] = moral
-    while neighbours_of:
+    remaining = 1 if kept in moral else 0
+    while len(neighbours_of) > remaining:
         for variable in changed:
-            if len(neighbours_of[variable]) <= _CROWDED:
+            if len(neighbours_of[variable]) <= _CROWDED and variable != kept:
                 price = prices[variable] * (1 + jitter()) if jitter else prices[variable]
                 current[variable] = entry = price, cells[variable], variable
                 heapq.heappush(queue, entry)

@@ -48,7 +48,7 @@ class Family:
 
     @classmethod
     def of(cls, node: Node, numbers: Mapping[str, int]) -> Family:
-        return cls(node.distribution, tuple(map(numbers.__getitem__, node.parents)))
+        return cls(node.distribution, tuple([numbers[parent] for parent in node.parents]))
 
     @classmethod
     def root(cls, row: Array, size: int) -> Family:
@@ -91,8 +91,7 @@ class Compiled:
         self.findings = findings or Findings()
         self.helpers = helpers or {}
         """Once it is `factored`: for a node, the unnamed variables along its chain."""
-        self.sizes = tuple(family.size or 1 for family in families)
-        self.parents = {v: family.switches + family.inputs for v, family in enumerate(families)}
+        self.sizes = tuple([family.size or 1 for family in families])
         self.names = self.network.nodes
         self.index = {name: number for number, name in enumerate(self.names)}
 
@@ -156,6 +155,11 @@ class Compiled:
         return np.pad(cases, [(0, missing), (0, 0)], constant_values=unknown) if missing else cases
 
     @cached_property
+    def parents(self) -> dict[int, Scope]:
+        """The discrete ones first."""
+        return {v: family.switches + family.inputs for v, family in enumerate(self.families)}
+
+    @cached_property
     def order(self) -> tuple[int, ...]:
         """Parents first."""
         return topological_order(self.parents)
@@ -163,7 +167,7 @@ class Compiled:
     @cached_property
     def scopes(self) -> tuple[Scope, ...]:
         """Each variable's parents, and then itself."""
-        return tuple((*parents, variable) for variable, parents in self.parents.items())
+        return tuple([(*family.parents, v) for v, family in enumerate(self.families)])
 
     @cached_property
     def is_discrete(self) -> bool:
@@ -225,7 +229,7 @@ class Compiled:
         return distribution.table
 
     def tables(self) -> list[Array]:
-        return list(map(self.table, self.parents))
+        return list(map(self.table, range(len(self.families))))
 
     def finding(self, variable: int) -> Array:
         """The likelihood of each state; all ones if there is no finding."""

@@ -46,9 +46,12 @@ def test_loops_trees_elimination_and_samples(visit):
     story = "\n".join(app.player("junction").step_through())
     for part in "married", "moral graph", "1 fill-in", "C6", "separator", "After 10 messages":
         assert part in story
+    assert app.player("junction").bars("Lung cancer")[0] == pytest.approx(0.4443, abs=1e-4)
 
     app.tab("Elimination")
     player = app.player("elimination").wait_until("true")
+    player.click(player.view("view.film.findings[0].node"))
+    app.see("has a finding, so it cannot be the target")
     app.choose("Sum out first", "TB or cancer")
     player.wait_until("view.film.frames[1].caption.includes('sum out TB or cancer')")
     assert "P(Lung cancer | findings)" in (last := player.step_through()[-1]) and "0.4443" in last
@@ -68,6 +71,8 @@ def test_the_bayes_ball_and_equivalent_graphs(visit):
     player = app.player("ball")
     app.see("Cloudy is d-connected to Wet grass")
     assert "got through to Wet grass" in "\n".join(player.step_through())
+    player.click("Wet grass")
+    app.see('The question is about "Wet grass"')
     player.click("Rain")
     player.wait_until("view.film.frames.at(-1).caption.includes('Rain is observed')")
     player.click("Sprinkler")

@@ -27,8 +27,9 @@ class LessonList {
         const taken = done.filter(Boolean).length;
         let progress = `${done.length} steps`;
         if (taken === done.length) progress = "✓ Done";
-        else if (taken) progress = `${taken} of ${progress}`;
-        return el("button", { type: "button", onclick: () => send("lesson", { gesture: "go", name }) },
+        else if (taken) progress = `${taken} of ${progress} done. Go on with step ${done.indexOf(false) + 1}`;
+        const number = Math.max(done.indexOf(false), 0);
+        return el("button", { type: "button", onclick: () => send("lesson", { gesture: "go", name, number }) },
           el("b", {}, `${index + 1}. ${title}`), el("span", {}, summary), el("small", {}, progress));
       }),
     );

@@ -4,12 +4,16 @@ import { acknowledge, isPending, send } from "../common/bridge.js";
 import { button, el, lasting } from "../common/dom.js";
 import { Section } from "../common/fields.js";
 import { percent } from "../common/percent.js";
-import { doneSteps, markDone } from "./progress.js";
+import { doneSteps, keepAttempt, keptAttempt, markDone } from "./progress.js";
 
-const tell = (gesture, parameters) => send("lesson", { gesture, ...parameters });
+// The step on screen. It goes with each gesture, since a restarted server knows nothing of it.
+let at = null;
+
+export const tell = (gesture, parameters) => send("lesson", { gesture, at, ...parameters });
 
 class Lesson {
   sliders = [];
+  resumed = 0;
 
   constructor(parent) {
     this.body = new Section("div.body");
@@ -23,6 +27,9 @@ class Lesson {
     acknowledge(data);
     const { outcome } = data;
     const title = data.titles[data.number];
+    if (data.attempt) keepAttempt(data.name, data.number, title, data.attempt);
+    at = { name: data.name, number: data.number, kept: data.attempt ?? keptAttempt(data.name, data.number, title) };
+    if (!data.attempt && at.kept && !isPending(this.resumed, data)) this.resumed = tell("");
     if (outcome) markDone(data.name, data.number, title);
     const done = doneSteps(data.name, data.titles);
     this.body.shape([data.name, data.number, data.question, data.text, data.brief, outcome && outcome.why], () => {
@@ -92,7 +99,7 @@ class Lesson {
     if (last) onwards = following ? "Next lesson" : "Finish";
     return [
       el("div.group", {}, done.map((taken, step) =>
-        button(`${step + 1}`, `Step ${step + 1}${taken ? ", done" : ""}`, () => tell("go", { name, number: step }), { ariaPressed: step === number }))),
+        button(`${step + 1}`, `Step ${step + 1}${taken ? ", done" : ""}`, () => tell("go", { name, number: step }), { ariaPressed: step === number, className: taken ? "done" : "" }))),
       el("span.gap"),
       outcome && button(score ? "Another" : "Again", "", () => tell("again")),
       button(onwards, "", () => tell("go", destination), { className: outcome ? "action" : "" }),

@@ -1,4 +1,4 @@
-// Which steps of which lessons have been done in this browser.
+// Which steps of which lessons have been done in this browser, and how far this tab is in each.
 
 const PREFIX = "bnapp.done/";
 
@@ -7,9 +7,9 @@ const keyOf = (lesson, number, title) => `${PREFIX}${lesson}/${number}/${title}`
 
 // Where storage is full or forbidden, progress lasts as long as the page.
 const inThisPage = new Set();
-function withStorage(use) {
+function withStorage(use, kind = "localStorage") {
   try {
-    return use(localStorage);
+    return use(window[kind]);
   } catch {
     return null;
   }
@@ -26,9 +26,20 @@ export function doneSteps(lesson, titles) {
   return keys.map((key) => inThisPage.has(key) || Boolean(withStorage((storage) => storage.getItem(key))));
 }
 
+// The guess, the sliders and the score outlast a reload, but another day begins with the question.
+export function keepAttempt(lesson, number, title, attempt) {
+  withStorage((storage) => storage.setItem(keyOf(lesson, number, title), JSON.stringify(attempt)), "sessionStorage");
+}
+
+export function keptAttempt(lesson, number, title) {
+  return withStorage((storage) => JSON.parse(storage.getItem(keyOf(lesson, number, title))), "sessionStorage");
+}
+
 export function forget() {
   inThisPage.clear();
-  withStorage((storage) => {
-    for (const key of Object.keys(storage)) if (key.startsWith(PREFIX)) storage.removeItem(key);
-  });
+  for (const kind of ["localStorage", "sessionStorage"]) {
+    withStorage((storage) => {
+      for (const key of Object.keys(storage)) if (key.startsWith(PREFIX)) storage.removeItem(key);
+    }, kind);
+  }
 }

@@ -6,6 +6,7 @@ import { describeArc } from "../canvas/tooltip.js";
 import { acknowledge, send, unpack } from "../common/bridge.js";
 import { button, el, iconButton, lasting } from "../common/dom.js";
 import { percent } from "../common/percent.js";
+import { tell } from "../lessons/lesson.js";
 import { Controls } from "./controls.js";
 import { legendOf, panelOf } from "./panels.js";
 
@@ -177,7 +178,7 @@ class Player extends Picture {
       if (state === undefined) return;
       const finding = this.findings.get(box.name);
       const forced = finding?.kind === "do" && finding.weights[box.states.indexOf(state)];
-      if (this.film.click === "lesson") send("lesson", { gesture: "click", node: box.name, state });
+      if (this.film.click === "lesson") tell("click", { node: box.name, state });
       else send(forced ? "intervene" : "observe", { node: box.name, state });
     } else {
       send("pick", { role: this.film.click, node: box.name });

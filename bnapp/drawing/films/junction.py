@@ -158,11 +158,27 @@ def _passing(tree: JunctionTree) -> Iterator[Frame]:
     informed.update(range(len(tree.cliques)))
     yield Frame(
         f"After {counted(len(tree.passages), 'message')}, each clique holds the exact posterior "
-        "of its nodes. Any node's belief is a sum over one of them.",
+        "of its nodes.",
         "Result",
         graph=1,
         nodes=looks(),
         panels=[table_panel(f"The posterior of {_name(n)}", t) for n, t in enumerate(tree.beliefs)],
+    )
+
+
+def _ending(document: Document, tree: JunctionTree) -> Frame:
+    nodes = document.network.nodes
+    findings = {str(each["node"]): {"finding": each} for each in document.shown_findings()}
+    sources = ([node, _name(tree.homes[node])] for node in nodes)
+    return Frame(
+        "Each node's belief is the posterior of one clique, summed over the other nodes in it.",
+        "Result",
+        graph=2,
+        bars={node: tree.belief(node) for node in nodes},
+        nodes=findings,
+        arcs={arc: {"tone": "faint"} for arc in document.network.arcs if arc[1] in document.do},
+        panels=[cut_short("", ["Node", "Read from"], sources, len(nodes))],
+        legend=[],
     )
 
 
@@ -177,10 +193,11 @@ def film(document: Document) -> Film:
         layout.label_places(network), arcs | {e: {"hidden": True} for e in added}
     )
     return Film(
-        [graph, _tree_graph(tree)],
+        [graph, _tree_graph(tree), graphs.with_bars(network)],
         [
             *_building(document, tree),
             *(replace(frame, legend=_TREE_LEGEND) for frame in _passing(tree)),
+            _ending(document, tree),
         ],
         legend=[("added", "married parents"), ("error", "fill-in")],
     )

@@ -2,6 +2,9 @@
 
 import secrets
 from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from bnapp.features.lessons import files, staging
 from bnapp.features.lessons.exhibits.base import Shown
@@ -20,6 +23,10 @@ class Attempt:
     guessed: int = 0
 
 
+ATTEMPT = TypeAdapter(Attempt)
+"""To and from what the browser keeps."""
+
+
 class Course:
     def __init__(self) -> None:
         self.name = ""
@@ -27,6 +34,7 @@ class Course:
         self.problem = ""
         self.uploaded: dict[str, Lesson] = {}
         self.attempts: dict[tuple[Lesson, int], Attempt] = {}
+        self._touched: set[tuple[Lesson, int]] = set()
 
     @property
     def lessons(self) -> dict[str, Lesson]:
@@ -43,7 +51,7 @@ class Course:
         lesson = self.lesson
         # A file may have lost steps since it was opened.
         self.number = min(self.number, len(lesson.steps) - 1)
-        round = secrets.randbelow(10**9) * lesson.steps[self.number].endless
+        round = secrets.randbelow(10**9) if lesson.steps[self.number].endless else 0
         return self.attempts.setdefault((lesson, self.number), Attempt(round))
 
     @property
@@ -58,8 +66,28 @@ class Course:
             return self.script.before
         return staging.played(self.lesson, self.number, attempt.round, attempt.play)
 
+    @property
+    def is_fresh(self) -> bool:
+        """Whether this step is as it was first shown, so that the browser may know more of it."""
+        return (self.lesson, self.number) not in self._touched
+
+    def touch(self, name: str, number: int, kept: Any = None) -> None:
+        """Before a gesture on a step. After a reload or a restart, the browser's attempt holds."""
+        self.go(name, number)
+        attempt = self.attempt
+        key = self.lesson, self.number
+        if kept and self.is_fresh:
+            try:
+                self.attempts[key] = ATTEMPT.validate_python(kept)
+                self._try(self.attempt.play)
+            except ValueError, IndexError:
+                # The lesson's file has changed since.
+                self.attempts[key] = attempt
+        self._touched.add(key)
+
     def start_over(self) -> None:
         self.attempts.clear()
+        self._touched.clear()
 
     def go(self, name: str, number: int = 0) -> None:
         self.name = name

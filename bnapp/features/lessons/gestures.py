@@ -26,10 +26,16 @@ def course() -> Course:
     return session.kept("course", Course)
 
 
-def lesson(work: Workspace, gesture: str, **arguments: Any) -> None:
+def lesson(
+    work: Workspace, gesture: str = "", at: dict[str, Any] | None = None, **arguments: Any
+) -> None:
+    """`at` is the step on the student's screen, with what the browser has kept of it."""
     own = course()
     try:
-        _GESTURES[gesture](own, **arguments)
+        if at:
+            own.touch(**at)
+        if gesture:
+            _GESTURES[gesture](own, **arguments)
         own.problem = ""
     except BncoreError as error:
         own.problem = str(error)

@@ -83,7 +83,10 @@ def _states(words: str) -> dict[str, str]:
 
 
 def probability(words: str, document: Document) -> float:
-    """Of `P(A = a, B = b | C = c)`. With no bar, it is given the findings on the canvas."""
+    """Of `P(A = a, B = b | C = c)`. With no bar, it is given the findings on the canvas.
+
+    With nothing after the bar, it is given nothing.
+    """
     if not (found := re.fullmatch(r"P\(([^|]+=[^|]+)(?:\|(.*))?\)", words)):
         raise BncoreError(f"“{words}” is not of the form P(A = a) or P(A = a | B = b).")
     event, given = (_states(part or "") for part in found.groups())

@@ -9,7 +9,7 @@ import streamlit as st
 from bnapp.drawing import player, presenting
 from bnapp.drawing.films.film import OBSERVE_HINT, Film
 from bnapp.features.lessons import files, staging
-from bnapp.features.lessons.course import Course
+from bnapp.features.lessons.course import ATTEMPT, Course
 from bnapp.features.lessons.exhibits.base import Shown
 from bnapp.runtime import components, navigation
 from bnapp.state.workspace import Workspace
@@ -118,6 +118,7 @@ def _panel(course: Course) -> None:
         "brief": presenting.on(),
         "question": script.question,
         "options": script.options,
+        "attempt": None if course.is_fresh else ATTEMPT.dump_python(attempt, mode="json"),
         "guess": attempt.guess,
         "action": step.action,
         "problem": course.problem,

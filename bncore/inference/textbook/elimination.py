@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from bncore import limits
@@ -15,8 +16,12 @@ from bncore.inference.exact.engine import Engine
 from bncore.inference.factors import product
 from bncore.inference.findings import Evidence
 from bncore.inference.kernel.plan import Scope
-from bncore.inference.textbook.junction import cheap_elimination
+from bncore.inference.textbook.junction import eliminations
 from bncore.model.network import Network
+
+_FEW_FACTORS = 60
+_SHUFFLES = 12
+"""With few factors, so many more orders are tried for each heuristic."""
 
 
 class Reduction(NamedTuple):
@@ -51,6 +56,25 @@ class Eliminated:
     def __repr__(self) -> str:
         cost = counted(self.multiplications, "multiplication")
         return f"<Eliminated {counted(len(self.order), 'node')} in {cost}>"
+
+
+def _multiplications(compiled: Compiled, scopes: list[Scope], order: list[int]) -> int:
+    """What it would take to sum these out in turn, and then to multiply what is left."""
+    waiting = list(map(set, scopes))
+    total = 0
+    for node in (*order, None):
+        taken = [scope for scope in waiting if node is None or node in scope]
+        joined = set[int]().union(*taken)
+        total += (len(taken) - 1) * compiled.cells(joined)
+        waiting = [scope for scope in waiting if node not in scope] + [joined - {node}]
+    return total
+
+
+def _cheap_order(compiled: Compiled, scopes: list[Scope], target: int) -> list[int]:
+    shuffles = _SHUFFLES if len(scopes) <= _FEW_FACTORS else 0
+    found = eliminations(compiled, moral_graph(scopes), target, shuffles)
+    orders = [[node for node, _ in elimination] for elimination in found]
+    return min(orders, key=partial(_multiplications, compiled, scopes))
 
 
 @checked
@@ -108,8 +132,7 @@ def eliminate_variables(
 
     for node in first:
         reduce(node)
-    moral = moral_graph([v for v in factors[n].scope if v != kept] for n in waiting)
-    for node, _ in cheap_elimination(compiled, moral):
+    for node in _cheap_order(compiled, [factors[n].scope for n in waiting], kept):
         reduce(node)
     reduce(None)
     free = [node for node in compiled.parents if node not in compiled.fixed]

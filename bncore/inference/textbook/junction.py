@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from bncore import limits
 from bncore.calls import checked
 from bncore.errors import LimitError, counted
@@ -21,6 +23,7 @@ from bncore.inference.factors import Factor, product
 from bncore.inference.findings import Evidence
 from bncore.inference.kernel.plan import Scope
 from bncore.model.network import Network
+from bncore.model.tables import Array
 
 Edge = tuple[str, str]
 Clique = tuple[str, ...]
@@ -59,22 +62,33 @@ class JunctionTree:
     passages: list[Passage]
     beliefs: list[JointTable]
 
+    def belief(self, node: str) -> Array:
+        """One node's probabilities: a sum over the clique that took its table."""
+        clique = self.beliefs[self.homes[node]]
+        others = tuple(axis for axis, name in enumerate(clique.nodes) if name != node)
+        return np.asarray(clique.values.sum(axis=others))
+
     def __repr__(self) -> str:
         largest = max(map(len, self.cliques), default=0)
         return f"<JunctionTree of {counted(len(self.cliques), 'clique')}, the largest of {largest}>"
 
 
-def cheap_elimination(compiled: Compiled, moral: dict[int, set[int]]) -> Elimination:
+def eliminations(
+    compiled: Compiled, moral: dict[int, set[int]], kept: int | None = None, shuffles: int = 0
+) -> list[Elimination]:
+    """Each heuristic's order, and so many more of each with its costs jittered."""
     orders = (
-        eliminate(moral, compiled.sizes, heuristic, limits.TABLE_CELLS)
+        eliminate(moral, compiled.sizes, heuristic, limits.TABLE_CELLS, seed, kept)
+        for seed in (None, *range(shuffles))
         for heuristic in ("fill", "weighted-fill", "size")
     )
-    if not (found := [order for order in orders if order is not None]):
+    found = [order for order in orders if order is not None]
+    if not found:
         raise LimitError(
             f"Every order tried needs a table of over {limits.TABLE_CELLS:,} cells, which is the "
             "limit for showing the steps."
         )
-    return min(found, key=lambda order: sum(compiled.cells({v, *rest}) for v, rest in order))
+    return found
 
 
 @checked
@@ -104,7 +118,11 @@ def junction_tree(
     cliques: list[Scope] = []
     holding = defaultdict[int, list[int]](list)
     removals = []
-    for node, rest in cheap_elimination(compiled, moral_graph(families)):
+    smallest = min(
+        eliminations(compiled, moral_graph(families)),
+        key=lambda order: sum(compiled.cells({v, *rest}) for v, rest in order),
+    )
+    for node, rest in smallest:
         is_new = not any(rest.issubset(cliques[number]) for number in holding[node])
         around = tuple(sorted(rest))
         number = len(cliques) if is_new else None

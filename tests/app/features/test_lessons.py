@@ -109,3 +109,21 @@ def test_a_lesson_past_a_limit_is_refused():
         files.parse(b" " * 1_000_001, "own.toml")
     with pytest.raises(BncoreError, match="at most 40"):
         files.parse((OWN + OWN[OWN.index("[[steps]]") :] * 40).encode(), "own.toml")
+
+
+def test_the_rows_that_are_spoken_of_are_those_in_the_table():
+    course = at("which-graph", 1)
+    for rows in 1000, 100:
+        course.slide(0, rows)
+        counted = course.shown.table.rows[0][2]
+        live = staging.filled(course.lesson.steps[0].live, course.shown, course.script.before)
+        assert f"A is on in {counted} of the {rows:,} rows" in live
+    course.click("A", "0")
+    assert counted in staging.filled(course.lesson.steps[0].live, course.shown, course.shown)
+
+
+@pytest.mark.parametrize("kept", [{"acted": "?"}, {"acted": True, "play": [[[9, 0.5]], []]}, [1]])
+def test_an_attempt_that_no_longer_fits_starts_afresh(kept):
+    course = Course()
+    course.touch("explaining-away", 3, kept)
+    assert not course.attempt.acted and course.shown is course.script.before

@@ -12,6 +12,7 @@ import bncore
 from benchmarks.peers import to_pyagrum
 from bnapp.state import examples
 from bncore import BncoreError, Engine, ImpossibleEvidenceError, LimitError, Network
+from bncore.inference.compiled import Compiled
 
 
 def random_polytree(seed, nodes=9):
@@ -133,3 +134,34 @@ def test_the_relevant_part_gives_the_target_the_same_belief(seed):
         "B",
         "C",
     ]
+
+
+@pytest.mark.parametrize("example", ["Sprinkler", "Burglary", "Asia"])
+def test_no_order_is_cheaper_than_the_one_found_for_the_target(example):
+    net = examples.network(example)
+    evidence = {name: net.states(name)[0] for name in net.topological_order()[7:]}
+    for target in (name for name in net.nodes if name not in evidence):
+        found = bncore.eliminate_variables(net, target, evidence)
+        compiled = Compiled.of(net, evidence)
+        scopes = [factor.scope for factor in compiled.factors(compiled.parents)]
+        orders = itertools.permutations(compiled.numbers(found.order))
+        assert found.multiplications == min(multiplications(scopes, each) for each in orders)
+
+
+def multiplications(scopes, order):
+    """For nodes of two states."""
+    factors, total = list(map(set, scopes)), 0
+    for node in order:
+        taken = [each for each in factors if node in each]
+        joined = set().union(*taken)
+        total += (len(taken) - 1) * 2 ** len(joined)
+        factors = [each for each in factors if node not in each] + [joined - {node}]
+    return total + (len(factors) - 1) * 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_junction_tree_gives_each_nodes_belief(seed):
+    net, evidence, do, table = possible_question(seed, zeros=0.2, least_states=2)
+    tree = bncore.junction_tree(net, evidence, do)
+    for name in net.nodes:
+        assert tree.belief(name) == pytest.approx(marginal(table, net, name), abs=1e-12)

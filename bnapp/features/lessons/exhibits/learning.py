@@ -51,6 +51,11 @@ def thumbtack(
     return Shown(Document(fitted.network), facts, chart=chart)
 
 
+def _with_network(stage: Stage, fitted: Network) -> Stage:
+    """The findings stay, so that a click on the fitted network observes."""
+    return stage._replace(document=replace(stage.document, network=fitted))
+
+
 def recovery(stage: Stage, rows: Rows, seed: Seed = 0) -> Shown:
     """Sample the network, and fit its tables to the sample."""
     truth = stage.document.network
@@ -68,7 +73,7 @@ def recovery(stage: Stage, rows: Rows, seed: Seed = 0) -> Shown:
             gaps.append((abs(row[0] - found[0]) if count else 0, entry))
     facts = {"rows": f"{rows:,}", "error": figures.points(max(gaps)[0]), "worst": max(gaps)[1]}
     table = Panel("", ["", "True", "Counted", "Rows"], lines)
-    shown = beliefs(stage._replace(document=Document(fitted.network), earlier=None))
+    shown = beliefs(_with_network(stage, fitted.network)._replace(earlier=None))
     return replace(shown, facts=facts, table=table)
 
 
@@ -170,7 +175,7 @@ def em(
         "highest": f"{heights[-1]:.1f}",
         "lowest": f"{heights[0]:.1f}",
     }
-    shown = beliefs(stage._replace(document=Document(fitted.network)))
+    shown = beliefs(_with_network(stage, fitted.network))
     table = Panel("", [*columns, "Rows"], [[*case, str(count)] for case, count in cases])
     chart = partial(charts.likelihood_by_iteration, fitted.traces, "em") if fitted.traces else None
     return replace(shown, facts=facts, table=table, chart=chart)
