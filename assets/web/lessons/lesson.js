@@ -97,9 +97,13 @@ class Lesson {
     const destination = last ? { name: following } : { name, number: number + 1 };
     let onwards = "Next";
     if (last) onwards = following ? "Next lesson" : "Finish";
+    const stepButton = (taken, step) => {
+      const label = `Step ${step + 1}${taken ? ", done" : ""}`;
+      const properties = { ariaLabel: label, ariaPressed: step === number, className: taken ? "done" : "" };
+      return button(`${step + 1}`, label, () => tell("go", { name, number: step }), properties);
+    };
     return [
-      el("div.group", {}, done.map((taken, step) =>
-        button(`${step + 1}`, `Step ${step + 1}${taken ? ", done" : ""}`, () => tell("go", { name, number: step }), { ariaPressed: step === number, className: taken ? "done" : "" }))),
+      el("div.group", {}, done.map(stepButton)),
       el("span.gap"),
       outcome && button(score ? "Another" : "Again", "", () => tell("again")),
       button(onwards, "", () => tell("go", destination), { className: outcome ? "action" : "" }),

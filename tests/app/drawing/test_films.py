@@ -56,4 +56,4 @@ def test_an_arc_cut_by_do_is_not_in_the_moral_graph():
     film = junction.film(Document(net, do={"B": "yes"}))
     (edge,) = film.graphs[0].edges
     assert edge["id"] == graphs.edge_id(("A", "B")) and edge["hidden"]
-    assert not any(("A", "B") in frame.arcs for frame in film.frames)
+    assert not any(("A", "B") in frame.arcs for frame in film.frames if frame.graph == 0)

@@ -127,3 +127,18 @@ def test_an_attempt_that_no_longer_fits_starts_afresh(kept):
     course = Course()
     course.touch("explaining-away", 3, kept)
     assert not course.attempt.acted and course.shown is course.script.before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+def test_a_click_on_any_node_counts_or_is_refused_for_a_reason_in_the_model(lesson):
+    for number in range(1, len(lesson.steps) + 1):
+        shown = at(lesson.name, number).shown
+        for node in shown.document.network.nodes if shown.film and shown.film.click else ():
+            for state in shown.document.network.states(node)[:1]:
+                course = at(lesson.name, number)
+                try:
+                    course.click(node, state)
+                    assert course.shown.document.scenario != shown.document.scenario
+                except BncoreError as error:
+                    assert re.search("impossible|not decided yet", str(error)), (number, node)

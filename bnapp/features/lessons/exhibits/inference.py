@@ -198,6 +198,9 @@ def information(stage: Stage, decision: str) -> Shown:
     document = stage.document
     shown = beliefs(stage)
     values = bncore.value_of_information(document.network, decision, document.evidence, document.do)
+    # To be told again what is known adds nothing.
+    known = [n for n in (*document.observed, *document.do) if n not in document.network.decisions]
+    values = {**values, **dict.fromkeys(known, 0.0)}
     facts = {f"worth of {name}": figures.utility(value) for name, value in values.items()}
     table = Panel(
         "", [f"Known before {decision}", "Gain"], [*zip(values, facts.values(), strict=True)]
