@@ -9,6 +9,8 @@ import time
 import urllib.request
 from pathlib import Path
 
+from bnapp.runtime.navigation import GROUPS
+
 ROOT = Path(__file__).resolve().parent.parent
 SEE_MS = 40_000
 
@@ -102,7 +104,9 @@ class App:
         return self.canvas.evaluate(f"({{view}}, argument) => {expression}", argument)
 
     def go(self, title):
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+        if group := next(name for name, pages in GROUPS.items() if title.lower() in pages):
+            self.page.get_by_test_id("stTopNavSection").filter(has_text=group, visible=True).click()
+        self.page.get_by_role("menuitem" if group else "link", name=title, exact=True).click()
         self.page.wait_for_url(f"{self.url}/{'' if title == 'Network' else title.lower()}")
         self.page.wait_for_timeout(200)
         return self.settle()
@@ -134,10 +138,14 @@ class App:
     def see(self, text):
         self.page.get_by_text(text).filter(visible=True).first.wait_for(timeout=SEE_MS)
 
+    def pick_example(self, name):
+        self.press("Examples")
+        self.press(name, within=".st-key-gallery")
+        self.page.locator(".st-key-gallery").wait_for(state="hidden")
+
     def ask_about(self, example):
         """On an analysis page, open an example with its findings."""
-        self.press("Examples")
-        self.page.get_by_role("menuitem", name=example).click()
+        self.pick_example(example)
         self.page.get_by_role("heading", name=example, exact=True).wait_for()
         return self.settle()
 
@@ -150,7 +158,7 @@ class App:
         return self.wait_until(f"view.data.view !== {before!r}")
 
     def example(self, name):
-        return self.replace_network(lambda: self.press(name))
+        return self.replace_network(lambda: self.pick_example(name))
 
     def open_network(self, path):
         self.press("Open")

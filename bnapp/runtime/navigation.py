@@ -5,25 +5,20 @@ from streamlit.navigation.page import StreamlitPage
 
 from bnapp import paths
 
-_NAMES = (
-    "network",
-    "explain",
-    "propagation",
-    "independence",
-    "time",
-    "decisions",
-    "data",
-    "learn",
-    "predict",
-    "lessons",
-)
+GROUPS = {
+    "": ("network", "lessons"),
+    "Ask": ("explain", "time", "decisions"),
+    "From data": ("data", "learn", "predict"),
+    "How it works": ("propagation", "independence"),
+}
+"""Each group is a menu, but for the first, whose pages stand alone."""
 _FILES = {"time": "over_time"}  # A time.py would hide the standard module from tools.
 
 
 def page(name: str) -> StreamlitPage:
     file = paths.PAGES / f"{_FILES.get(name, name)}.py"
-    return st.Page(file, title=name.title(), url_path=name, default=name == _NAMES[0])
+    return st.Page(file, title=name.title(), url_path=name, default=name == "network")
 
 
-def pages() -> list[StreamlitPage]:
-    return [page(name) for name in _NAMES]
+def pages() -> dict[str, list[StreamlitPage]]:
+    return {group: [page(name) for name in names] for group, names in GROUPS.items()}

@@ -1,6 +1,6 @@
 """What the analysis pages share: the findings bar, and choosing nodes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -12,13 +12,12 @@ from bnapp.drawing import canvas, figures
 from bnapp.state import examples, operations
 from bnapp.state.document import Document, without
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import text
+from bnapp.widgets import gallery, text
 from bncore import BncoreError, NeedsDiscreteError, Network
 from bncore.learning import in_bins
 from bncore.model import Scenario
 
 _MOST_OPTIONS = 6000
-_Opener = Callable[[Workspace, str], None]
 
 
 def open_example(work: Workspace, name: str) -> None:
@@ -28,24 +27,19 @@ def open_example(work: Workspace, name: str) -> None:
         work.pick("target", [target])
 
 
-def example_button(work: Workspace, name: str = "Burglary", opener: _Opener = open_example) -> None:
-    st.button(f"Try an example: {name}", type="primary", on_click=opener, args=(work, name))
+def example_button(work: Workspace) -> None:
+    name = "Burglary"
+    st.button(f"Try an example: {name}", type="primary", on_click=open_example, args=(work, name))
 
 
 @contextmanager
-def title_row(work: Workspace, names: Iterable[str], opener: _Opener) -> Iterator[None]:
-    """The network's title, the block's own controls, and a menu of these examples."""
+def title_row(work: Workspace, suited: Collection[str], opener: gallery.Opener) -> Iterator[None]:
+    """The network's title, the block's own controls, and the menu of examples."""
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         with st.container(width="content"):
             text.heading(work.document.title)
         yield
-        examples_menu(work, names, opener)
-
-
-def examples_menu(work: Workspace, names: Iterable[str], opener: _Opener) -> None:
-    if name := st.menu_button("Examples", list(names)):
-        opener(work, name)
-        st.rerun()
+        gallery.menu(work, suited, opener)
 
 
 def settings(network: Network, nodes: Sequence[str]) -> dict[str, tuple[str, str]]:

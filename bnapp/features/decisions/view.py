@@ -12,7 +12,7 @@ from bnapp.drawing.charts.inference import ranking
 from bnapp.runtime import jobs
 from bnapp.state import examples, opening, operations
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import question, text
+from bnapp.widgets import gallery, question, text
 from bncore import BncoreError, Watch
 from bncore.decisions import Policy, Solution, Sweep
 from bncore.errors import OpenOrderError
@@ -40,11 +40,12 @@ def bar(work: Workspace) -> Solution | None:
     with st.container(key="bar-notices"):
         question.notices(work)
         if not network.decisions:
-            text.say(
+            gallery.offer(
+                work,
+                "Take an umbrella",
                 "There is no decision yet. On the Network page, select a node and make it a "
-                "Decision, and another a Utility."
+                "Decision, and another a Utility.",
             )
-            question.example_button(work, next(iter(examples.DIAGRAMS)), opening.open_example)
             return None
         if outcome.problem:
             question.problem(work)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from bnapp.runtime import components, session
-from bnapp.state import examples, opening
+from bnapp.state import opening
 from bnapp.state.document import Document
 from bnapp.state.workspace import NetworkFile, Workspace
-from bnapp.widgets import text
+from bnapp.widgets import gallery, text
 from bncore import Network
 from bncore.formats import to_json
 
@@ -100,9 +100,4 @@ def bar(work: Workspace, share_menu: Callable[[Workspace], None]) -> None:
             with share, st.container(width=480, gap="xsmall"):
                 share_menu(work)
         st.space("stretch")
-        st.caption("Examples", width="content")
-        for name in examples.HINTS:
-            st.button(name, on_click=opening.open_example, args=(work, name))
-        if more := st.menu_button("More", [*examples.STORIES, *examples.DIAGRAMS]):
-            opening.open_example(work, more)
-            st.rerun()
+        gallery.menu(work)

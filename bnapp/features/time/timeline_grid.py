@@ -6,11 +6,11 @@ import streamlit as st
 
 from bnapp.features.time import timeline_edits
 from bnapp.runtime import components
-from bnapp.state import examples, opening
+from bnapp.state import examples
 from bnapp.state.dataset import Dataset
 from bnapp.state.document import MOST_STEPS
 from bnapp.state.workspace import Notice, Workspace
-from bnapp.widgets import question, text
+from bnapp.widgets import gallery, question, text
 from bncore.data import Timetable, columns_for, date_column, findings_by_step, timetable
 from bncore.errors import quoted
 from bncore.model import Scenario
@@ -105,17 +105,18 @@ def bar(work: Workspace) -> int | None:
                 "Clear", on_click=timeline_edits.set_timeline, args=(work, [Scenario()] * count)
             )
             st.button("Undo", on_click=work.undo, disabled=not work.past)
-        question.examples_menu(work, examples.STORIES, opening.open_example)
+        gallery.menu(work, examples.STORIES)
     with st.container(key="bar-notices"):
         question.notices(work)
         if work.network.is_temporal and not runs:
             text.say("A network over time cannot have decision or utility nodes.", "error")
         elif not runs:
-            text.say(
+            gallery.offer(
+                work,
+                "Machine wear",
                 "This network does not run over time yet. On the Network page, press t−1 and draw "
-                "an arc from the previous step, or drop a node's knob on the node itself."
+                "an arc from the previous step, or drop a node's knob on the node itself.",
             )
-            question.example_button(work, next(iter(examples.STORIES)), opening.open_example)
         else:
             _unused_findings(work)
     return ahead
