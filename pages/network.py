@@ -28,9 +28,11 @@ network_files.bar(work, menu.show)
 
 
 def beside_canvas() -> object:
-    """What the panel shows of the findings."""
+    """What the rest of the page shows of the findings."""
     document = work.document
     node = work.selected
+    if network_files.is_sharing():
+        return document
     if presenting.on():
         return None
     tab = st.session_state.get("side-tab") or "Edit"
@@ -49,10 +51,10 @@ def stage(beside: object) -> None:
 
 
 @st.fragment
-def bench(document: tuple[str, str]) -> None:
-    if document != (work.document.id, work.document.title):
+def bench(in_bar: object) -> None:
+    if in_bar != network_files.shown(work):
         st.session_state["close-open-menu"] = True
-        st.rerun()  # The bar above names the file to save.
+        st.rerun()
     left, *right = st.columns(1 if presenting.on() else [68, 32], gap="small")
     with left:
         stage(beside_canvas())
@@ -65,4 +67,4 @@ def bench(document: tuple[str, str]) -> None:
     bridge.mount("fragment", OPERATIONS)
 
 
-bench((work.document.id, work.document.title))
+bench(network_files.shown(work))

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-import bncore
 from bnapp.state import noisy_edits, table_edits
 from bnapp.state.workspace import Workspace
 from bncore import Network
@@ -57,10 +56,7 @@ def long_frame(network: Network) -> pd.DataFrame:
 
 
 def beliefs_frame(work: Workspace) -> pd.DataFrame:
-    """Over time, those of every step, given all the findings of the Time page."""
-    if work.network.is_temporal:
-        findings = [step.evidence for step in work.document.timeline]
-        return bncore.smooth(work.network, findings).to_frame().reset_index()
+    """Those on the canvas."""
     frame = work.outcome.beliefs.to_frame()
     if solution := work.outcome.solution:
         options = {(n, o): u for n in solution.policy for o, u in solution.options(n).items()}

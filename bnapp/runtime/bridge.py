@@ -26,6 +26,7 @@ def mount(place: str, operations: Operations) -> None:
         "session": link.id,
         "serial": link.next_serial(),
         "launch": opening.launch_digest(),
+        "undoing": work.undoing,
         "record": None,
     }
     extra: dict[str, Any] = {}

@@ -5,12 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from bncore import Network, limits
+from bncore.formats import Findings
+from bncore.inference import encode_findings
 from bncore.model import Observation, Scenario, later_name
 
 Draft = dict[int, dict[int, str]]
 """What was typed, by row and column, into rows that are not yet distributions."""
 
 MOST_STEPS = 2000
+_BLANK_TIMELINE = (Scenario(),) * 10
 
 
 def without[Value](mapping: Mapping[str, Value], *names: str) -> dict[str, Value]:
@@ -32,7 +35,7 @@ class Document:
     disposable: bool = False
     """An untouched example, which need not be kept once another model is opened."""
     id: str = field(default_factory=lambda: secrets.token_hex(8))
-    timeline: tuple[Scenario, ...] = (Scenario(),) * 10
+    timeline: tuple[Scenario, ...] = _BLANK_TIMELINE
     """The findings of each time step."""
 
     @property
@@ -85,7 +88,7 @@ class Document:
         self, network: Network, drafts: dict[str, Draft], follow: Callable[[Scenario], Scenario]
     ) -> Document:
         steps = tuple(follow(step).within(network.states_if_any) for step in self.timeline)
-        edited = replace(self, network=network, drafts=drafts, timeline=steps, disposable=False)
+        edited = replace(self, network=network, drafts=drafts, timeline=steps)
         return edited.with_scenario(follow(self.scenario))
 
     @property
@@ -104,7 +107,24 @@ class Document:
             for node, found in (*each.evidence.items(), *each.do.items()):
                 if isinstance(found, float):
                     self.network.node(node).value_of(found)
-        return replace(fitting, disposable=self.disposable)
+        return fitting
+
+    @property
+    def findings(self) -> Findings:
+        """As a file holds them."""
+        steps = () if self.timeline == _BLANK_TIMELINE else self.timeline
+        timeline = [step.evidence for step in steps]
+        return Findings(evidence=self.evidence, do=self.do, timeline=timeline)
+
+    def with_findings(self, findings: Findings) -> Document:
+        """Take those of a file or a link. One that does not fit the network is refused."""
+        numbers = {name: number for number, name in enumerate(self.network.nodes)}
+        encode_findings(self.network, numbers, findings.evidence, findings.do)
+        timeline = tuple(map(Scenario, findings.timeline)) or _BLANK_TIMELINE
+        for step in timeline:
+            encode_findings(self.network, numbers, step.evidence, {})
+        taken = replace(self, evidence=findings.evidence, do=findings.do, timeline=timeline)
+        return taken.received()
 
     def rename_node(self, node: str, name: str) -> Document:
         keys = {node: name, later_name(node): later_name(name)}

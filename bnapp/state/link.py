@@ -9,9 +9,8 @@ from pydantic import BaseModel, Field
 
 from bnapp.state.document import Document, click_hint
 from bncore import BncoreError, LimitError, files, limits
-from bncore.formats import from_json, to_json
-from bncore.inference import encode_findings
-from bncore.model import Observation, Scenario
+from bncore.formats import Findings, from_json, to_json
+from bncore.model import Observation
 
 MOST_CHARACTERS = 150_000
 _MOST_BYTES = 5_000_000
@@ -59,8 +58,6 @@ def decode(text: str) -> Document:
             "Your own work is as it was."
         ) from None
     network = from_json(json.dumps(held.network)).network
-    numbers = {name: number for number, name in enumerate(network.nodes)}
-    encode_findings(network, numbers, held.evidence, held.do)
     hint = f"This is your own copy. {click_hint(network)}."
-    steps = tuple(Scenario(dict(step)) for step in held.timeline)
-    return Document(network, held.evidence, held.do, hint=hint, timeline=steps).received()
+    findings = Findings(**held.model_dump(include={"evidence", "do", "timeline"}))
+    return Document(network, hint=hint).with_findings(findings)

@@ -16,7 +16,7 @@ from bnapp.state.dataset import Dataset
 from bnapp.state.document import Document, click_hint
 from bnapp.state.workspace import NetworkFile, Notice, Workspace
 from bncore import BncoreError, Network, files, limits
-from bncore.formats import Gravity, Note, is_network_file, parse_network
+from bncore.formats import Gravity, Note, is_network_file, parse_findings, parse_network
 from bncore.model import Coding
 
 _MOST_RETITLED = 500
@@ -87,7 +87,13 @@ def open_network(work: Workspace, content: bytes, name: str, encoding: str | Non
     if is_foreign:
         network, renamed = _under_titles(network)
     hint = f"{click_hint(network)}, and again to retract."
-    work.open(Document(network, hint=hint), _ROOM_FOR_AN_ARROW if is_foreign else 0)
+    document = Document(network, hint=hint)
+    if findings := parse_findings(content, name, encoding):
+        try:
+            document = document.with_findings(findings)
+        except BncoreError as error:
+            notes.append(Note(f"The file's findings were left out. {error}"))
+    work.open(document, _ROOM_FOR_AN_ARROW if is_foreign else 0)
     if network.scenarios and is_foreign:
         notes.append(Note("The file's findings are on the Explain page, under Scenarios."))
     if notes:

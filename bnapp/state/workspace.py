@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from bnapp.drawing import layout
+from bnapp.state import changes
 from bnapp.state.document import Document, owner
 from bnapp.state.outcome import Outcome, Solver
 from bncore import BncoreError, CycleError, Network
@@ -52,6 +53,8 @@ class Workspace:
         self.file_to_decode: NetworkFile | None = None
         """The last file opened, if another encoding could change how it reads."""
         self.solver = Solver()
+        self.undoing = (0, "")
+        """How often Undo and Redo have been used, and what the last use did."""
         self.picks: dict[tuple[str, str], list[str]] = {}
         """The nodes chosen for each role on the analysis pages, by document and role."""
         self._suggested: dict[tuple[str, str], list[str]] = {}
@@ -107,6 +110,8 @@ class Workspace:
         """Make one step that can be undone. Changes in one `run`, as of a slider, share one."""
         if document == self.document:
             return
+        if document.disposable and document.id == self.document.id:
+            document = replace(document, disposable=False)
         if not (run and self._run and self._run[0] == run and self._run[1] is self.document):
             self.past.append(self.document)
         self._run = run, document
@@ -154,14 +159,23 @@ class Workspace:
         self.dataset = dataset
 
     def undo(self) -> None:
-        if self.past:
-            self.future.append(self.document)
-            self.document = self.past.pop()
+        if not self.past:
+            self._announce("There is nothing to undo.")
+            return
+        self._announce(f"Undid {changes.describe(self.past[-1], self.document)}.")
+        self.future.append(self.document)
+        self.document = self.past.pop()
 
     def redo(self) -> None:
-        if self.future:
-            self.past.append(self.document)
-            self.document = self.future.pop()
+        if not self.future:
+            self._announce("There is nothing to redo.")
+            return
+        self._announce(f"Redid {changes.describe(self.document, self.future[-1])}.")
+        self.past.append(self.document)
+        self.document = self.future.pop()
+
+    def _announce(self, text: str) -> None:
+        self.undoing = self.undoing[0] + 1, text
 
     @contextmanager
     def acting(self) -> Iterator[None]:

@@ -13,17 +13,20 @@ from bncore.formats.assembly import Opened
 from bncore.formats.exporting import Written
 from bncore.formats.notes import Gravity, Note
 from bncore.model.network import Network
+lazy from bncore.formats.native import Findings, findings_in
 lazy from bncore.formats.native import dump as to_json
 lazy from bncore.formats.native import parse as from_json
 
 __all__ = [
     "WRITERS",
+    "Findings",
     "Gravity",
     "Note",
     "check_writable",
     "dump_network",
     "from_json",
     "is_network_file",
+    "parse_findings",
     "parse_network",
     "read_network",
     "to_json",
@@ -72,6 +75,15 @@ def parse_network(content: bytes, name: str, encoding: str | None = None) -> Ope
         text, notes_on_escapes = decoding.unescaped(text, name, encoding)
         notes = notes or notes_on_escapes
     return _read(reader, text, notes)
+
+
+def parse_findings(content: bytes, name: str, encoding: str | None = None) -> Findings | None:
+    """The findings saved in a file that `parse_network` has accepted. Only ours hold any."""
+    if READERS[_suffix(name)] != "native":
+        return None
+    content = files.unpack(content, name, limits.NETWORK_FILE_BYTES)
+    text, _ = decoding.decoded(content, name, encoding)
+    return findings_in(text) if '"bncore-network"' in text else None
 
 
 def _read(reader: str, source: str | bytes, notes: list[Note]) -> Opened:

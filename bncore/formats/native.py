@@ -80,6 +80,20 @@ class _Scenario(BaseModel):
     do: dict[str, str | float] = {}
 
 
+class Findings(BaseModel):
+    """What the app had on screen when it saved the file. They are no part of the network."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    evidence: dict[str, str | float | dict[str, float]] = {}
+    do: dict[str, str | float] = {}
+    timeline: list[dict[str, str | float | dict[str, float]]] = []
+
+
+class _FindingsAlone(BaseModel):
+    findings: Findings | None = None
+
+
 class _File(_Header):
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -87,6 +101,7 @@ class _File(_Header):
     description: str = ""
     scenarios: list[_Scenario] = []
     time_step: TimeStep | None = None
+    findings: Findings | None = None
     nodes: list[_Node]
 
 
@@ -109,6 +124,11 @@ def parse(text: str) -> Opened:
     for scenario in file.scenarios:
         net = net.add_scenario(**dict(scenario))
     return Opened(net.set_time_step(file.time_step), notes)
+
+
+def findings_in(text: str) -> Findings | None:
+    """Those of a file that `parse` has accepted."""
+    return _FindingsAlone.model_validate_json(text).findings
 
 
 def _experienced(node: Node, entry: _Node | _Later) -> Node:
@@ -189,7 +209,7 @@ def _fault(error: ValidationError, text: str) -> str:
     return f"At {' / '.join(map(str, path))}: {first['msg']}" if path else first["msg"]
 
 
-def dump(net: Network) -> str:
+def dump(net: Network, findings: Findings | None = None) -> str:
     """The file's text: one line per node, so that versions of it compare well."""
     header: dict[str, object] = {
         "format": FORMAT,
@@ -201,6 +221,8 @@ def dump(net: Network) -> str:
         header["scenarios"] = [{"name": name, **asdict(each)} for name, each in scenarios.items()]
     if net.time_step:
         header["time_step"] = asdict(net.time_step)
+    if findings and (found := findings.model_dump(exclude_defaults=True)):
+        header["findings"] = found
     lines = [f"  {_json(key)}: {_json(value)}," for key, value in header.items()]
     nodes = ",\n".join(f"    {_json(_entry(net.node(name)))}" for name in net.nodes)
     return "\n".join(["{", *lines, '  "nodes": [', nodes, "  ]", "}\n"])

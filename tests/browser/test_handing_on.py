@@ -1,5 +1,10 @@
 import struct
 
+import pandas as pd
+import pytest
+
+from bnapp.state import link
+
 
 def test_a_link_gives_a_copy_beside_ones_own_work(app, visit, tmp_path):
     app.example("Asia")
@@ -27,3 +32,29 @@ def test_a_link_gives_a_copy_beside_ones_own_work(app, visit, tmp_path):
     student.press("Open")
     student.see("5 nodes")
     assert "Smoker" in visit("/#" + address.partition("#")[2]).nodes
+
+
+def test_share_and_save_follow_the_screen_and_undo_says_what_it_did(app, visit, tmp_path):
+    app.click("Wet grass", "yes").click("Rain", "yes").press("Share")
+    app.see("Copy link")
+    app.settle().page.keyboard.press("Control+z")
+    beliefs = pd.read_csv(app.download("Beliefs (CSV)", tmp_path)).set_index(["node", "state"])
+    assert beliefs.probability["Rain", "yes"] == pytest.approx(0.707928, abs=1e-6)
+    app.see("Undid observing Rain = yes.")
+    address = app.page.get_by_label("Link", exact=True).input_value()
+    assert link.decode(address.partition("#m=")[2]).evidence == {"Wet grass": "yes"}
+
+    app.page.set_viewport_size({"width": 390, "height": 844})
+    copy = app.page.get_by_role("button", name="Copy link").element_handle()
+    app.page.wait_for_function("it => it.getBoundingClientRect().right < innerWidth", arg=copy)
+    app.page.set_viewport_size({"width": 1366, "height": 768})
+    app.page.keyboard.press("Escape")
+
+    saved = app.settle().download("Save", tmp_path)
+    app.replace_network(lambda: app.press("New")).press("Open")
+    app.page.locator(".recent").get_by_text("Sprinkler").wait_for()
+    app.replace_network(lambda: app.upload(saved))
+    assert app.belief("Rain", "yes") == pytest.approx(0.707928, abs=1e-6)
+
+    app.open("/learn").page.keyboard.press("Control+y")
+    app.see("There is nothing to redo.")

@@ -194,9 +194,7 @@ class Canvas {
     if (event.key === "Escape") this.root.classList.remove("filling");
     if (target.matches?.("input, textarea, select, [contenteditable]")) return;
     const key = event.key.toLowerCase();
-    if ((event.ctrlKey || event.metaKey) && (key === "z" || key === "y")) {
-      send(key === "y" || event.shiftKey ? "redo" : "undo");
-    } else if (!this.stage.contains(target) || target.matches("button")) {
+    if (!this.stage.contains(target) || target.matches("button")) {
       return;
     } else if (key === "delete" || key === "backspace") {
       this.removeSelected();

@@ -1,11 +1,9 @@
 // An invisible component: it carries the bridge's batches, restores work and saves each change.
 
 import { acknowledge, connect, greet, isIdle, send, unpack } from "../common/bridge.js";
-import { el } from "../common/dom.js";
+import { announce } from "./history.js";
+import { say } from "./notes.js";
 import * as store from "./store.js";
-
-const warning = el("div.bn-unsaved", { role: "alert", hidden: true });
-document.body.append(warning);
 
 let greeted = null;
 let newest = { session: null, serial: 0 };
@@ -16,7 +14,7 @@ let saving = Promise.resolve();
 const isFull = (error) => error?.name === "QuotaExceededError";
 
 function warn(text) {
-  Object.assign(warning, { hidden: !text, textContent: text });
+  say("storage", text, { level: "error" });
 }
 
 function report(error) {
@@ -25,8 +23,7 @@ function report(error) {
 
 function mentionCopy() {
   const text = "Another tab has changed this work, so this tab goes on as a copy. Open lists the other.";
-  const note = document.body.appendChild(el("div.bn-unsaved.calm", { role: "status" }, text));
-  setTimeout(() => note.remove(), 10_000);
+  say("copy", text, { seconds: 10 });
 }
 
 const RETRY_TABLE_MS = 10_000;
@@ -108,6 +105,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (data.record) {
     greet(null);
     acknowledge(data);
+    announce(data);
     keep(data);
   } else if (greeted !== data.session) {
     restore(data.session);

@@ -67,6 +67,16 @@ def _encoding_choice(work: Workspace, file: NetworkFile) -> None:
     )
 
 
+def is_sharing() -> bool:
+    return bool(st.session_state.get("share-menu"))
+
+
+def shown(work: Workspace) -> object:
+    """What the bar shows of the work. It names the file to save, and Share holds all of it."""
+    document = work.document
+    return document if is_sharing() else (document.id, document.title)
+
+
 def bar(work: Workspace, share_menu: Callable[[Workspace], None]) -> None:
     if st.session_state.pop("close-open-menu", False):
         st.session_state["open-menu"] = False
@@ -89,7 +99,7 @@ def bar(work: Workspace, share_menu: Callable[[Workspace], None]) -> None:
                 components.mount("recent", "recent", {"current": work.document.id})
         st.download_button(
             "Save",
-            lambda: to_json(work.network),
+            lambda: to_json(work.network, work.document.findings),
             text.file_name(work.document.title, ".bn.json"),
             "application/json",
             icon=":material/download:",

@@ -3,12 +3,13 @@
 import io
 import zipfile
 from collections.abc import Callable
-from functools import cache
 
+import pandas as pd
 import streamlit as st
 
 from bnapp.drawing.tables import beliefs_frame, long_frame
 from bnapp.features.sharing import report
+from bnapp.features.sharing.over_time import OverTime, over_time
 from bnapp.features.sharing.script import script
 from bnapp.runtime import components
 from bnapp.state import link
@@ -18,6 +19,7 @@ from bnapp.widgets.text import file_name
 from bncore import BncoreError
 from bncore.data import to_csv
 from bncore.formats import dump_network, to_json
+from bncore.temporal import Timeline
 
 _FORMATS = {"BIF": ".bif", "XMLBIF": ".bifxml", "GeNIe": ".xdsl", "Hugin": ".net"}
 _MOST_NOTES = 6
@@ -27,11 +29,21 @@ def _download(label: str, content: Callable[[], bytes | str], name: str) -> None
     st.download_button(label, content, name, icon=":material/download:", on_click="ignore")
 
 
-def _program(work: Workspace) -> bytes:
+def _table(work: Workspace, label: str, frame: Callable[[], pd.DataFrame]) -> None:
+    name = file_name(f"{work.document.title} {label}", ".csv")
+    _download(f"{label} (CSV)", lambda: to_csv(frame()), name)
+
+
+def _steps_frame(beliefs: Timeline, steps: OverTime) -> pd.DataFrame:
+    frame = beliefs.to_frame().reset_index()
+    return frame.assign(note=steps.meaning) if steps.by_particles else frame
+
+
+def _program(work: Workspace, steps: OverTime) -> bytes:
     saved = file_name(work.document.title, ".bn.json")
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("query.py", script(work.document, work.outcome.beliefs, saved))
+        archive.writestr("query.py", script(work, steps, saved))
         archive.writestr(saved, to_json(work.network))
     return packed.getvalue()
 
@@ -57,10 +69,10 @@ def show(work: Workspace) -> None:
         return
     # Beliefs that are not those of the findings must not leave the app.
     sound = not work.outcome.problem
-    beliefs_once = cache(beliefs_frame)
+    steps = over_time(work.document)
     data = {
         "name": file_name(title, ""),
-        "report": report.report(work, beliefs_once) if sound else None,
+        "report": report.report(work, steps) if sound else None,
         "marker": report.PICTURE,
     }
     try:
@@ -70,14 +82,16 @@ def show(work: Workspace) -> None:
     components.mount("share", "share", data)
     if not sound:
         text.say(f"{work.outcome.problem} Until then there are no beliefs to share.", "warning")
+    if steps.problem:
+        text.say(steps.problem, "warning")
     with st.container(horizontal=True, gap="xsmall"):
         if sound:
-            with text.refusals():
-                beliefs = beliefs_once(work)
-                _download(
-                    "Beliefs (CSV)", lambda: to_csv(beliefs), file_name(title, "-beliefs.csv")
-                )
-        tables = file_name(title, "-tables.csv")
-        _download("Tables (CSV)", lambda: to_csv(long_frame(work.network)), tables)
-        _download("Python script", lambda: _program(work), file_name(title, ".zip"))
+            _table(work, "Beliefs", lambda: beliefs_frame(work))
+        if timeline := steps.beliefs:
+            _table(work, "Over time", lambda: _steps_frame(timeline, steps))
+        _table(work, "Tables", lambda: long_frame(work.network))
+        if sound:
+            _download("Python script", lambda: _program(work, steps), file_name(title, ".zip"))
+    if steps.beliefs:
+        text.small("Beliefs are the canvas's, for the first step. Over time has the Time page's.")
     _for_other_tools(work)

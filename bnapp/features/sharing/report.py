@@ -1,19 +1,18 @@
 """One HTML page with no script and no outside reference. The browser puts the picture in."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from html import escape
-
-import pandas as pd
 
 from bnapp import paths
 from bnapp.drawing import canvas, figures
-from bnapp.drawing.tables import beliefs_frame, tables_of
+from bnapp.drawing.tables import tables_of
+from bnapp.features.sharing.over_time import OverTime
 from bnapp.state.table_edits import format_number
 from bnapp.state.workspace import Workspace
 from bnapp.widgets.text import first_lines, html_table
 from bncore.data import percent
-from bncore.errors import BncoreError, counted
+from bncore.errors import counted
 from bncore.inference import Density
 
 PICTURE = "<!--picture-->"
@@ -21,7 +20,6 @@ _MOST_CELLS = 60_000
 _LEAST_ROWS = 8
 _MOST_SENTENCES = 40
 _MOST_STEPS = 1000
-_Frame = Callable[[Workspace], pd.DataFrame]
 
 
 def _tag(name: str, text: str) -> str:
@@ -54,7 +52,7 @@ def _beliefs(work: Workspace) -> Iterator[str]:
     yield _tag("h2", title) + html_table(["Node", "Belief"], rows)
 
 
-def _over_time(work: Workspace, beliefs: _Frame) -> Iterator[str]:
+def _over_time(work: Workspace, steps: OverTime) -> Iterator[str]:
     if not work.network.is_temporal:
         return
     yield _tag("h2", "Over time")
@@ -63,12 +61,11 @@ def _over_time(work: Workspace, beliefs: _Frame) -> Iterator[str]:
         for number, step in enumerate(work.document.timeline, 1)
     )
     yield html_table(["Step", "Findings on the Time page"], said)
-    try:
-        frame = beliefs(work)
-    except BncoreError as error:
-        yield _tag("aside", str(error))
+    if not steps.beliefs:
+        yield _tag("aside", steps.problem)
         return
-    yield _tag("h3", "Beliefs, given all those findings")
+    yield _tag("h3", "Beliefs") + _tag("p", f"{steps.meaning}.")
+    frame = steps.beliefs.to_frame().reset_index()
     most = min(_MOST_STEPS, max(_LEAST_ROWS, _MOST_CELLS // frame.shape[1]))
     yield frame.to_html(index=False, na_rep="", float_format=format_number, max_rows=most)
 
@@ -92,8 +89,7 @@ def _tables(work: Workspace) -> Iterator[str]:
     yield "</div>"
 
 
-def report(work: Workspace, beliefs: _Frame = beliefs_frame) -> str:
-    """A caller that needs `beliefs_frame` too can pass one that remembers its answer."""
+def report(work: Workspace, steps: OverTime) -> str:
     network = work.network
     title = work.document.title
     size = f"{counted(len(network.nodes), 'node')}, {counted(len(network.arcs), 'arc')}."
@@ -110,7 +106,7 @@ def report(work: Workspace, beliefs: _Frame = beliefs_frame) -> str:
         _tag("p", legend),
         *_findings(work),
         *_beliefs(work),
-        *_over_time(work, beliefs),
+        *_over_time(work, steps),
         *_tables(work),
     ]
     return "\n".join(parts)

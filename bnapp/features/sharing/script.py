@@ -1,12 +1,24 @@
 """The current question as a Python program. Users' text enters it only through `repr`."""
 
-from bnapp.state.document import Document
-from bncore import Beliefs
+from bnapp.features.sharing.over_time import OverTime
+from bnapp.state.workspace import Workspace
 
 
-def script(document: Document, beliefs: Beliefs, file: str) -> str:
+def _query(work: Workspace) -> list[str]:
+    if work.outcome.solution:
+        return ["best = bncore.decide(net, evidence, do)", "print(best)", "beliefs = best.beliefs"]
+    lines = []
+    if not work.outcome.beliefs.exact:
+        lines.append("# Exact inference is out of reach here, so these beliefs are estimates.")
+    if work.network.is_diagram:
+        lines.append("# There is no best policy yet, so decisions are taken at random.")
+        return [*lines, "beliefs = bncore.infer(net.without_decisions(), evidence, do)"]
+    return [*lines, "beliefs = bncore.infer(net, evidence, do)"]
+
+
+def script(work: Workspace, steps: OverTime, file: str) -> str:
     """`file` holds the network, and lies beside the script."""
-    network = document.network
+    document = work.document
     lines = [
         "from pathlib import Path",
         "",
@@ -16,25 +28,16 @@ def script(document: Document, beliefs: Beliefs, file: str) -> str:
         f"evidence = {document.evidence!r}",
         f"do = {document.do!r}",
         "",
+        *_query(work),
+        "print(beliefs.to_frame().to_string(index=False))",
     ]
-    if network.is_diagram:
-        lines += [
-            "best = bncore.decide(net, evidence, do)",
-            "print(best)",
-            "beliefs = best.beliefs",
-        ]
-    elif how := beliefs.approximation:
-        lines += [
-            "# Exact inference is out of reach here, so these beliefs are estimates.",
-            f"beliefs = bncore.approximate(net, evidence, {how.method!r}, {how.samples}, 0, do=do)",
-        ]
-    else:
-        lines.append("beliefs = bncore.Engine(net).query(evidence, do)")
-    lines.append("print(beliefs.to_frame().to_string(index=False))")
-    if network.is_temporal:
+    if steps.beliefs:
+        method = "particle_filter" if steps.by_particles else "smooth"
         lines += [
             "",
+            f"# {steps.meaning}, as on the Time page.",
             f"timeline = {[step.evidence for step in document.timeline]!r}",
-            "print(bncore.smooth(net, timeline).to_frame().to_string())",
+            f"over_time = bncore.{method}(net, timeline)",
+            "print(over_time.to_frame().to_string())",
         ]
     return "\n".join(lines) + "\n"

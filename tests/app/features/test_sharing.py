@@ -4,6 +4,7 @@ import gzip
 import io
 import itertools
 import runpy
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -11,18 +12,18 @@ from oracles import joint, marginal, sprinkler
 
 from bnapp.drawing.tables import beliefs_frame, long_frame
 from bnapp.features.network import table_operations
+from bnapp.features.sharing.over_time import over_time
 from bnapp.features.sharing.report import report
 from bnapp.features.sharing.script import script
 from bnapp.state import examples, link, opening, operations
 from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
-from bncore import BncoreError, LimitError, write_network
+from bncore import BncoreError, LimitError, Network, read_network
 from bncore.data.writing import to_csv
-from bncore.formats import dump_network
+from bncore.formats import Findings, dump_network, to_json
 from bncore.model.scenario import Scenario
 
 MARKUP = "<script>'\"\\ ![](x)"
-EXAMPLES = [examples.FIRST, *examples.STORIES, *examples.DIAGRAMS]
 
 
 def awkward():
@@ -31,20 +32,76 @@ def awkward():
     return Document(net, evidence, {"Sprinkler": "no"})
 
 
-@pytest.mark.parametrize("name", [None, *EXAMPLES])
-def test_link_script_and_report_hold_what_is_on_screen(tmp_path, name):
-    work = Workspace(document := examples.document(name) if name else awkward())
+def report_of(work):
+    return report(work, over_time(work.document))
+
+
+def observed(name, **evidence):
+    return replace(examples.document(name), evidence=evidence)
+
+
+def switching():
+    """A discrete node steers a continuous one from step to step, so particles are needed."""
+    net = Network().add_node("Mode", ["slow", "fast"]).add_continuous_node("Place")
+    net = net.add_continuous_node("Seen").add_arc("Mode", "Place").add_arc("Place", "Seen")
+    net = net.add_lagged_arc("Mode", "Mode").add_lagged_arc("Place", "Place")
+    return Document(net, {"Seen": 0.5}, timeline=(Scenario({"Seen": 1.0}),) * 40)
+
+
+def unordered_decisions():
+    net = Network().add_decision("A", ["x", "y"]).add_decision("B", ["x", "y"])
+    return Document(net.add_utility("Gain", ["A", "B"], [[1, 2], [3, 0]]))
+
+
+KINDS = {
+    "awkward names": awkward,
+    "mixed": lambda: observed("Rhododendron", Altitude=900.0),
+    "over time": lambda: observed("Umbrella world", Umbrella="no"),
+    "continuous over time": lambda: observed("Tracked object", Radar=3.0),
+    "mixed over time": switching,
+    "impossible over time": lambda: Document(
+        Network().add_node("A", ["x", "y"], [], [1, 0]).add_lagged_arc("A", "A"),
+        timeline=(Scenario({"A": "y"}),),
+    ),
+    "decisions": lambda: observed("Oil wildcatter", Test="test"),
+    "no best policy": unordered_decisions,
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_all_that_is_shared_or_saved_holds_what_is_on_screen(tmp_path, kind):
+    work = Workspace(document := KINDS[kind]())
     copy = link.decode(link.encode(document))
     assert copy.id != document.id and copy.network == document.network
     assert (copy.scenario, copy.timeline) == (document.scenario, document.timeline)
 
-    write_network(work.network, tmp_path / "n.bn.json")
-    (tmp_path / "q.py").write_text(script(document, work.outcome.beliefs, "n.bn.json"), "utf-8")
-    beliefs = runpy.run_path(str(tmp_path / "q.py"))["beliefs"]
-    assert beliefs.to_frame().equals(work.outcome.beliefs.to_frame())
+    saved = tmp_path / "n.bn.json"
+    saved.write_text(to_json(work.network, document.findings), "utf-8")
+    assert read_network(saved) == work.network
+    opening.open_network(other := Workspace(Document(Network())), saved.read_bytes(), saved.name)
+    assert (other.document.scenario, other.document.timeline) == (copy.scenario, copy.timeline)
 
-    assert "<script" not in report(work) and "<table>" in report(work)
+    steps = over_time(document)
+    assert steps.by_particles == (kind == "mixed over time")
+    assert bool(steps.problem) == (kind == "impossible over time")
+    assert bool(work.outcome.unsolved) == (kind == "no best policy")
+    (tmp_path / "q.py").write_text(script(work, steps, saved.name), "utf-8")
+    results = runpy.run_path(str(tmp_path / "q.py"))
+    on_screen = work.outcome.beliefs.to_frame()
+    assert results["beliefs"].to_frame().equals(on_screen)
+    if steps.beliefs:
+        assert results["over_time"].to_frame().equals(steps.beliefs.to_frame())
+    assert beliefs_frame(work)[on_screen.columns][: len(on_screen)].equals(on_screen)
+
+    assert "<script" not in report(work, steps) and "<table>" in report(work, steps)
     assert len(long_frame(work.network)) >= len(work.network.nodes)
+
+
+def test_saved_findings_that_do_not_fit_cost_only_themselves():
+    text = to_json(sprinkler(), Findings(evidence={"Rain": "perhaps"}))
+    opening.open_network(work := Workspace(Document(Network())), text.encode(), "n.bn.json")
+    assert (work.network.nodes, work.document.evidence) == (sprinkler().nodes, {})
+    assert "findings were left out" in work.notice.text and "perhaps" in work.notice.text
 
 
 def test_a_cut_link_and_a_bomb_leave_the_work_alone():
@@ -80,7 +137,9 @@ def test_the_beliefs_csv_agrees_with_brute_force():
 
 def test_the_beliefs_csv_has_the_textbook_figures_over_time_and_for_decisions():
     two_days = (Scenario({"Umbrella": "yes"}),) * 2
-    rows = beliefs_csv(Document(examples.network("Umbrella world"), timeline=two_days))
+    document = Document(examples.network("Umbrella world"), {"Umbrella": "no"}, timeline=two_days)
+    assert beliefs_csv(document).probability[0] == pytest.approx(1 / 9)
+    rows = over_time(document).beliefs.to_frame()
     assert rows["P(Rain = yes)"].tolist() == pytest.approx([0.883, 0.883], abs=5e-4)
     rows = beliefs_csv(examples.document("Oil wildcatter")).set_index("node")["expected utility"]
     assert rows["(total)"] == pytest.approx(22.5)
@@ -99,7 +158,7 @@ def test_no_export_holds_a_formula_or_markup(name):
         rows = csv.reader(io.StringIO(to_csv(frame).decode("utf-8-sig")))
         named = [cell for row in rows for cell in row if "A1" in cell]
         assert named and all(cell.startswith(("'", "P(")) for cell in named)
-    assert "<script" not in report(work) + dump_network(net, "net.xdsl").text
+    assert "<script" not in report_of(work) + dump_network(net, "net.xdsl").text
 
 
 def test_typing_a_noisy_table():
