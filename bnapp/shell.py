@@ -15,6 +15,7 @@ page = st.navigation(navigation.pages(), position="top")
 link = st.container(key="bridge")
 with st.container(key="mode"):
     presenting.switch()
+    navigation.mark(page)
 # Not `finally`: what a run sends just before a rerun is dropped, and the browser's request to
 # have it again would cancel a change of page.
 try:

@@ -1,17 +1,24 @@
 """Ask why a belief is what it is, and what would change it."""
 
-from bnapp.features.explain import combinations, comparisons, influence, sensitivity
+from bnapp.features.explain import combinations, influence, scenarios, see_or_do, sensitivity
 from bnapp.runtime import session
 from bnapp.widgets import question, tabs
 
 TABS = {
     "Why": influence.show,
-    "Best explanation": combinations.best_explanation,
-    "Joint probability": combinations.joint,
-    "What to observe next": sensitivity.to_findings,
-    "Sensitivity": sensitivity.to_parameters,
-    "See or do": comparisons.see_or_do,
-    "Scenarios": comparisons.scenarios,
+    "What matters": tabs.either(
+        "matters",
+        {"What to observe next": sensitivity.to_findings, "Sensitivity": sensitivity.to_parameters},
+    ),
+    "See or do": see_or_do.show,
+    "Scenarios": scenarios.show,
+    "Combinations": tabs.either(
+        "combinations",
+        {
+            "Best explanation": combinations.best_explanation,
+            "Joint probability": combinations.joint,
+        },
+    ),
 }
 
 work = session.workspace()

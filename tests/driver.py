@@ -127,6 +127,10 @@ class App:
     def tab(self, label):
         self.page.get_by_role("tab", name=label).click()
 
+    def switch(self, label):
+        self.page.get_by_role("radio", name=label, exact=True).click()
+        return self.settle()
+
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label, exact=True).filter(visible=True)
         box.click()

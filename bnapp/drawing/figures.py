@@ -1,10 +1,14 @@
 """Numbers and findings in words."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from bnapp.state.document import Document
+from bncore.data import percent
 from bncore.inference import describe, encode_findings
+
+RELIABLE_DIGITS = 9
+"""Of a number that may be a small difference between two large ones."""
 
 
 def from_log(logarithm: float) -> str:
@@ -26,9 +30,56 @@ def value_text(value: float, sd: float) -> str:
     return f"{rounded:.6g}"
 
 
-def utility(value: float) -> str:
+def _apart(values: Iterable[float], write: Callable[[float, int], str], reliable: int) -> list[str]:
+    """With as few extra digits as make different values read differently.
+
+    Values that agree to `reliable` digits are tied, and read alike.
+    """
+    exact = list(values)
+    rounded = [float(f"{value:.{reliable}g}") for value in exact]
+    distinct = dict(zip(rounded, exact, strict=True))
+    for extra in range(reliable):
+        texts = {key: write(value, extra) for key, value in distinct.items()}
+        if len({text.replace(",", "") for text in texts.values()}) == len(distinct):
+            break
+    return [texts[key] for key in rounded]
+
+
+def utility(value: float, extra_digits: int = 0) -> str:
     rounded = round(value, 11) + 0.0
-    return f"{rounded:,.0f}" if 1000 <= abs(value) < 1e9 else f"{rounded:.4g}"
+    if 1000 <= abs(value) < 1e9:
+        return f"{rounded:,.{extra_digits}f}"
+    return f"{rounded:.{4 + extra_digits}g}"
+
+
+def utilities(values: Iterable[float], reliable: int = 12) -> list[str]:
+    """For utilities that are shown together."""
+    return _apart((round(value, 11) for value in values), utility, reliable)
+
+
+def numbers(values: Iterable[float]) -> list[str]:
+    """To three digits, or to as many as tell them apart."""
+    return _apart(values, lambda value, extra: f"{value:.{3 + extra}g}", RELIABLE_DIGITS)
+
+
+def probabilities(values: Iterable[float]) -> list[str]:
+    """As `numbers`, but only what is certain reads 1."""
+    return numbers([1, *values])[1:]
+
+
+def percents(values: Iterable[float]) -> list[str]:
+    """For probabilities that are shown together. Only what is certain reads 100%."""
+
+    def write(value: float, extra: int) -> str:
+        return f"{100 * value:.{3 + extra}g}%" if extra else percent(value)
+
+    return _apart([1, *values], write, RELIABLE_DIGITS)[1:]
+
+
+def tied_with_first(texts: Mapping[str, str]) -> list[str]:
+    """The names whose numbers, written by the functions above, read as the first one's does."""
+    first = next(iter(texts.values()))
+    return [name for name, text in texts.items() if text == first]
 
 
 def count(number: int) -> str:

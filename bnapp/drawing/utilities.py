@@ -1,6 +1,7 @@
 """Decision and utility nodes as the canvas draws them."""
 
 import itertools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ _MOST_SENTENCES = 6
 _LONGEST_TAG = 20
 
 
-def _best_options(expected: dict[str, float]) -> list[str]:
+def best_options(expected: Mapping[str, float]) -> list[str]:
     tied = tied_with_best(np.array(list(expected.values())))
     return list(itertools.compress(expected, tied))
 
@@ -20,8 +21,9 @@ def _best_options(expected: dict[str, float]) -> list[str]:
 def _decision(solution: Solution, name: str) -> dict[str, Any]:
     policy = solution.policy[name]
     expected = solution.options(name)
-    best = _best_options(expected)
-    tag = ""
+    best = best_options(expected)
+    texts = dict(zip(expected, figures.utilities(expected.values()), strict=True))
+    tag = "tied" if len(best) > 1 else ""
     note = "Numbers are the expected utility of committing now, by a click. "
     note += "★ marks the best of those."
     if policy.given:
@@ -30,9 +32,7 @@ def _decision(solution: Solution, name: str) -> dict[str, Any]:
         advice = " ".join(itertools.islice(policy.sentences(), _MOST_SENTENCES))
         note = f"It is better to wait and see. {advice}\n{note}"
     return {
-        "texts": [
-            figures.utility(expected[each]) if each in expected else "–" for each in policy.options
-        ],
+        "texts": [texts.get(each, "–") for each in policy.options],
         "best": [each in best for each in policy.options],
         "tag": tag,
         "note": note,

@@ -22,3 +22,14 @@ def page(name: str) -> StreamlitPage:
 
 def pages() -> dict[str, list[StreamlitPage]]:
     return {group: [page(name) for name in names] for group, names in GROUPS.items()}
+
+
+def mark(current: StreamlitPage) -> None:
+    """Name the page on its menu, since Streamlit marks only those that stand alone."""
+    alone, *menus = GROUPS.values()
+    for place, names in enumerate(menus, len(alone) + 1):
+        if current.url_path in names:
+            menu = f'[data-testid="stTopNav"] > :nth-child({place}) > button'
+            shade = f"{menu} {{ background: color-mix(in srgb, gray 16%, transparent); }}"
+            name = f'{menu} p::after {{ content: ": {current.title}"; font-weight: 600; }}'
+            st.html(f"<style>{shade} {name}</style>")

@@ -9,7 +9,7 @@ import streamlit as st
 
 import bncore
 from bnapp.drawing import canvas, figures
-from bnapp.state import examples, operations
+from bnapp.state import examples, operations, targets
 from bnapp.state.document import Document, without
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import gallery, text
@@ -90,7 +90,7 @@ def _offer_bins(work: Workspace) -> None:
         st.rerun()
 
 
-def _offer_policy(work: Workspace) -> None:
+def offer_policy(work: Workspace) -> None:
     text.say("This page needs chance nodes alone, and the network has decision or utility nodes.")
     if not (solution := work.outcome.solution):
         text.small(work.outcome.problem or str(work.outcome.unsolved))
@@ -138,7 +138,7 @@ def bar(work: Workspace, findings: bool = True) -> bool:
             return False
         notices(work, caveats=findings)
         if findings and work.network.is_diagram:
-            _offer_policy(work)
+            offer_policy(work)
             return False
         if findings and work.network.continuous_nodes:
             _offer_bins(work)
@@ -214,36 +214,66 @@ def seed() -> int:
     return st.number_input("Seed", 0, value=0, width=190)
 
 
-def target(work: Workspace, document: Document | None = None) -> str:
-    """Until the user chooses, it is the node that the findings have moved most."""
-    options = open_nodes(document or work.document)
-    if not options:
-        raise BncoreError("Every node has a finding. Retract one, to have something to ask about.")
-    default = None
-    if not set(work.picked("target")) & set(options):
-        now = work.outcome.beliefs
-        prior = work.solver.prior(work.network)
-        default = max(options, key=lambda n: round(abs(now.array(n) - prior.array(n)).max(), 9))
-    chosen = node(work, "target", "Target", options, default)
-    work.pick("target", [chosen])
-    return chosen
+def _chosen(work: Workspace, role: str) -> list[str]:
+    """Unlike `work.picked`, this keeps what is not a node: a state, or a table's column."""
+    return work.picks.get((work.document.id, role), [])
 
 
-def state(
-    work: Workspace, name: str, label: str = "State", default: str = "", named: bool = False
-) -> str:
-    """The choice of a node's state holds on every tab."""
-    states = work.network.states(name)
-    role = f"state of {name}"
-    chosen = work.picks.get((work.document.id, role), [default])[0]
-    now = chosen if chosen in states else states[0]
-    shown = f"{name} = ".__add__ if named else str
+def chosen_target(work: Workspace, options: Sequence[str]) -> str | None:
+    """The latest choice that is among the options."""
+    return next((name for name in _chosen(work, "target") if name in options), None)
+
+
+def choose_target(work: Workspace, name: str) -> None:
+    """Earlier choices are kept, for a page on which this one is no option."""
+    work.pick("target", dict.fromkeys([name, *_chosen(work, "target")]))
+
+
+def target_box(work: Workspace, label: str, options: Sequence[str], now: str) -> str:
+    key = f"pick-target-{work.document.id}-{hash((now, *options))}"
     st.selectbox(
         label,
-        states,
-        states.index(now),
-        shown,
-        width=260 if named else 220,
-        **_bound(work, role, (now, named)),
+        options,
+        options.index(now),
+        key=key,
+        on_change=lambda: choose_target(work, st.session_state[key]),
+        width=280,
     )
     return now
+
+
+def target(work: Workspace, document: Document | None = None, observed_too: bool = False) -> str:
+    """The choice holds on every tab and page."""
+    document = document or work.document
+    unknown = open_nodes(document)
+    options = document.network.nodes if observed_too else unknown
+    if not options:
+        raise BncoreError("Every node has a finding. Retract one, to have something to ask about.")
+    now = chosen_target(work, options)
+    if now is None:
+        prior = work.solver.prior(work.network)
+        now = targets.node(work.network, unknown or options, prior, work.outcome.beliefs)
+    # Even a default is kept, so that the target does not jump with each finding.
+    choose_target(work, now)
+    return target_box(work, "Target", options, now)
+
+
+def state_box(work: Workspace, name: str, states: Sequence[str], default: str, **looks: Any) -> str:
+    """The choice of a node's state holds on every tab and page. `looks` are the select box's."""
+    role = f"state of {name}"
+    now = next((each for each in _chosen(work, role) if each in states), default)
+    bound = _bound(work, role, (now, looks["label"]))
+    st.selectbox(options=states, index=states.index(now), **looks, **bound)
+    return now
+
+
+def target_state(work: Workspace, name: str) -> str:
+    default = targets.state(work.solver.prior(work.network)[name], work.outcome.beliefs[name])
+    return state_box(work, name, work.network.states(name), default, label="State", width=220)
+
+
+def state(work: Workspace, name: str, label: str = "State", named: bool = False) -> str:
+    states = work.network.states(name)
+    shown = f"{name} = ".__add__ if named else str
+    width = 260 if named else 220
+    return state_box(work, name, states, states[0], label=label, format_func=shown, width=width)

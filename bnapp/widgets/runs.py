@@ -10,6 +10,7 @@ from bnapp.runtime import jobs, navigation
 from bnapp.state.dataset import Dataset
 from bnapp.state.document import Document, click_hint
 from bnapp.state.workspace import Workspace
+from bnapp.widgets import question
 from bncore import Network
 from bncore.learning import DEFAULT_SCORE, METHODS, SCORES, Learned, Options
 from bncore.watch import Arc
@@ -70,6 +71,9 @@ def adopt(
     hint = f"{click_hint(network)}."
     if network.unconfirmed_arcs:
         hint += " A dashed arc could point either way."
+    target = question.chosen_target(work, network.nodes)
     with work.acting():
         work.open(Document(network.describe(name, about), hint=hint))
+    if target:
+        question.choose_target(work, target)
     st.switch_page(navigation.page(then))

@@ -1,11 +1,13 @@
 """Tabs of which only the open one is computed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from bnapp.widgets import text
+from bnapp.state.workspace import Workspace
+from bnapp.widgets import question, text
 
 
 def show(key: str, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
@@ -19,3 +21,30 @@ def show(key: str, views: Mapping[str, Callable[..., None]], *arguments: Any) ->
         if tab.open:
             with tab, text.refusals():
                 view(*arguments)
+
+
+def switch(key: str, labels: Sequence[str]) -> str:
+    """A choice between a few views, which lasts when its page is left."""
+    return st.segmented_control(
+        "View",
+        labels,
+        default=labels[0],
+        required=True,
+        key=f"{key}-view",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+
+
+def either(
+    key: str, views: Mapping[str, Callable[[Workspace, DeltaGenerator], None]]
+) -> Callable[[Workspace], None]:
+    """One tab for related views. Each is given the row of controls that the switch begins."""
+
+    def show_chosen(work: Workspace) -> None:
+        controls = question.row()
+        with controls:
+            chosen = switch(key, list(views))
+        views[chosen](work, controls)
+
+    return show_chosen

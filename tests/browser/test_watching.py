@@ -99,17 +99,16 @@ def test_explaining_and_keeping_scenarios(visit, tmp_path):
     app = visit("/explain").ask_about("Sprinkler")
     app.see("Sprinkler = on: 19.4%")
     app.see("from 30.0% to 43.0%. But Rain = yes points to another cause")
-    app.tab("Best explanation")
+    app.tab("Combinations")
     assert "Runner-up 3" in app.player("best").step_through()[-1]
-    for tab, words in {
-        "Joint probability": "| findings) = 0.0",
-        "What to observe next": "Observe Cloudy next",
-        "Sensitivity": "It hangs most on",
-        "See or do": "Seeing Cloudy = yes",
-        "Scenarios": "Keep a set of findings",
-    }.items():
-        app.tab(tab)
-        app.see(words)
+    app.switch("Joint probability").see("| findings) = 0.0")
+    app.tab("What matters")
+    app.see("Observe Cloudy next")
+    app.switch("Sensitivity").see("It hangs most on")
+    app.tab("See or do")
+    app.see("Seeing Cloudy = yes")
+    app.tab("Scenarios")
+    app.see("Keep a set of findings")
     app.page.get_by_label("A name for the current findings").fill("<b>Storm</b> ![](x)")
     app.press("Keep")
     app.see("Wet grass = yes and Rain = yes")

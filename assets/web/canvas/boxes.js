@@ -96,9 +96,10 @@ function paintOption(context, box, look, index, top, theme, height) {
   }
   if (!look.legible) return;
   Object.assign(context, { font: `${best[index] || committed ? 700 : 400} 14px ${theme.font}`, fillStyle: theme.text, textAlign: "left" });
-  write(context, `${best[index] ? "★ " : ""}${box.states[index]}`, left + 4, middle, width - 58);
+  const room = Math.min(context.measureText(texts[index]).width, 0.6 * width);
+  write(context, `${best[index] ? "★ " : ""}${box.states[index]}`, left + 4, middle, width - room - 10);
   context.textAlign = "right";
-  context.fillText(texts[index], left + width - 3, middle, 52);
+  context.fillText(texts[index], left + width - 3, middle, room);
 }
 
 // The usual diamond, drawn wide enough to hold its name.

@@ -20,8 +20,8 @@ def outcomes(found: Outcomes, mean: float) -> None:
         chances, edges = np.histogram(totals, _MOST_BARS, weights=chances)
         totals = (edges[:-1] + edges[1:]) / 2
     texts = [
-        f"{figures.utility(total)}<br>{percent(p)}"
-        for total, p in zip(totals, chances, strict=True)
+        f"{total}<br>{percent(p)}"
+        for total, p in zip(figures.utilities(totals), chances, strict=True)
     ]
     bar = go.Bar(
         x=totals, y=chances, width=width, marker_color=BLUE, hovertext=texts, hoverinfo="text"
@@ -63,9 +63,11 @@ def sweep(found: Sweep, title: str) -> None:
             name=plain(option),
             line={"color": colour, "width": 2.5},
         )
+    places = [each.at for each in found.switches]
+    texts = figures.probabilities([found.value, *places])[1:]
     marks = [
         (found.value, "now", "solid", 0),
-        *((each.at, f"{each.at:.3g}", "dot", 0.94) for each in found.switches),
+        *((at, text, "dot", 0.94) for at, text in zip(places, texts, strict=True)),
     ]
     for at, label, dash, height in marks:
         figure.add_vline(at, line={"color": GREY, "dash": dash, "width": 1.5})

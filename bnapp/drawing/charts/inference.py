@@ -7,6 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from bnapp.drawing import figures
 from bnapp.drawing.charts.base import (
     AMBER,
     BLUE,
@@ -67,10 +68,9 @@ def shifts(names: Sequence[str], before: Sequence[float], after: float, title: s
     )
     figure.add_vline(after, line={"color": GREY, "width": 2})
     rows = rows_axis(names, 28)
-    pairs = zip(rows["ticktext"], before, strict=True)
-    rows["ticktext"] = [
-        f"{name}<br><b>{percent(start)} → {percent(after)}</b>" for name, start in pairs
-    ]
+    end, *starts = figures.percents([after, *before])
+    pairs = zip(rows["ticktext"], starts, strict=True)
+    rows["ticktext"] = [f"{name}<br><b>{start} → {end}</b>" for name, start in pairs]
     axis = _PERCENT | {"range": [0, min(1, 1.1 * max(after, *before) or 1)]}
     row_height = 42 if max(map(len, names)) <= 28 else 72
     show(figure, "shifts", 85 + row_height * len(names), title, xaxis=axis, yaxis=rows)
@@ -95,6 +95,8 @@ def ranking(values: Mapping[str, float], texts: Sequence[str], title: str, key: 
 
 def tornado(result: Sensitivity, title: str, factor: float) -> None:
     entries = result.entries
+    values = [figures.probabilities([entry.value, *entry.values]) for entry in entries]
+    answers = [figures.percents([result.answer, *entry.answers]) for entry in entries]
     figure = go.Figure()
     for side, (colour, way) in enumerate([(AMBER, "divided"), (BLUE, "multiplied")]):
         figure.add_bar(
@@ -104,10 +106,10 @@ def tornado(result: Sensitivity, title: str, factor: float) -> None:
             orientation="h",
             name=f"the entry's odds {way} by {factor:g}",
             marker_color=colour,
-            text=[f"{e.value:.3g} → {e.values[side]:.3g}" for e in entries],
+            text=[f"{now} → {moved[side]}" for now, *moved in values],
             hovertext=[
-                f"At {e.values[side]:.4g}, the answer is {percent(e.answers[side])}"
-                for e in entries
+                f"At {value[side + 1]}, the answer is {answer[side + 1]}"
+                for value, answer in zip(values, answers, strict=True)
             ],
             hoverinfo="text",
             textangle=0,
@@ -141,7 +143,7 @@ def stacked(rows: Mapping[str, Mapping[str, float]], title: str, key: str) -> No
             orientation="h",
             name=plain(state),
             marker_color=SERIES[number % len(SERIES)],
-            text=list(map(percent, shares)),
+            text=figures.percents(shares),
             textposition="inside",
             textangle=0,
             hoverinfo="text+name",

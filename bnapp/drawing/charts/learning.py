@@ -105,14 +105,10 @@ def intervals(
     figure = go.Figure(
         go.Scatter(x=estimate, y=places, mode="markers", error_x=spread, marker=marker, name="")
     )
-    show(
-        figure,
-        key,
-        max(130, 80 + 22 * len(rows)),
-        title,
-        xaxis_range=[-0.02, 1.02],
-        yaxis=rows_axis(rows),
-    )
+    down = rows_axis(rows)
+    lines = 1 + max(label.count("<br>") for label in down["ticktext"])
+    height = max(130, 80 + (5 + 17 * lines) * len(rows))
+    show(figure, key, height, title, xaxis_range=[-0.02, 1.02], yaxis=down)
 
 
 def null_distribution(test: PermutationTest, key: str, height: int = 230) -> None:

@@ -3,10 +3,11 @@
 import itertools
 from collections.abc import Mapping
 
+import numpy as np
 import streamlit as st
 
 import bncore
-from bnapp.drawing import figures
+from bnapp.drawing import figures, utilities
 from bnapp.drawing.charts import decisions as charts
 from bnapp.drawing.charts.inference import ranking
 from bnapp.runtime import jobs
@@ -14,7 +15,7 @@ from bnapp.state import examples, opening, operations
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import gallery, question, text
 from bncore import BncoreError, Watch
-from bncore.decisions import Policy, Solution, Sweep
+from bncore.decisions import Policy, Solution, Sweep, tied_with_best
 from bncore.errors import OpenOrderError
 
 _MOST_SENTENCES = 12
@@ -69,11 +70,29 @@ def bar(work: Workspace) -> Solution | None:
     return outcome.solution
 
 
-def _utility_chart(utilities: Mapping[str, float], title: str, key: str) -> None:
-    ranking(utilities, list(map(figures.utility, utilities.values())), title, key)
+def _ties(policy: Policy) -> str:
+    best = policy.best[policy.possible]
+    if not (best.sum(axis=-1) > 1).any():
+        return ""
+    if policy.given:
+        return "Options that the table joins by “or” are tied: they are equally good."
+    tied = figures.listed(f"“{each}”" for each in itertools.compress(policy.options, best[0]))
+    return f"{tied} are tied: they are equally good."
 
 
-def _policy(solution: Solution, name: str, policy: Policy) -> None:
+def _options_chart(solution: Solution, name: str, options: Mapping[str, float]) -> None:
+    texts = figures.utilities([solution.expected_utility, *options.values()])[1:]
+    best = utilities.best_options(options)
+    tied = best if len(best) > 1 else []
+    marked = [
+        f"{text} (tied)" if option in tied else text
+        for option, text in zip(options, texts, strict=True)
+    ]
+    ranking(options, marked, "Expected utility of committing now", f"options-{name}")
+
+
+def _policy(solution: Solution, name: str, options: Mapping[str, float]) -> None:
+    policy = solution.policy[name]
     committed = name not in solution.diagram.open
     if committed:
         detail = "committed"
@@ -85,9 +104,11 @@ def _policy(solution: Solution, name: str, policy: Policy) -> None:
     text.say(
         text.first_lines(policy.sentences(), _MOST_SENTENCES), "info" if committed else "success"
     )
+    if ties := _ties(policy):
+        text.small(ties)
     if policy.given and len(policy) <= _MOST_ROWS:
         st.dataframe(policy.to_frame(), hide_index=True, height=35 * min(len(policy), 6) + 38)
-    _utility_chart(solution.options(name), "Expected utility of committing now", f"options-{name}")
+    _options_chart(solution, name, options)
     diagram = solution.diagram
     used = {*policy.given, *diagram.evidence, *diagram.do}
     idle = [] if committed else [node for node in diagram.known[name] if node not in used]
@@ -96,17 +117,19 @@ def _policy(solution: Solution, name: str, policy: Policy) -> None:
 
 
 def policies(work: Workspace, solution: Solution) -> None:
+    options = {name: solution.options(name) for name in solution.policy}
+    compared = (value for each in options.values() for value in each.values())
+    expected = figures.utilities([solution.expected_utility, *compared])[0]
     parts = ", ".join(f"{name} {figures.utility(part)}" for name, part in solution.parts().items())
     text.heading(
-        f"Expected utility {figures.utility(solution.expected_utility)}",
-        parts if len(work.network.utility_nodes) > 1 else "",
+        f"Expected utility {expected}", parts if len(work.network.utility_nodes) > 1 else ""
     )
-    listed = list(solution.policy.items())
+    listed = list(options)
     for first in range(0, len(listed), _COLUMNS):
         columns = st.columns(min(max(len(listed), 2), _COLUMNS), gap="medium")
-        for column, (name, policy) in zip(columns, listed[first:], strict=False):
+        for column, name in zip(columns, listed[first:], strict=False):
             with column, st.container(gap="xsmall"):
-                _policy(solution, name, policy)
+                _policy(solution, name, options[name])
 
 
 def risk(work: Workspace, solution: Solution) -> None:
@@ -114,13 +137,13 @@ def risk(work: Workspace, solution: Solution) -> None:
         return
     mean = solution.expected_utility
     totals, _, samples = found
-    low, high = map(figures.utility, totals[[0, -1]])
+    low, middle, high = figures.utilities([totals[0], mean, totals[-1]])
     if len(totals) == 1 and not samples:
         text.say(f"Under the best policy the total is always {low}, so there is no risk.")
         return
     summary = (
         f"Under the best policy the total runs from {low} to {high}. "
-        f"Its mean is {figures.utility(mean)}, "
+        f"Its mean is {middle}, "
         f"and its standard deviation {figures.utility(found.sd)}."
     )
     if samples:
@@ -152,12 +175,16 @@ def information(work: Workspace, solution: Solution) -> None:
         return
     valuable = ((name, value) for name, value in values.items() if value)
     if useful := dict(itertools.islice(valuable, _MOST_CANDIDATES)):
-        first = next(iter(useful))
-        text.say(
-            f"Knowing {first} before deciding on {decision} is worth "
-            f"{figures.utility(useful[first])}. No report on it can be worth more."
+        texts = figures.utilities(useful.values(), figures.RELIABLE_DIGITS)
+        first, *tied = figures.tied_with_first(dict(zip(useful, texts, strict=True)))
+        verdict = (
+            f"Knowing {first} before deciding on {decision} is worth {texts[0]}. "
+            "No report on it can be worth more."
         )
-        _utility_chart(useful, "Gain in expected utility", "information")
+        if tied:
+            verdict += f" It is tied with {figures.listed(tied)}."
+        text.say(verdict)
+        ranking(useful, texts, "Gain in expected utility", "information")
     else:
         text.say(
             f"Nothing more that could be observed first would change the decision on {decision}."
@@ -167,6 +194,23 @@ def information(work: Workspace, solution: Solution) -> None:
     text.small(
         "Nodes that are known by then anyway, or that follow from the decision, are not listed."
     )
+
+
+def _verdict(found: Sweep) -> str:
+    now, *places = figures.probabilities([found.value, *(each.at for each in found.switches)])
+    changes = figures.listed(
+        f"from “{switch.before}” to “{switch.after}” at {place}"
+        for switch, place in zip(found.switches, places, strict=True)
+    )
+    if changes:
+        return f"is now {now}. As it rises, the best option to commit to changes {changes}."
+    lines = np.array(list(found.options.values())).T
+    possible = lines[~np.isnan(lines).any(axis=1)]
+    always_best = tied_with_best(possible).all(axis=0) if len(possible) else []
+    tied = [f"“{option}”" for option in itertools.compress(found.options, always_best)]
+    if len(tied) > 1:
+        return f"is now {now}. {figures.listed(tied)} are tied at any value."
+    return f"is now {now}. The best option to commit to is the same at any value."
 
 
 def sensitivity(work: Workspace, solution: Solution) -> None:
@@ -195,13 +239,5 @@ def sensitivity(work: Workspace, solution: Solution) -> None:
         return
     conditions = [f"{parent} = {each}" for parent, each in given.items()]
     title = text.probability(f"{node} = {state}", conditions)
-    changes = figures.listed(
-        f"from “{s.before}” to “{s.after}” at {s.at:.3g}" for s in found.switches
-    )
-    verdict = (
-        f"As it rises, the best option to commit to changes {changes}."
-        if changes
-        else "The best option to commit to is the same at any value."
-    )
-    text.say(f"{title} is now {found.value:.4g}. {verdict}")
+    text.say(f"{title} {_verdict(found)}")
     charts.sweep(found, title)

@@ -1,9 +1,11 @@
 """Questions about several nodes together: the best explanations, and joint probabilities."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bnapp.drawing import figures, player
 from bnapp.drawing.charts import inference as charts
@@ -13,7 +15,7 @@ from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
 from bncore import Beliefs, Engine, Watch, limits
-from bncore.data import percent
+from bncore.errors import counted
 from bncore.inference import Explanation
 
 _MOST_STATES_LISTED = 500
@@ -22,10 +24,12 @@ _MOST_DRAWN_COLUMNS = 12
 _MOST_LISTED_CELLS = 100_000
 
 
-def _chance(explanation: Explanation) -> str:
-    if explanation.probability > 1e-5:
-        return percent(explanation.probability)
-    return figures.from_log(explanation.log_probability)
+def _chances(found: Sequence[Explanation]) -> list[str]:
+    texts = figures.percents(each.probability for each in found)
+    return [
+        text if each.probability > 1e-5 else figures.from_log(each.log_probability)
+        for each, text in zip(found, texts, strict=True)
+    ]
 
 
 def _explanations(
@@ -33,6 +37,7 @@ def _explanations(
 ) -> Film:
     found = engine.explanations(document.evidence, document.do, chosen or None, watch=watch)
     best = found[0]
+    chances = _chances(found)
     network = document.network
     asked = chosen or question.open_nodes(document)
 
@@ -46,17 +51,19 @@ def _explanations(
         [
             str(place),
             f"but {words(changes(each))}" if place > 1 else "the best",
-            (_chance(each), math.exp(each.log_probability - best.log_probability)),
+            (chances[place - 1], math.exp(each.log_probability - best.log_probability)),
         ]
         for place, each in enumerate(found, 1)
     ]
     subject = f"of {figures.listed(chosen)}" if chosen else "of all the nodes together"
-    opening = f"The most probable state {subject} is ringed. Its probability is {_chance(best)}."
+    opening = f"The most probable state {subject} is ringed. Its probability is {chances[0]}."
+    if tied := sum(abs(each.log_probability - best.log_probability) < 1e-9 for each in found[1:]):
+        opening += f" It is tied with {counted(tied, 'other')} below."
     if odd := [n for n in asked if beliefs[n][best.states[n]] < beliefs.array(n).max() - 1e-9]:
         opening += f"\n\nTaken alone, {figures.listed(odd, 4)} would favour another state."
     frames = [
         Frame(
-            f"Runner-up {place}, with probability {_chance(each)}." if place else opening,
+            f"Runner-up {place}, with probability {chances[place]}." if place else opening,
             bars={} if place else bars_of(beliefs),
             nodes={
                 node: {"picked": network.states(node).index(each.states[node])}
@@ -78,11 +85,11 @@ def _explanations(
     return on_network(document, frames, legend=legend, approximate=not beliefs.exact)
 
 
-def best_explanation(work: Workspace) -> None:
+def best_explanation(work: Workspace, controls: DeltaGenerator) -> None:
     document = work.document
     engine = work.solver.engine(work.network)
     beliefs = work.outcome.beliefs
-    with question.row():
+    with controls:
         chosen = question.nodes(
             work, "explained", "Nodes", question.open_nodes(document), "All of them"
         )
@@ -113,12 +120,8 @@ def _conjunction(work: Workspace, engine: Engine) -> None:
         text.heading(f"{question.probability_given_findings(document, words)} = {answer:.4g}")
 
 
-def _joint_table(work: Workspace, engine: Engine) -> None:
+def _joint_table(work: Workspace, engine: Engine, chosen: list[str]) -> None:
     document = work.document
-    first = question.open_nodes(work.document)[:2]
-    chosen = question.nodes(
-        work, "joint", "The joint table of", work.network.nodes, "Choose nodes", first
-    )
     cells = math.prod(len(work.network.states(node)) for node in chosen)
     limits.check(cells, _MOST_LISTED_CELLS, "This table", "cells", "Choose fewer nodes.")
     if not chosen:
@@ -137,9 +140,15 @@ def _joint_table(work: Workspace, engine: Engine) -> None:
         st.dataframe(frame, hide_index=True, column_config={" ": share})
 
 
-def joint(work: Workspace) -> None:
+def joint(work: Workspace, controls: DeltaGenerator) -> None:
     engine = work.solver.engine(work.network)
-    columns = st.columns([60, 40], gap="medium")
-    for column, view in zip(columns, (_joint_table, _conjunction), strict=True):
-        with column, text.refusals():
-            view(work, engine)
+    first = question.open_nodes(work.document)[:2]
+    with controls:
+        chosen = question.nodes(
+            work, "joint", "The joint table of", work.network.nodes, "Choose nodes", first
+        )
+    left, right = st.columns([60, 40], gap="medium")
+    with left, text.refusals():
+        _joint_table(work, engine, chosen)
+    with right, text.refusals():
+        _conjunction(work, engine)

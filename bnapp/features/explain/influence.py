@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 import bncore
-from bnapp.drawing import graphs, player
+from bnapp.drawing import figures, graphs, player
 from bnapp.drawing.charts import inference as charts
 from bnapp.drawing.films.film import Film, Frame, bars_of, on_network
 from bnapp.runtime import jobs
@@ -73,7 +73,8 @@ def _reasons(reasons: Reasons, state: str) -> None:
     subject = f"{reasons.target} = {state}"
     now = reasons.belief[state]
     influences = reasons.influences[:_MOST_FINDINGS]
-    text.heading(f"{subject}: {percent(now)}", f"with no findings, {percent(reasons.prior[state])}")
+    posterior, prior = figures.percents([now, reasons.prior[state]])
+    text.heading(f"{subject}: {posterior}", f"with no findings, {prior}")
     for sentence in [each.explains_away for each in influences if each.explains_away][:3]:
         text.say(sentence)
     known = [
@@ -97,6 +98,7 @@ def show(work: Workspace) -> None:
     controls = question.row()
     with controls:
         target = question.target(work)
+        state = question.target_state(work, target)
 
     def explain(watch: Watch) -> Reasons:
         return bncore.explain(network, target, document.evidence, document.do, watch)
@@ -106,9 +108,6 @@ def show(work: Workspace) -> None:
         return
     findings = {each.finding: [each] for each in reasons.influences}
     with controls:
-        explained = (each.explained_state for each in reasons.influences if each.explains_away)
-        risen = max(reasons.belief, key=lambda each: reasons.belief[each] - reasons.prior[each])
-        state = question.state(work, target, default=next(explained, risen))
         only = st.selectbox("Trails of", findings, None, placeholder="Every finding", width=380)
     shown = findings[only] if only else reasons.influences
     left, right = st.columns([58, 42], gap="small")

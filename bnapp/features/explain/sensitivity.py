@@ -1,6 +1,7 @@
 """Sensitivity of the target: to further findings, and to the entries of the tables."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import bncore
 from bnapp.drawing import figures
@@ -9,13 +10,14 @@ from bnapp.runtime import jobs
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
 from bncore.data import percent
+from bncore.inference import Sensitivity
 
 _MOST_CANDIDATES = 14
 
 
-def to_findings(work: Workspace) -> None:
+def to_findings(work: Workspace, controls: DeltaGenerator) -> None:
     document = work.document
-    with question.row():
+    with controls:
         target = question.target(work)
     result = jobs.answer(
         "next",
@@ -31,23 +33,26 @@ def to_findings(work: Workspace) -> None:
         text.say(f"Given the findings, no other node can tell anything more about {target}.")
         return
     best = dict(list(useful.items())[:_MOST_CANDIDATES])
-    first = next(iter(best))
+    texts = figures.numbers(best.values())
+    first, *tied = figures.tied_with_first(dict(zip(best, texts, strict=True)))
     share = min(1, best[first] / result.entropy)
-    text.say(
+    advice = (
         f"Observe {first} next. On average it removes {percent(share)} of the uncertainty "
-        f"about {target}, which is now {result.entropy:.3f} bits."
+        f"about {target}, which is now {result.entropy:.3g} bits."
     )
-    texts = [f"{bits:.3g}" for bits in best.values()]
+    if tied:
+        advice += f" It is tied with {figures.listed(tied)}."
+    text.say(advice)
     charts.ranking(best, texts, f"Mutual information with {target}, in bits", "next")
     if idle := [node for node in result.bits if node not in useful]:
         text.small(f"These can tell nothing about it now: {figures.listed(idle, 20)}.")
 
 
-def to_parameters(work: Workspace) -> None:
+def to_parameters(work: Workspace, controls: DeltaGenerator) -> None:
     document = work.document
-    with question.row():
+    with controls:
         target = question.target(work)
-        state = question.state(work, target)
+        state = question.target_state(work, target)
         factor = st.selectbox(
             "If the odds are off by", [1.25, 1.5, 2, 5, 10], 2, "{:g}×".format, width=280
         )
@@ -64,10 +69,20 @@ def to_parameters(work: Workspace) -> None:
     if not result.entries:
         text.say(f"{subject} is {percent(result.answer)}, whatever any entry between 0 and 1 is.")
         return
-    first = result.entries[0]
-    text.say(
-        f"{subject} is {percent(result.answer)}. It hangs most on {first} = {first.value:.3g}: at "
-        f"{first.values[0]:.3g} it would be {percent(first.answers[0])}, and at "
-        f"{first.values[1]:.3g} it would be {percent(first.answers[1])}."
-    )
+    text.say(f"{subject} {_verdict(result)}")
     charts.tornado(result, subject, factor)
+
+
+def _verdict(result: Sensitivity) -> str:
+    first = result.entries[0]
+    value, lower, higher = figures.probabilities([first.value, *first.values])
+    now, at_lower, at_higher = figures.percents([result.answer, *first.answers])
+    verdict = (
+        f"is {now}. It hangs most on {first} = {value}: at {lower} it would be {at_lower}, and at "
+        f"{higher} it would be {at_higher}."
+    )
+    swings = figures.numbers(abs(each.answers[1] - each.answers[0]) for each in result.entries)
+    _, *tied = figures.tied_with_first(dict(zip(map(str, result.entries), swings, strict=True)))
+    if tied:
+        verdict += f" That entry is tied with {figures.listed(tied, 3)}."
+    return verdict

@@ -11,6 +11,7 @@ from bnapp.runtime import jobs
 from bnapp.state.dataset import Dataset
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import runs, text
+from bncore.data import percent
 from bncore.errors import counted, quoted
 from bncore.learning import (
     PermutationTest,
@@ -39,8 +40,8 @@ def _stability_styles(
             "weight": 0.8 + 5.2 * strength**2,
             "dashed": arc in unsettled,
             "note": (
-                f"Linked in {strength:.0%} of resamples; "
-                f"this way round in {direction:.0%} of those."
+                f"Linked in {percent(strength)} of resamples; "
+                f"this way round in {percent(direction)} of those."
             ),
             "tone": tone,
         }

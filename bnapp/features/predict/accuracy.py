@@ -6,15 +6,18 @@ import streamlit as st
 
 from bnapp.drawing.charts import learning as charts
 from bnapp.drawing.charts import regression
-from bnapp.widgets import text
+from bnapp.state import targets
+from bnapp.state.workspace import Workspace
+from bnapp.widgets import question, text
+from bncore.data import percent
 from bncore.learning import Evaluation, Residuals
 
 
-def show(evaluation: Evaluation | Residuals, key: str) -> None:
+def show(work: Workspace, target: str, evaluation: Evaluation | Residuals, key: str) -> None:
     if isinstance(evaluation, Residuals):
         _of_numbers(evaluation, key)
     else:
-        _of_states(evaluation, key)
+        _of_states(work, target, evaluation, key)
 
 
 def _of_numbers(residuals: Residuals, key: str) -> None:
@@ -29,25 +32,23 @@ def _of_numbers(residuals: Residuals, key: str) -> None:
             "The error is a root mean square. A curve or a funnel means that lines fit poorly."
         )
     with right:
-        text.heading(f"{residuals.coverage:.1%} lie in their 95% interval")
+        text.heading(f"{percent(residuals.coverage)} lie in their 95% interval")
         regression.interval_plot(residuals, f"{key}-intervals")
         text.small("Rows in order of their prediction. Amber ones lie outside their interval.")
 
 
-def _of_states(evaluation: Evaluation, key: str) -> None:
+def _of_states(work: Workspace, target: str, evaluation: Evaluation, key: str) -> None:
     states = evaluation.states
+    counts = dict(zip(states, evaluation.confusion.sum(axis=1).tolist(), strict=True))
+    usual = targets.state(counts, counts)
     first, second, third = st.columns(3, gap="medium")
     with third:
         title = st.container(horizontal=True, vertical_alignment="center", height=42, border=False)
         chart = st.container()
         with title:
             text.heading("Calibration for")
-            state = st.selectbox(
-                "State",
-                states,
-                int(evaluation.confusion.sum(axis=1).argmin()),
-                key=f"{key}-{hash(states)}",
-                label_visibility="collapsed",
+            state = question.state_box(
+                work, target, states, usual, label="State", label_visibility="collapsed"
             )
         with chart:
             charts.calibration(evaluation, state, f"{key}-calibration")
@@ -57,9 +58,9 @@ def _of_states(evaluation: Evaluation, key: str) -> None:
         )
     with first:
         with st.container(height=42, border=False, vertical_alignment="center"):
-            text.heading(f"Accuracy {evaluation.accuracy:.1%}")
+            text.heading(f"Accuracy {percent(evaluation.accuracy)}")
         charts.confusion(evaluation, f"{key}-confusion")
-        text.small(f"Always naming the commonest state would get {evaluation.baseline:.1%}.")
+        text.small(f"Always naming the commonest state would get {percent(evaluation.baseline)}.")
     with second:
         area = evaluation.auc(state)
         with st.container(height=42, border=False, vertical_alignment="center"):

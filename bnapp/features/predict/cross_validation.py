@@ -5,10 +5,11 @@ from dataclasses import asdict
 import streamlit as st
 
 import bncore
-from bnapp.features.predict import accuracy, target_picker
+from bnapp.features.predict import accuracy
 from bnapp.runtime import jobs
+from bnapp.state import targets
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import runs, table_source, text
+from bnapp.widgets import question, runs, table_source, text
 
 
 def show(work: Workspace) -> None:
@@ -18,8 +19,11 @@ def show(work: Workspace) -> None:
     dataset.prepared.check_usable()
     settings = dataset.settings
     options = runs.options_for(dataset)
+    cases = dataset.prepared.cases
+    states = dict(zip(cases.names, cases.states, strict=True))
+    now = question.chosen_target(work, cases.names) or targets.outcome_column(states)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        target = target_picker.show(list(dataset.prepared.cases.names))
+        target = question.target_box(work, "Predict", cases.names, now)
         folds = st.number_input("Folds", 2, 20, 5, width=130)
         subject = dataset.prepared, target, folds, options
         if st.button("Cross-validate", type="primary"):
@@ -46,4 +50,4 @@ def show(work: Workspace) -> None:
             "from its own cells alone."
         )
     if result := jobs.show("validate", subject):
-        accuracy.show(result, "validated")
+        accuracy.show(work, target, result, "validated")

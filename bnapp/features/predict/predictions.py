@@ -8,12 +8,12 @@ import streamlit as st
 
 from bnapp.drawing.charts import learning as charts
 from bnapp.drawing.charts import regression
-from bnapp.features.predict import accuracy, target_picker
+from bnapp.features.predict import accuracy
 from bnapp.runtime import jobs, session
-from bnapp.state import examples, rhododendron
+from bnapp.state import examples, rhododendron, targets
 from bnapp.state.dataset import Dataset, Settings
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import reading, runs, table_source, text
+from bnapp.widgets import question, reading, runs, table_source, text
 from bnapp.widgets.text import file_name
 from bncore import BncoreError, Network, Watch
 from bncore.data import columns_for, count_column, to_csv
@@ -78,7 +78,8 @@ def _can_simulate(network: Network) -> bool:
 def _simulate(work: Workspace) -> None:
     if not _can_simulate(work.network):
         work.open(examples.document(examples.FIRST))
-    st.session_state["table-to-score"] = Dataset.sampled(work.network, 500, seed=1)
+    # Each row is scored as a first step, so later steps would be no fair cases.
+    st.session_state["table-to-score"] = Dataset.sampled(work.network.first_step(), 500, seed=1)
 
 
 def _has_rhododendron(network: Network) -> bool:
@@ -89,7 +90,7 @@ def _second_region(work: Workspace) -> None:
     if not _has_rhododendron(work.network):
         work.open(examples.document(rhododendron.NAME))
     st.session_state["table-to-score"] = rhododendron.second_region()
-    target_picker.choose(rhododendron.TARGET, work.network.nodes)
+    question.choose_target(work, rhododendron.TARGET)
 
 
 def _table_to_score(work: Workspace) -> Dataset | None:
@@ -130,11 +131,17 @@ def _offer_learning(work: Workspace, dataset: Dataset) -> None:
         table_source.go_and_learn()
 
 
+def _target(work: Workspace) -> str:
+    network = work.network.without_decisions()
+    now = question.chosen_target(work, network.nodes) or targets.outcome(network)
+    return question.target_box(work, "Predict", network.nodes, now)
+
+
 def show(work: Workspace) -> None:
     network = work.network
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar:
-        target = target_picker.show(network.nodes) if network.nodes else ""
+        target = _target(work) if len(network.nodes) > len(network.utility_nodes) else ""
         dataset = _table_to_score(work)
         if dataset and _has_rhododendron(network):
             st.button(
@@ -149,6 +156,8 @@ def show(work: Workspace) -> None:
         )
     elif not columns_for(network, dataset.table.frame):
         _offer_learning(work, dataset)
+    elif network.is_diagram:
+        question.offer_policy(work)
     elif result := _result(work, dataset, target):
         with bar:
             _download_button(dataset, result.table.predictions)
@@ -234,7 +243,7 @@ def _charts(work: Workspace, dataset: Dataset, target: str, result: _Result) -> 
     if result.grid:
         _map(frame, result.grid, result.table.predictions, states)
     if evaluation := result.table.evaluation:
-        accuracy.show(evaluation, "scored")
+        accuracy.show(work, target, evaluation, "scored")
         if len(evaluation.actual) < len(frame):
             rows = f"{len(evaluation.actual):,} of {len(frame):,} rows"
             text.small(f'These figures are from the {rows} with a prediction and a "{target}".')

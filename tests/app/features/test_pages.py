@@ -65,6 +65,7 @@ PAGES = {
 _MOST_ELEMENTS = 200
 
 # For each page and kind of network: a text on each tab, or one text if the page has no tabs.
+# A tab with a switch has a text for each of its views.
 # "…" stands for anything, and MARKUP is left out. The "markup" network is Sprinkler, in rain.
 NO_NODES = "The network has no nodes yet"
 NOT_DISCRETE = 'needs discrete nodes, and "Altitude", "Rainfall", "Temperature", "Slope" are'
@@ -119,41 +120,57 @@ SHOWN = {
         "empty": NO_NODES,
         "one node": {
             "Why": "Nothing is observed yet",
-            "Best explanation": "Its probability is 100%",
-            "Joint probability": "P(A = only) = 1",
-            "What to observe next": "no other node can tell anything more about A",
-            "Sensitivity": "P(A = only) is 100%, whatever any entry",
+            "What matters": {
+                "What to observe next": "no other node can tell anything more about A",
+                "Sensitivity": "P(A = only) is 100%, whatever any entry",
+            },
             "See or do": "This needs two nodes with no finding",
             "Scenarios": "Every node, under 2 sets of findings",
+            "Combinations": {
+                "Best explanation": "Its probability is 100%",
+                "Joint probability": "P(A = only) = 1",
+            },
         },
         "markup": {
-            "Why": "Cloudy = yes: 80.0% with no findings, 50.0%",
-            "Best explanation": "Its probability is 64.8%",
-            "Joint probability": "P(Cloudy = yes, Sprinkler = yes | findings) = 0.08",
-            "What to observe next": "Observe Sprinkler next. On average it removes 14.5%",
-            "Sensitivity": "P(Cloudy = yes | findings) is 80.0%. It hangs most on",
-            "See or do": "is 44.4% if Sprinkler is seen, and 80.0% if it is set",
+            "Why": "Wet = no: 8.4% with no findings, 35.3%",
+            "What matters": {
+                "What to observe next": "Observe Sprinkler next. On average it removes",
+                "Sensitivity": "P(Wet = no | findings) is 8.4%. It hangs most on",
+            },
+            "See or do": "For Wet, seeing Sprinkler and setting it come to the same thing",
             "Scenarios": "Cloudy = yes 0.5 0.8",
+            "Combinations": {
+                "Best explanation": "Its probability is 64.8%",
+                "Joint probability": "P(Cloudy = yes, Sprinkler = yes | findings) = 0.08",
+            },
         },
         "mixed": NOT_DISCRETE,
         "temporal": {
             "Why": "This page is about its first step",
-            "Best explanation": "Its probability is 46.3%",
-            "Joint probability": "P(Duty = light, Bearing = sound) = 0.57",
-            "What to observe next": "no other node can tell anything more about Duty",
-            "Sensitivity": "P(Duty = light) is 60.0%",
-            "See or do": "seeing Bearing and setting it come to the same thing",
+            "What matters": {
+                "What to observe next": "Observe … next … about Shaking",
+                "Sensitivity": "P(Shaking = strong) is",
+            },
+            "See or do": "For Shaking, seeing … and setting it come to the same thing",
             "Scenarios": "Duty = light 0.6",
+            "Combinations": {
+                "Best explanation": "Its probability is 46.3%",
+                "Joint probability": "P(Duty = light, Bearing = sound) = 0.57",
+            },
         },
         "decision": NOT_CHANCE,
         "1,000 nodes": {
             "Why": "332 = a: 70.3% with no findings, 40.3%",
-            "Best explanation": "Nodes",
-            "Joint probability": "P(0 = a, 1 = a | findings) = 0.3568",
-            "What to observe next": "Observe 110 next. On average it removes 18.1%",
-            "Sensitivity": "It hangs most on P(999 = a | 332 = b) = 0.2",
+            "What matters": {
+                "What to observe next": "Observe 110 next. On average it removes 18.1%",
+                "Sensitivity": "It hangs most on P(999 = a | 332 = b) = 0.2",
+            },
             "See or do": "For 332, seeing 110 and setting it come to the same thing",
             "Scenarios": "Every node, under 2 sets of findings",
+            "Combinations": {
+                "Best explanation": "Nodes",
+                "Joint probability": "P(0 = a, 1 = a | findings) = 0.3568",
+            },
         },
     },
     "propagation": {
@@ -169,7 +186,7 @@ SHOWN = {
         "markup": {
             "Messages": "there is a loop through Cloudy",
             "Junction tree": "First the graph is moralised",
-            "Elimination": "Every other node but Cloudy must be summed out",
+            "Elimination": "Every other node but Wet must be summed out",
             "Sampling": "the sample is weighted",
             "Approximate": "10,000 samples, worth 7,3 … The largest error is",
             "Race": "Each point is a fresh run",
@@ -178,7 +195,7 @@ SHOWN = {
         "temporal": {
             "Messages": "there is a loop through Duty, Belt, Bearing and Shaking",
             "Junction tree": "First the graph is moralised",
-            "Elimination": "Every other node but Duty must be summed out",
+            "Elimination": "Every other node but Shaking must be summed out",
             "Sampling": "the sample is weighted",
             "Approximate": "10,000 samples, worth 10,000 independent ones",
             "Race": "Each point is a fresh run",
@@ -321,7 +338,7 @@ SHOWN_WITH_A_TABLE = {
         "markup": predict_tabs("Accuracy 95.0% … would get 60.0% … ROC area 0.945"),
         "mixed": predict_tabs("Accuracy … “present” against the rest"),
         "temporal": predict_tabs("Each row is taken for a first step", "holds whole sequences"),
-        "decision": predict_tabs("This needs chance nodes alone"),
+        "decision": predict_tabs(f"{NOT_CHANCE} … Open a copy that follows the best policy"),
         "1,000 nodes": NO_SHARED_NAMES,
     },
 }
@@ -376,6 +393,16 @@ def check_shows(app, expected):
         app.run()
 
 
+def check_view(app, text):
+    check_shows(app, text)
+    assert not app.exception
+    assert len(list(app.main)) < _MOST_ELEMENTS
+    check_markup_stays_text(app)
+    for job in jobs_of(app):
+        if job.running:
+            job.watch.stop.set()
+
+
 def check_page(page, work, expected, **state):
     app = opened(page, work, **{"share-menu": True, **state})
     texts = {None: expected} if isinstance(expected, str) else expected
@@ -384,13 +411,13 @@ def check_page(page, work, expected, **state):
         if number:
             app.session_state[f"{PAGES[page]}-tab"] = label
             assert app.run().session_state[f"{PAGES[page]}-left-at"] == label
-        check_shows(app, text)
-        assert not app.exception
-        assert len(list(app.main)) < _MOST_ELEMENTS
-        check_markup_stays_text(app)
-        for job in jobs_of(app):
-            if job.running:
-                job.watch.stop.set()
+        if isinstance(text, str):
+            check_view(app, text)
+            continue
+        for view, words in text.items():
+            if app.button_group[-1].value != view:
+                app.button_group[-1].set_value(view).run()
+            check_view(app, words)
 
 
 def cells(matrix):

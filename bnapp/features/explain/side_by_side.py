@@ -1,0 +1,17 @@
+"""Beliefs under several sets of findings."""
+
+from bnapp.state.document import Document
+from bncore import Beliefs, Engine, ImpossibleEvidenceError, Watch, infer
+
+
+def beliefs(engine: Engine, documents: list[Document], watch: Watch) -> list[Beliefs | str]:
+    """For each, its beliefs or the reason that it has none."""
+    answers: list[Beliefs | str] = []
+    for done, document in enumerate(documents):
+        watch.check()
+        watch.report(done / len(documents), "Working out beliefs")
+        try:
+            answers.append(infer(engine.network, document.evidence, document.do, engine=engine))
+        except ImpossibleEvidenceError as error:
+            answers.append(str(error))
+    return answers
