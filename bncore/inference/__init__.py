@@ -3,6 +3,7 @@
 lazy from bncore.inference.analysis.influence import Influence, Reasons
 lazy from bncore.inference.analysis.relevance import relevant_nodes
 lazy from bncore.inference.analysis.sensitivity import Sensitivity
+lazy from bncore.inference.analysis.strength import arc_strengths
 lazy from bncore.inference.approximation import SAMPLERS, Race, estimate
 lazy from bncore.inference.beliefs import METHODS, Density, Explanation, JointTable
 lazy from bncore.inference.findings import Evidence, describe, encode_findings
@@ -32,6 +33,7 @@ __all__ = [
     "Reasons",
     "Sample",
     "Sensitivity",
+    "arc_strengths",
     "describe",
     "eliminate_variables",
     "encode_findings",
