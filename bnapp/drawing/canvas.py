@@ -23,7 +23,7 @@ _FIRST_STEP = (
 
 
 def sketch(names: Sequence[str], arcs: Sequence[Arc]) -> Sketch:
-    return layout.layered({name: layout.label_size(name) for name in names}, arcs)
+    return layout.fitted({name: layout.label_size(name) for name in names}, arcs)
 
 
 def picture(key: str, places: Sketch, arcs: Mapping[Arc, graphs.ArcStyle], height: int) -> None:
@@ -48,6 +48,10 @@ def _bars(network: Network, beliefs: Beliefs, densities: Mapping[str, Any]) -> l
     return bars
 
 
+def _live_graph(network: Network) -> dict[str, Any]:
+    return graphs.with_bars(network, styles=graphs.strength_styles(network)).packed()
+
+
 def live(work: Workspace, stands_alone: bool) -> None:
     """The editable canvas. It stands alone if nothing else on the page shows beliefs."""
     document = work.document
@@ -62,7 +66,7 @@ def live(work: Workspace, stands_alone: bool) -> None:
         "view": document.id,
         "scale": presenting.scale(),
         "compact": len(network.nodes) > layout.COMPACT_FROM,
-        "graph": components.parcel("graph", network, lambda: graphs.with_bars(network).packed()),
+        "graph": components.parcel("graph", network, lambda: _live_graph(network)),
         "beliefs": _bars(network, beliefs, densities),
         "utilities": list(outcome.utilities.items()),
         "densities": [(name, without(each, "heights")) for name, each in densities.items()],

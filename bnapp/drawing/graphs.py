@@ -14,18 +14,21 @@ from pyvis.network import Network as VisNetwork
 from bnapp.drawing import layout
 from bnapp.state.document import without
 from bncore import Network
+from bncore.inference import arc_strengths
 from bncore.model import Position
 from bncore.watch import Arc
 
 ArcStyle = dict[str, Any]
 """Any of `tone` (a colour of theme.js, or faint), `dashed`, `dotted`, `weight`, `undirected`,
-`backwards`, `hidden` and `note`."""
+`backwards`, `hidden`, `strength` and `note`."""
 EdgeOptions = dict[str, Any]
 """vis-network's options for an edge, and the `tone` that the browser makes its colour."""
 
 _PLAIN_WIDTH = 1.7
 _LAGGED_WIDTH = 2.2
 _STRONG_WIDTH = 3.2
+_WEAKEST_WIDTH = 0.9
+_STRONGEST_WIDTH = 4.4
 _FAINT_OPACITY = 0.22
 _LOOP_SIZE = 24
 _DESCRIBING = ("note", "dashed", "undirected", "backwards", "lagged")
@@ -123,6 +126,8 @@ def _node_id(name: str) -> str:
 def _add_arc(built: VisNetwork, identifier: str, arc: Arc, style: ArcStyle) -> None:
     parent, child = arc
     described = {"parent": parent, "child": child} | _picked(style, *_DESCRIBING)
+    if "strength" in style:
+        described["strength"] = style["strength"]
     options = _edge_options(style) if any(style.values()) else _PLAIN_EDGE
     built.add_edge(_node_id(parent), _node_id(child), id=identifier, arc=described, **options)
 
@@ -191,20 +196,33 @@ def arc_styles(network: Network) -> dict[Arc, ArcStyle]:
     return styles
 
 
-def _arcs_among(network: Network, names: Collection[str]) -> dict[Arc, ArcStyle]:
+def strength_styles(network: Network) -> dict[Arc, ArcStyle]:
+    """As `arc_styles`, with wider lines for the parents that matter more."""
+    styles = arc_styles(network)
+    for arc, strength in arc_strengths(network).items():
+        width = _WEAKEST_WIDTH + strength * (_STRONGEST_WIDTH - _WEAKEST_WIDTH)
+        styles[arc] |= {"weight": round(width, 1), "strength": float(f"{strength:.3g}")}
+    return styles
+
+
+def _arcs_among(styles: Mapping[Arc, ArcStyle], names: Collection[str]) -> dict[Arc, ArcStyle]:
     return {
         (parent, child): style
-        for (parent, child), style in arc_styles(network).items()
+        for (parent, child), style in styles.items()
         if parent in names and child in names
     }
 
 
-def with_bars(network: Network, only: Collection[str] | None = None) -> Graph:
+def with_bars(
+    network: Network,
+    only: Collection[str] | None = None,
+    styles: Mapping[Arc, ArcStyle] | None = None,
+) -> Graph:
     """A part of the network is laid out afresh."""
     nodes = [network.node(name) for name in network.nodes if only is None or name in only]
     sizes = {node.name: layout.box_size(node) for node in nodes}
-    arcs = _arcs_among(network, sizes)
-    places = {} if only is None else layout.layered(sizes, arcs)
+    arcs = _arcs_among(styles or arc_styles(network), sizes)
+    places = {} if only is None else layout.fitted(sizes, arcs)
     boxes = (
         box(
             n.name,
@@ -229,6 +247,6 @@ def names_of(network: Network, only: Collection[str] | None = None) -> Graph:
     """The network without its bars. A part of it is laid out afresh."""
     if only is None or len(only) == len(network.nodes):
         return labelled(layout.label_places(network), arc_styles(network))
-    arcs = _arcs_among(network, only)
+    arcs = _arcs_among(arc_styles(network), only)
     sizes = {name: layout.label_size(name) for name in network.nodes if name in only}
-    return labelled(layout.layered(sizes, arcs), arcs)
+    return labelled(layout.fitted(sizes, arcs), arcs)

@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 from fast_sugiyama import from_edges
 
+from bnapp.drawing import grid
 from bncore import Network, Node
 from bncore.model import Array, Position
 
@@ -32,6 +33,11 @@ _LAYER_GAP = 46
 _CLEARANCE = 8
 _CANVAS_ASPECT = 1.6
 _MOST_BENDS = 15_000
+_WINDOW = np.array([860.0, 525.0])
+"""The pixels that a graph has on the canvas of a 1366 by 768 screen."""
+_LEGIBLE_ZOOM = 0.76
+"""At this, the 14 px type of a state is over 10 px on screen."""
+_WORTHWHILE_GAIN = 1.1
 
 
 @lru_cache(maxsize=2**10)
@@ -79,7 +85,7 @@ def label_places(network: Network) -> dict[str, Position]:
     positions *= [1, COMPACT_SQUEEZE + 0.1]
     spread = _needed_spread(positions, sizes + _CLEARANCE)
     if spread > 1.5:
-        return layered({name: label_size(name) for name in network.nodes}, network.arcs)
+        return fitted({name: label_size(name) for name in network.nodes}, network.arcs)
     return {
         n: (x, y) for n, (x, y) in zip(network.nodes, (positions * spread).tolist(), strict=True)
     }
@@ -164,8 +170,71 @@ def free_place(network: Network) -> Position:
 
 def arranged(network: Network) -> Network:
     boxes = {name: box_size(network.node(name)) for name in network.nodes}
-    squeeze = COMPACT_SQUEEZE if len(boxes) > COMPACT_FROM else 1
-    return network.move(layered(boxes, network.arcs, squeeze))
+    if len(boxes) > COMPACT_FROM:
+        return network.move(layered(boxes, network.arcs, COMPACT_SQUEEZE))
+    return network.move(fitted(boxes, network.arcs))
+
+
+def _extent(positions: Array, sizes: Array) -> Array:
+    return np.asarray((positions + sizes / 2).max(axis=0) - (positions - sizes / 2).min(axis=0))
+
+
+def _zoom(positions: Array, sizes: Array, window: Array = _WINDOW) -> float:
+    """The largest at which all the boxes are in the window."""
+    return float((window / _extent(positions, sizes)).min())
+
+
+def _numbered(names: Iterable[str], arcs: Iterable[tuple[str, str]]) -> list[tuple[int, int]]:
+    index = {name: number for number, name in enumerate(names)}
+    return [(index[parent], index[child]) for parent, child in arcs]
+
+
+def _named(names: Iterable[str], positions: Array) -> dict[str, Position]:
+    return {name: (x, y) for name, (x, y) in zip(names, positions.round().tolist(), strict=True)}
+
+
+def fitted(
+    boxes: Mapping[str, tuple[float, float]], arcs: Collection[tuple[str, str]]
+) -> dict[str, Position]:
+    """In layers if their text can be read on the canvas, or else on a grid of its shape."""
+    in_layers = layered(boxes, arcs)
+    if not arcs or len(boxes) > COMPACT_FROM:
+        return in_layers
+    sizes = np.array(list(boxes.values()), float)
+    zoom = _zoom(np.array(list(in_layers.values())), sizes)
+    if zoom >= _LEGIBLE_ZOOM:
+        return in_layers
+    on_grid = _on_grid(tuple(boxes.values()), tuple(_numbered(boxes, arcs)))
+    if _zoom(on_grid, sizes) < min(_WORTHWHILE_GAIN * zoom, _LEGIBLE_ZOOM):
+        return in_layers
+    return _named(boxes, on_grid)
+
+
+@lru_cache(maxsize=32)
+def _on_grid(boxes: tuple[tuple[float, float], ...], arcs: tuple[tuple[int, int], ...]) -> Array:
+    """Each column is as wide as its widest box, and a tall box pushes its neighbours along it."""
+    sizes = np.array(boxes, float)
+    columns, rows = grid.cells(sizes, np.array(arcs), _WINDOW, _LEGIBLE_ZOOM)
+    padded = sizes + grid.GAP
+    by_row = rows.argsort()
+    stacks = [by_row[columns[by_row] == column] for column in np.unique(columns)]
+    widths = np.array([padded[stack, 0].max() for stack in stacks])
+    tallest = max(padded[stack, 1].sum() for stack in stacks)
+    row_count = np.ptp(rows) + 1
+    needed = np.array([widths.sum(), max(tallest, row_count * padded[:, 1].min())])
+    # Room to spare goes to the gaps, where it keeps arcs clear of the boxes.
+    room = _WINDOW + grid.GAP * _LEGIBLE_ZOOM
+    width, height = room / min(_LEGIBLE_ZOOM * 1.05, *(room / needed))
+    widths += min((width - widths.sum()) / len(widths), 2 * grid.GAP[0])
+    positions = np.zeros_like(sizes)
+    for stack, centre in zip(stacks, widths.cumsum() - widths / 2, strict=True):
+        heights = padded[stack, 1]
+        wished = (rows[stack] - rows.min() + 0.5) * height / row_count
+        first = heights[0] / 2
+        span = height - first - heights[-1] / 2
+        positions[stack, 0] = centre
+        positions[stack, 1] = first + _separated(wished - first, heights, span)
+    return positions
 
 
 def layered(
@@ -174,15 +243,13 @@ def layered(
     """A layered layout, downwards or rightwards, whichever shows the boxes larger."""
     if not boxes:
         return {}
-    index = {name: number for number, name in enumerate(boxes)}
     sizes = np.array(list(boxes.values()), float)
-    numbered = [(index[parent], index[child]) for parent, child in arcs]
-    layers = _tangled_layers(len(index), numbered) or _layers(len(index), numbered)
+    numbered = _numbered(boxes, arcs)
+    layers = _tangled_layers(len(boxes), numbered) or _layers(len(boxes), numbered)
     window = np.array([_CANVAS_ASPECT, 1 / squeeze])
 
     def zoom(positions: Array) -> float:
-        extent = (positions + sizes / 2).max(axis=0) - (positions - sizes / 2).min(axis=0)
-        return min(float((window / extent).min()), 1 / 560)
+        return min(_zoom(positions, sizes, window), 1 / 560)
 
     options = []
     widest = max(map(len, layers))
@@ -196,8 +263,7 @@ def layered(
     positions = max(options, key=lambda option: option[0])[1]
     # Room to spare along one axis goes to the gaps, where it keeps arcs clear of the boxes.
     room = window / zoom(positions) - sizes.max(axis=0)
-    best = (positions * (room / (np.ptp(positions, axis=0) + 1)).clip(1, 1.45)).round().tolist()
-    return {name: (x, y) for name, (x, y) in zip(boxes, best, strict=True)}
+    return _named(boxes, positions * (room / (np.ptp(positions, axis=0) + 1)).clip(1, 1.45))
 
 
 def _tangled_layers(count: int, arcs: list[tuple[int, int]]) -> list[dict[int, float]] | None:

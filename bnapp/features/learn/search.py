@@ -32,7 +32,7 @@ def _styles(network: Network) -> dict[Arc, graphs.ArcStyle]:
     lagged = {
         (previous(parent), child): {"tone": "across"} for parent, child in network.lagged_arcs
     }
-    return graphs.arc_styles(network) | lagged
+    return graphs.strength_styles(network) | lagged
 
 
 def start(dataset: Dataset) -> None:
