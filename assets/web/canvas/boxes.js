@@ -5,6 +5,7 @@ import { paintDensity } from "./density.js";
 
 const STACKED = ["#3b82f6", "#f59e0b", "#10b981", "#ec4899", "#8b5cf6", "#64748b"];
 const TAGS = { weighted: "likelihood", do: "do" };
+const LONGEST_FINDING = 230;
 const FIXED = ["observed", "do"];
 
 function rounded(context, x, y, width, height, radius, fill) {
@@ -173,9 +174,33 @@ export function paintBox(context, box, look, theme, metrics) {
     paintTag(context, look.tag, left + box.w - 4, top + box.h + 7, theme.text, theme.box, theme.font);
   } else if (look.unfinished) {
     paintTag(context, "unfinished table", left + box.w - 12, top + box.h + 7, theme.warning, theme.box, theme.font);
-  } else if (TAGS[kind] && look.legible) {
+  } else if (TAGS[kind] && look.legible && !look.compact) {
     const onlyRuledOut = kind === "weighted" && look.finding.weights.every((weight) => weight === 0 || weight === 1);
     paintTag(context, onlyRuledOut ? "narrowed" : TAGS[kind], left + box.w - 12, top + box.h + 7, theme.text, theme.box, theme.font);
+  }
+  context.restore();
+}
+
+// Under a compact box: its finding, in type that stays legible however far the view is zoomed out.
+export function paintFinding(context, box, text, kind, theme, scale) {
+  const enlargement = Math.max(1, 0.85 / scale);
+  context.translate(box.x, box.y + box.h / 2);
+  context.scale(enlargement, enlargement);
+  context.font = `700 14px ${theme.font}`;
+  const width = Math.min(context.measureText(text).width, LONGEST_FINDING);
+  rounded(context, -width / 2 - 7, -2, width + 14, 19, 9, theme[kind]);
+  Object.assign(context, { strokeStyle: theme.text, lineWidth: 1, fillStyle: theme.text, textAlign: "center", textBaseline: "middle" });
+  context.stroke();
+  write(context, text, 0, 8, LONGEST_FINDING);
+}
+
+// The keyboard's focus, as thick at any zoom.
+export function paintRing(context, { x, y, w, h }, theme, scale) {
+  context.save();
+  rounded(context, x - w / 2, y - h / 2, w, h, 6);
+  for (const [colour, width] of [[theme.box, 5], [theme.text, 2.5]]) {
+    Object.assign(context, { strokeStyle: colour, lineWidth: width / scale });
+    context.stroke();
   }
   context.restore();
 }

@@ -2,13 +2,19 @@
 
 import { acknowledge, isPending, send, unpack } from "../common/bridge.js";
 import { el, lasting } from "../common/dom.js";
+import { Announcer } from "./announcer.js";
 import { paintArrow } from "./boxes.js";
+import { Card } from "./card.js";
 import { valueAt } from "./density.js";
 import { Gestures } from "./gestures.js";
+import { Keys } from "./keys.js";
+import { Outline } from "./outline.js";
 import { Scene, contains } from "./scene.js";
 import { Toolbar } from "./toolbar.js";
+import { likeliest, titleOf } from "./wording.js";
 
 const LARGEST_FIT = 1.5;
+const READING_DELAY_MS = 200;
 const GLIDE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 450;
 
 // Zoom and the compact switch, per document. They outlast a visit to another page.
@@ -27,15 +33,19 @@ class Canvas {
     const surface = el("div.surface");
     this.toolbar = new Toolbar(this);
     this.empty = el("div.empty", { hidden: true }, "Double-click anywhere to add a node");
-    this.stage = el("div.stage", { tabIndex: 0, role: "application" }, surface, this.empty, this.toolbar.arcBar);
-    this.stage.ariaLabel = "The network. The Forms and Beliefs tabs offer the same without a mouse.";
+    this.outline = new Outline(this);
+    this.card = new Card(this);
+    this.announcer = new Announcer();
+    this.stage = el("div.stage", {}, surface, this.empty, this.outline.element, this.card.element, this.toolbar.arcBar, this.announcer.element);
     this.root = parent.appendChild(el("div.canvas.live", { view: this }, this.toolbar.element, this.stage, this.toolbar.status));
     this.scene = new Scene(surface, this);
     this.gestures = new Gestures(surface, this.scene, this);
+    this.keys = new Keys(this, this.outline);
+    this.stage.append(this.keys.help);
     this.scene.network.on("afterDrawing", () => this.rememberView());
     const onKey = (event) => {
-      if (this.root.isConnected) this.key(event);
-      else removeEventListener("keydown", onKey);
+      if (!this.root.isConnected) removeEventListener("keydown", onKey);
+      else if (event.key === "Escape") this.root.classList.remove("filling");
     };
     addEventListener("keydown", onKey);
   }
@@ -61,7 +71,10 @@ class Canvas {
     for (const list of [pending.moves, pending.names]) {
       for (const [name, { number }] of list) if (!isPending(number, data)) list.delete(name);
     }
-    if (opened) this.bars.clear();
+    if (opened) {
+      this.bars.clear();
+      this.toolbar.reset();
+    }
     this.takeBeliefs(graph, data.beliefs);
     const remembered = opened ? views.get(data.view) : null;
     if (graph !== scene.graph || opened || pending.moves.size !== movesBefore) {
@@ -72,6 +85,7 @@ class Canvas {
     else if (opened || resized || (pending.arrangement && !isPending(pending.arrangement, data))) scene.fit();
     else if (this.selected !== this.revealed) this.reveal(this.selected);
     if (!isPending(pending.arrangement, data)) pending.arrangement = 0;
+    if (this.selected && this.selected !== this.revealed) this.outline.cursor = this.selection;
     this.revealed = this.selected;
     this.empty.hidden = graph.nodes.length > 0;
     this.refresh();
@@ -86,6 +100,25 @@ class Canvas {
     this.scene.restyleArcs();
     this.toolbar.update(this.data, this);
     this.scene.redraw();
+    if (this.keys.showing) this.keys.begin();
+    else this.showCard();
+    // Words wait for the picture, so that they never slow a click, and a burst of changes is told once.
+    clearTimeout(this.readingTimer);
+    this.readingTimer = setTimeout(() => {
+      this.outline.update();
+      this.announcer.report(this);
+    }, READING_DELAY_MS);
+  }
+
+  // What is selected, as a place in the outline.
+  get selection() {
+    if (this.selectedEdge) return { node: this.selectedEdge.arc.child, edge: this.selectedEdge };
+    return this.selected ? { node: this.selected } : null;
+  }
+
+  showCard() {
+    const { node, row } = (this.keys.showing && this.outline.current) || { node: this.selected };
+    this.card.show(this.scene.compact ? this.scene.boxes.get(node) : null, row);
   }
 
   rememberView() {
@@ -141,7 +174,9 @@ class Canvas {
     const { selected, error, faint } = this.scene.graph.highlights;
     if (id && id === this.selectedEdge?.id) return selected;
     if (this.cycle.some((name, index) => name === parent && this.cycle[index + 1] === child)) return error;
-    return this.findings.get(child)?.kind === "do" ? faint : null;
+    if (this.findings.get(child)?.kind === "do") return faint;
+    // Among many arcs, a node's own are hard to follow. They keep their widths.
+    return id && [parent, child].includes(this.selected) ? { tone: selected.tone } : null;
   }
 
   paintOverlay(context) {
@@ -161,6 +196,7 @@ class Canvas {
       paintArrow(context, rim(from, to), rim(to, from), scene.theme.error, scene.scale);
     });
     this.gestures?.paint(context);
+    this.keys?.paint(context);
     if (this.glide < 1) scene.redraw();
   }
 
@@ -181,31 +217,9 @@ class Canvas {
       return `${box.states[index]}: ${+values[index].toPrecision(6)}${error}${was}`;
     };
     if (state >= 0) return `${box.name} = ${line(state)}`;
-    const beliefs = this.scene.compact ? box.states.slice(0, 12).map((_, index) => line(index)) : [];
-    return [box.name, box.description.slice(0, 400), ...beliefs].filter(Boolean).join("\n");
-  }
-
-  takeFocus() {
-    this.stage.focus({ preventScroll: true });
-  }
-
-  key(event) {
-    const target = event.composedPath()[0];
-    if (event.key === "Escape") this.root.classList.remove("filling");
-    if (target.matches?.("input, textarea, select, [contenteditable]")) return;
-    const key = event.key.toLowerCase();
-    if (!this.stage.contains(target) || target.matches("button")) {
-      return;
-    } else if (key === "delete" || key === "backspace") {
-      this.removeSelected();
-    } else if ((key === "f2" || key === "enter") && this.scene.boxes.has(this.selected)) {
-      this.rename(this.selected, this.scene.locate(this.selected));
-    } else if (key === "escape") {
-      this.gestures.cancel();
-    } else {
-      return;
-    }
-    event.preventDefault();
+    const look = this.lookOf(box);
+    const beliefs = this.scene.statesAreLegible ? [] : likeliest(box.states, values, look.errors);
+    return [titleOf(box, look), box.description.slice(0, 400), ...beliefs].filter(Boolean).join("\n");
   }
 
   clickState(node, state) {
@@ -224,9 +238,16 @@ class Canvas {
     this.select(box.name);
   }
 
+  typeValue({ name }) {
+    if (this.findings.has(name)) return send("retract", { node: name });
+    const force = this.toolbar.mode === "intervene";
+    this.ask(`Value of ${name}`, "", this.scene.locate(name, 1), (text) => send("set_value", { node: name, text, force }));
+  }
+
   select(node, edge = null) {
     if (node !== this.selected) this.pending.selection = send("select", { node });
     Object.assign(this, { selected: node, revealed: node, selectedEdge: edge ?? null });
+    this.outline.cursor = this.selection;
     this.refresh();
   }
 
@@ -269,17 +290,22 @@ class Canvas {
     this.rename(name, this.scene.network.canvasToDOM({ x: point.x, y: point.y - (this.scene.compact ? 0 : 22) }));
   }
 
-  rename(node, { x, y }) {
-    if (this.presenting) return;
-    const input = el("input.rename", { value: node, ariaLabel: "Node name" });
+  rename(node, point) {
+    if (!this.presenting) this.ask("Node name", node, point, (name) => send("rename_node", { node, name }));
+  }
+
+  // A field on the stage. `use` is given its text, unless that is empty or as it was.
+  ask(label, value, { x, y }, use) {
+    const byKeyboard = this.keys.showing;
+    const input = el("input.rename", { value, ariaLabel: label });
     Object.assign(input.style, { left: `${x}px`, top: `${y}px` });
     input.onkeydown = (event) => {
-      if (event.key === "Escape") input.value = node;
-      if (event.key === "Enter" || event.key === "Escape") this.takeFocus();
+      if (event.key === "Escape") input.value = value;
+      if (event.key === "Enter" || event.key === "Escape") this.keys.takeFocus(byKeyboard);
       event.stopPropagation();
     };
     input.onblur = () => {
-      if (input.value.trim() && input.value !== node) send("rename_node", { node, name: input.value });
+      if (input.value.trim() && input.value !== value) use(input.value);
       input.onblur = null;
       input.remove();
     };
@@ -300,15 +326,19 @@ class Canvas {
     this.select(child);
   }
 
-  removeSelected() {
+  remove({ node, edge }) {
     if (this.presenting) return;
-    if (this.selectedEdge) {
-      const { parent, child, lagged } = this.selectedEdge.arc;
+    if (edge) {
+      const { parent, child, lagged } = edge.arc;
       send(lagged ? "remove_lagged_arc" : "remove_arc", { parent, child });
-    } else if (this.selected) {
-      this.pending.selection = send("remove_node", { node: this.selected });
+    } else {
+      const number = send("remove_node", { node });
+      if (node === this.selected) {
+        this.pending.selection = number;
+        this.selected = null;
+      }
     }
-    Object.assign(this, { selected: null, selectedEdge: null });
+    this.selectedEdge = null;
     this.refresh();
   }
 

@@ -24,6 +24,8 @@ export class Gestures {
     for (const [type, handler] of Object.entries(handlers)) {
       surface.addEventListener(type, (event) => scene.graph && handler.call(this, event));
     }
+    // The focus stays where a press has put it.
+    surface.addEventListener("mousedown", (event) => event.preventDefault());
     surface.addEventListener("pointercancel", () => this.cancel());
     surface.addEventListener("pointerleave", () => this.press || this.hover(null, -1));
   }
@@ -54,7 +56,7 @@ export class Gestures {
   down(event) {
     // A second finger means a pinch, which vis-network handles.
     if (!event.isPrimary || event.button !== 0) return this.cancel();
-    this.canvas.takeFocus();
+    this.canvas.keys.takeFocus(false);
     const target = this.targetAt(event);
     const origin = target.box && { x: target.box.x, y: target.box.y };
     this.press = { ...target, name: target.box?.name, origin, event, pan: this.scene.beginPan(event) };

@@ -1,8 +1,9 @@
 // A vis-network view of a graph from bnapp/drawing/graphs.py: where things are, how arcs run, and pan and zoom.
 
-import { paintBox } from "./boxes.js";
+import { paintBox, paintFinding } from "./boxes.js";
 import { themeOf } from "./theme.js";
-import { controlPoint, measureNodes, placeNode } from "./vis-insides.js";
+import { controlPoint, measureNodes, placeNode, skipInTabOrder } from "./vis-insides.js";
+import { findingText, titleOf } from "./wording.js";
 
 await new Promise((resolve, reject) => {
   const script = document.createElement("script");
@@ -11,6 +12,9 @@ await new Promise((resolve, reject) => {
 });
 
 const MOST_ARCS_TO_BEND = 400;
+// Below this zoom, type is too small to read in comfort.
+const READABLE_SCALE = 0.6;
+const STAGE_ASPECT = 1.6;
 const BENDS = [0.12, -0.12, 0.22, -0.22, 0.34, -0.34, 0.5, -0.5, 0.7, -0.7];
 
 export const contains = (box, { x, y }, margin = 0) =>
@@ -30,8 +34,15 @@ function pointOnCurve(from, via, to, t) {
   return { x: along("x"), y: along("y") };
 }
 
-// The gentlest bend that passes behind the fewest boxes.
-function bestBend(from, to, boxes, choices) {
+// What a stage of the usual shape shows when all the boxes are fitted into it.
+function frameOf(boxes) {
+  const { left, right, top, bottom } = boundsOf(boxes);
+  const h = Math.max(bottom - top, (right - left) / STAGE_ASPECT);
+  return { x: (left + right) / 2, y: (top + bottom) / 2, w: h * STAGE_ASPECT, h };
+}
+
+// The gentlest bend of which the least is behind a box or outside the frame.
+function bestBend(from, to, boxes, frame, choices) {
   const others = boxes.filter((box) => box !== from && box !== to);
   let best = { bend: 0, cost: Infinity };
   for (const bend of choices) {
@@ -39,7 +50,7 @@ function bestBend(from, to, boxes, choices) {
     let hidden = 0;
     for (let t = 0.04; t < 1; t += 0.04) {
       const point = pointOnCurve(from, via, to, t);
-      if (others.some((box) => contains(box, point, 6))) hidden += 1;
+      if (!contains(frame, point, 15) || others.some((box) => contains(box, point, 6))) hidden += 1;
     }
     if (hidden === 0) return bend;
     const cost = hidden + 8 * Math.abs(bend);
@@ -63,6 +74,7 @@ export class Scene {
     this.edgeSignatures = new Map();
     this.bends = new Map();
     this.network = new vis.Network(container, { nodes: this.nodes, edges: this.edges }, { physics: false });
+    skipInTabOrder(this.network);
     this.network.on("afterDrawing", (context) => owner.paintOverlay?.(context));
     this.network.on("zoom", () => (this.fitted = false));
     this.network.on("resize", () => setTimeout(() => this.fitted && !this.destroyed && this.fit()));
@@ -105,10 +117,11 @@ export class Scene {
     this.nodes.update(changed.map((box) => this.placedNode(box)));
     for (const box of this.boxes.values()) this.place(box);
     const boxes = [...this.boxes.values()];
+    const frame = frameOf(boxes);
     // A lagged arc always bends, since an ordinary one may join the same two nodes.
     const bendOf = ({ parent, child, lagged }) => {
       const choices = lagged ? BENDS.slice(2) : [0, ...BENDS];
-      return graph.edges.length > MOST_ARCS_TO_BEND ? choices[0] : bestBend(this.boxes.get(parent), this.boxes.get(child), boxes, choices);
+      return graph.edges.length > MOST_ARCS_TO_BEND ? choices[0] : bestBend(this.boxes.get(parent), this.boxes.get(child), boxes, frame, choices);
     };
     this.bends = new Map(graph.edges.map(({ id, arc }) => [id, bendOf(arc)]));
     for (const id of this.edgeSignatures.keys()) if (!ids.has(id)) this.edgeSignatures.delete(id);
@@ -126,12 +139,27 @@ export class Scene {
   renderer(name) {
     return ({ ctx }) => {
       const box = this.boxes.get(name);
-      const paint = () => {
-        const look = { compact: this.compact || !box.states, legible: this.scale > 0.18, ...this.owner.lookOf(box) };
-        paintBox(ctx, box, look, this.theme, this.metrics);
+      let look;
+      return {
+        drawNode: () => {
+          if (!box) return;
+          look = { compact: this.compact || !box.states, legible: this.scale > 0.18, ...this.owner.lookOf(box) };
+          paintBox(ctx, box, look, this.theme, this.metrics);
+        },
+        // These are drawn after all the boxes and arrowheads.
+        drawExternalLabel: () => this.compact && look?.finding && box.states && this.paintFinding(ctx, box, look),
+        nodeDimensions: { width: box?.w ?? 0, height: box?.h ?? 0 },
       };
-      return { drawNode: () => box && paint(), nodeDimensions: { width: box?.w ?? 0, height: box?.h ?? 0 } };
     };
+  }
+
+  paintFinding(context, box, look) {
+    const text = this.scale < READABLE_SCALE ? titleOf(box, look) : findingText(box, look.finding, look.density);
+    paintFinding(context, box, text, look.finding.kind, this.theme, this.scale);
+  }
+
+  get statesAreLegible() {
+    return !this.compact && this.scale >= READABLE_SCALE;
   }
 
   place(box) {

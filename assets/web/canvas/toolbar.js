@@ -10,27 +10,27 @@ const MODES = [
 ];
 
 export class Toolbar {
-  mode = "observe";
-  lagging = false;
-
   constructor(canvas) {
     this.modes = MODES.map(([mode, label, title]) => button(label, title, () => this.setMode(mode), { value: mode }));
     this.clear = button("Clear", "Retract all findings", () => send("clear_findings"));
     this.undo = iconButton("↶", "Undo", () => send("undo"));
     this.redo = iconButton("↷", "Redo", () => send("redo"));
-    this.remove = button("Delete", "Delete the selected node or arc", () => canvas.removeSelected());
-    this.lag = button("t−1", "While this is on, new arcs come from the previous time step", () => this.toggleLagging());
+    this.remove = button("Delete", "Delete the selected node or arc", () => canvas.remove(canvas.selection));
+    this.lag = button("t−1", "While this is on, new arcs come from the previous time step", () => this.setLagging(!this.lagging));
     this.compact = button("Compact", "Names only, for large networks", () => canvas.toggleCompact());
     this.names = el("datalist", { id: "names" });
     this.find = el("input.find", { type: "search", placeholder: "Find", ariaLabel: "Find a node" });
     this.find.setAttribute("list", "names");
-    this.find.onchange = () => this.find.classList.toggle("faulty", !canvas.find(this.find.value));
+    // A choice from the list is a change; Enter on the same name again is none.
+    this.find.onchange = () => this.search(canvas);
+    this.find.addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && this.search(canvas));
+    this.find.onfocus = () => this.find.select();
     this.element = el(
       "div.toolbar", {},
       el("div.group", { role: "group", ariaLabel: "What a click on a state does" }, this.modes),
       this.clear, el("span.gap"),
       el("div.group", {}, this.undo, this.redo), this.remove,
-      this.lag, button("Arrange", "Lay the nodes out in layers", () => canvas.arrange()),
+      this.lag, button("Arrange", "Lay the nodes out to fit the canvas", () => canvas.arrange()),
       el("span.gap"), this.find, this.names, this.compact,
       el("div.group", {},
         iconButton("−", "Zoom out", () => canvas.scene.zoomBy(0.8)),
@@ -53,7 +53,22 @@ export class Toolbar {
     this.evidence = el("b.evidence");
     this.legend = el("span.legend", {}, el("i", {}, "▲"), " before");
     this.status = el("div.status", {}, el("div.messages", {}, this.hint, this.notices), this.legend, this.evidence);
+    this.reset();
+  }
+
+  // What was switched on for one network would surprise in the next.
+  reset() {
     this.setMode("observe");
+    this.setLagging(false);
+    this.find.value = "";
+    this.find.classList.remove("faulty");
+  }
+
+  search(canvas) {
+    const found = canvas.find(this.find.value);
+    this.find.classList.toggle("faulty", !found);
+    // The next name that is typed replaces this one.
+    if (found && this.find.matches(":focus")) this.find.select();
   }
 
   setMode(mode) {
@@ -62,9 +77,9 @@ export class Toolbar {
     this.showHint();
   }
 
-  toggleLagging() {
-    this.lagging = !this.lagging;
-    this.lag.ariaPressed = this.lagging;
+  setLagging(lagging) {
+    this.lagging = lagging;
+    this.lag.ariaPressed = lagging;
   }
 
   listNames(names) {
@@ -83,7 +98,7 @@ export class Toolbar {
     this.clear.classList.toggle("idle", !data.findings.length);
     this.undo.classList.toggle("idle", !data.canUndo);
     this.redo.classList.toggle("idle", !data.canRedo);
-    this.remove.disabled = !canvas.selected && !canvas.selectedEdge;
+    this.remove.disabled = !canvas.selection;
     const arc = canvas.selectedEdge?.arc;
     this.arcBar.hidden = !arc;
     const lag = arc?.lagged ? " (t−1)" : "";
@@ -91,7 +106,7 @@ export class Toolbar {
     this.reverse.hidden = Boolean(arc?.lagged);
     this.confirm.hidden = !arc?.dashed;
     this.compact.ariaPressed = canvas.scene.compact;
-    const compactHint = "Select a node to enter a finding, or turn Compact off to click its states.";
+    const compactHint = "Click a node to see its beliefs and enter a finding.";
     this.usualHint = canvas.scene.compact ? compactHint : data.hint;
     this.showHint();
     this.hint.style.visibility = data.notices.length ? "hidden" : "";

@@ -22,11 +22,17 @@ export class Tooltip {
   }
 }
 
-export function describeArc({ parent, child, note, dashed, undirected, backwards, lagged }) {
+function describeStrength(strength) {
+  if (strength === undefined) return "";
+  if (strength === 0) return "It makes no difference.";
+  return `Strength: it moves a probability by about ${+(100 * strength).toPrecision(2)} points.`;
+}
+
+export function describeArc({ parent, child, note, dashed, undirected, backwards, lagged, strength }) {
   if (lagged) return `${parent} at the previous step → ${child}`;
   const direction = dashed && !note ? "The data do not settle this arc's direction." : note;
   let link = "→";
   if (undirected) link = "–";
   else if (backwards) link = "←";
-  return [`${parent} ${link} ${child}`, direction].filter(Boolean).join("\n");
+  return [`${parent} ${link} ${child}`, describeStrength(strength), direction].filter(Boolean).join("\n");
 }

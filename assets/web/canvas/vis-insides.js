@@ -13,6 +13,11 @@ export function measureNodes(network) {
   network.redraw();
 }
 
+// Its frame takes the focus for keys of its own, which are turned off.
+export function skipInTabOrder(network) {
+  network.canvas.frame.removeAttribute("tabindex");
+}
+
 // The control point that vis-network gives a curvedCW (bend > 0) or curvedCCW edge of roundness
 // |bend|. No call tells where an edge runs, yet arcs must miss boxes and tokens must follow arcs.
 export function controlPoint(from, to, bend) {

@@ -3,9 +3,9 @@
 import { paintToken } from "../canvas/boxes.js";
 import { Picture } from "../canvas/picture.js";
 import { describeArc } from "../canvas/tooltip.js";
+import { likeliest } from "../canvas/wording.js";
 import { acknowledge, send, unpack } from "../common/bridge.js";
 import { button, el, iconButton, lasting } from "../common/dom.js";
-import { percent } from "../common/percent.js";
 import { tell } from "../lessons/lesson.js";
 import { Controls } from "./controls.js";
 import { legendOf, panelOf } from "./panels.js";
@@ -228,8 +228,7 @@ class Player extends Picture {
 
   describe(box) {
     const values = this.bars[this.index].get(box.name) ?? [];
-    const lines = values.slice(0, 12).map((p, index) => `${box.states[index]}: ${this.film.approximate ? "≈" : ""}${percent(p)}`);
-    return [super.describe(box), ...lines].join("\n");
+    return [super.describe(box), ...likeliest(box.states, values, this.film.approximate)].join("\n");
   }
 
   describeEdge({ arc, id }) {

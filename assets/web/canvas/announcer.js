@@ -1,0 +1,81 @@
+// Tells a screen reader what has changed on the canvas, whatever changed it.
+
+import { el } from "../common/dom.js";
+import { percent } from "../common/percent.js";
+import { findingText } from "./wording.js";
+
+const MOST_NAMED = 3;
+const LEAST_SHIFT = 0.0005;
+
+function snapshotOf(canvas) {
+  const { boxes, graph } = canvas.scene;
+  const nodes = new Map();
+  for (const box of boxes.values()) {
+    const { finding, density, utility, values } = canvas.lookOf(box);
+    nodes.set(box.name, {
+      states: box.states,
+      values,
+      finding: finding && findingText(box, finding, density),
+      fixed: finding && finding.kind !== "weighted",
+      figures: density?.text ?? utility?.texts.join(", "),
+    });
+  }
+  const arcs = new Map(graph.edges.map(({ id, arc }) => [id, `the arc from ${arc.parent} to ${arc.child}`]));
+  return { view: canvas.data.view, nodes, arcs };
+}
+
+function listed(sentences, noun) {
+  const rest = sentences.length - MOST_NAMED;
+  return rest > 0 ? [...sentences.slice(0, MOST_NAMED), `And ${rest} more ${noun}${rest > 1 ? "s" : ""}.`] : sentences;
+}
+
+function edits(before, now) {
+  const onlyIn = (one, other) => [
+    ...[...one.nodes.keys()].filter((name) => !other.nodes.has(name)),
+    ...[...one.arcs].filter(([id]) => !other.arcs.has(id)).map(([, text]) => text),
+  ];
+  return [...onlyIn(now, before).map((text) => `Added ${text}.`), ...onlyIn(before, now).map((text) => `Removed ${text}.`)];
+}
+
+// How a node's belief has moved, if it has: by its state that moved most.
+function shiftOf(name, old, { states, values, figures }) {
+  if (figures !== undefined) return figures !== old.figures && { size: 0, text: `${name}: ${figures}, was ${old.figures}.` };
+  if (values.length !== old.values.length) return null;
+  const sizes = values.map((p, index) => Math.abs(p - old.values[index]));
+  const size = Math.max(...sizes);
+  const index = sizes.findIndex((each) => each > size - 1e-9);
+  return size > LEAST_SHIFT && { size, text: `${name}, ${states[index]}: ${percent(values[index])}, was ${percent(old.values[index])}.` };
+}
+
+function changes(before, now) {
+  if (before.view !== now.view) return [`Opened a network. Nodes: ${now.nodes.size}. Arcs: ${now.arcs.size}.`];
+  const findings = [];
+  const shifts = [];
+  for (const [name, node] of now.nodes) {
+    const old = before.nodes.get(name);
+    if (!old) continue;
+    if (node.finding !== old.finding) findings.push(node.finding ? `${name} ${node.finding}.` : `Retracted ${name}.`);
+    if (!node.fixed && !old.fixed) shifts.push(shiftOf(name, old, node));
+  }
+  const largestFirst = shifts.filter(Boolean).sort((one, other) => other.size - one.size);
+  return [
+    ...listed(edits(before, now), "edit"),
+    ...listed(findings, "finding"),
+    ...listed(largestFirst.map(({ text }) => text), "changed belief"),
+  ];
+}
+
+export class Announcer {
+  element = el("div.unseen", { role: "status", ariaLive: "polite", ariaLabel: "Changes" });
+
+  say(text) {
+    this.element.textContent = text;
+  }
+
+  report(canvas) {
+    const now = snapshotOf(canvas);
+    const sentences = this.snapshot ? changes(this.snapshot, now) : [];
+    this.snapshot = now;
+    if (sentences.length) this.say(sentences.join(" "));
+  }
+}

@@ -1,0 +1,188 @@
+// The keyboard on the live canvas. It acts on the outline's cursor, which is painted as a ring.
+
+import { send } from "../common/bridge.js";
+import { el } from "../common/dom.js";
+import { paintArrow, paintRing } from "./boxes.js";
+import { boundsOf } from "./scene.js";
+
+const NUDGE = 20;
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const VIEWING = "↑ ↓ move · → states and arcs · ← back · Enter observes or selects";
+const EDITING = `${VIEWING} · N new node · A arc · F2 rename · Delete · Shift+arrows shift`;
+
+export class Keys {
+  // Whether the keyboard, and not the pointer, was last used on the canvas.
+  active = true;
+  // The node from which an arc is being drawn.
+  source = null;
+
+  constructor(canvas, outline) {
+    Object.assign(this, { canvas, outline });
+    this.help = el("div.keys", { hidden: true }, EDITING);
+    outline.element.ariaDescribedByElements = [this.help];
+    outline.element.addEventListener("keydown", (event) => this.press(event));
+    outline.element.addEventListener("focus", () => this.active && this.begin());
+    outline.element.addEventListener("blur", () => this.end());
+  }
+
+  get showing() {
+    return this.active && this.outline.element.matches(":focus");
+  }
+
+  // The pointer takes the focus too, so that Delete works on what it selects.
+  takeFocus(byKeyboard) {
+    this.active = byKeyboard;
+    this.source = null;
+    this.outline.element.focus({ preventScroll: true });
+    this.show();
+  }
+
+  begin() {
+    if (!this.canvas.data) return;
+    this.outline.update();
+    this.outline.moveTo(this.outline.current ?? this.outline.items[0] ?? null);
+    this.show();
+  }
+
+  end() {
+    // The focus comes back by a key, unless the pointer says otherwise.
+    this.active = true;
+    this.source = null;
+    this.show();
+  }
+
+  show() {
+    this.help.hidden = !this.showing;
+    if (this.source) this.help.textContent = `Drawing an arc from ${this.source}. Move to its child and press Enter, or Escape to cancel.`;
+    else this.help.textContent = this.canvas.presenting ? VIEWING : EDITING;
+    this.canvas.showCard();
+    this.canvas.scene.redraw();
+  }
+
+  go(item) {
+    if (item) {
+      this.outline.moveTo(item);
+      this.canvas.reveal(item.node);
+    }
+    this.show();
+  }
+
+  press(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey || !this.canvas.data) return;
+    if (!this.active) this.outline.cursor = this.canvas.selection;
+    this.outline.update();
+    const action = this.actionFor(event, this.outline.current);
+    if (!action) return;
+    event.preventDefault();
+    // After a click, Delete and F2 need no ring.
+    this.active ||= !["Delete", "Backspace", "F2", "Escape"].includes(event.key);
+    action();
+    this.show();
+  }
+
+  actionFor({ key, shiftKey }, item) {
+    const { items } = this.outline;
+    const anywhere = {
+      Home: () => this.go(items[0]),
+      End: () => this.go(items.at(-1)),
+      Escape: () => this.cancel(),
+      n: () => this.addNode(),
+    };
+    const name = key.length === 1 ? key.toLowerCase() : key;
+    if (!item) return key in DIRECTIONS ? anywhere.Home : anywhere[name];
+    if (shiftKey && key in DIRECTIONS) return () => this.nudge(item, DIRECTIONS[key]);
+    const place = items.indexOf(item);
+    return {
+      ...anywhere,
+      ArrowDown: () => this.go(items[place + 1]),
+      ArrowUp: () => this.go(items[place - 1]),
+      ArrowRight: () => this.go(item.row === undefined && !item.edge ? { node: item.node, row: 0 } : item),
+      ArrowLeft: () => this.go({ node: item.node }),
+      Enter: () => this.choose(item),
+      " ": () => this.choose(item),
+      F2: () => this.rename(item),
+      Delete: () => this.remove(item),
+      Backspace: () => this.remove(item),
+      a: () => (this.source ? this.choose(item) : this.beginArc(item)),
+    }[name];
+  }
+
+  choose({ node, row, edge }) {
+    const { canvas, source } = this;
+    const box = canvas.scene.boxes.get(node);
+    this.source = null;
+    if (source) canvas.addArc(source, node, false);
+    else if (edge) canvas.select(null, edge);
+    else if (row === undefined || box.role === "utility") canvas.select(node);
+    else if (box.states.length) canvas.clickState(node, box.states[row]);
+    else canvas.typeValue(box);
+  }
+
+  // The cursor follows the selection, and so the new name.
+  rename({ node }) {
+    this.canvas.select(node);
+    this.canvas.rename(node, this.canvas.scene.locate(node));
+  }
+
+  remove(item) {
+    const { node, row, edge } = item;
+    if (row !== undefined) return send("retract", { node });
+    if (this.canvas.presenting) return;
+    const nodes = this.outline.items.filter((each) => each.row === undefined && !each.edge);
+    const place = nodes.indexOf(item);
+    this.outline.cursor = edge ? { node } : (nodes[place + 1] ?? nodes[place - 1] ?? null);
+    this.canvas.remove(item);
+  }
+
+  addNode() {
+    const { scene } = this.canvas;
+    const boxes = [...scene.boxes.values()];
+    if (!boxes.length) return this.canvas.addNode(scene.view.position);
+    const { left, right, bottom } = boundsOf(boxes);
+    const place = { x: (left + right) / 2, y: bottom + 80, w: 160, h: 80 };
+    scene.fit([...boxes, place]);
+    this.canvas.addNode(place);
+  }
+
+  beginArc({ node }) {
+    if (this.canvas.presenting) return;
+    this.source = node;
+    this.go({ node });
+    this.canvas.announcer.say(this.help.textContent);
+  }
+
+  nudge({ node }, [across, down]) {
+    const { scene } = this.canvas;
+    const box = scene.boxes.get(node);
+    box.x += NUDGE * across;
+    box.y += NUDGE * down;
+    scene.place(box);
+    this.canvas.moveNode(box);
+  }
+
+  cancel() {
+    if (this.source) this.canvas.announcer.say("No arc was drawn.");
+    this.source = null;
+    this.canvas.gestures.cancel();
+  }
+
+  paint(context) {
+    const { scene } = this.canvas;
+    const item = this.showing && this.outline.current;
+    const box = item && scene.boxes.get(item.node);
+    if (!box) return;
+    const source = scene.boxes.get(this.source);
+    if (source && source !== box) paintArrow(context, source, box, scene.theme.selected, scene.scale);
+    paintRing(context, this.ringed(box, item), scene.theme, scene.scale);
+  }
+
+  // The rectangle of an item. The compact view has no rows, so there it is the box.
+  ringed(box, { row, edge }) {
+    const { scene } = this.canvas;
+    if (edge && scene.bends.has(edge.id)) return { ...scene.alongArc(edge.id, 0.5), w: 20, h: 20 };
+    if (row === undefined || scene.compact || box.role === "utility") return { ...box, w: box.w + 10, h: box.h + 10 };
+    const { header, row: rowHeight } = scene.metrics;
+    const h = box.states.length ? rowHeight : box.h - header;
+    return { x: box.x, y: box.y - box.h / 2 + header + (row + 0.5) * h, w: box.w - 4, h };
+  }
+}

@@ -1,0 +1,107 @@
+// The canvas as a screen reader meets it: an unseen tree of the nodes, each with its rows and its arcs.
+// The tree holds the keyboard's focus, and its `cursor` is the item that the keys act on.
+
+import { el } from "../common/dom.js";
+import { describeArc } from "./tooltip.js";
+import { likeliest, rowsOf, titleOf } from "./wording.js";
+
+// Boxes whose centres are less than this far apart in height are read as one line.
+const LINE_HEIGHT = 40;
+
+function inReadingOrder(boxes) {
+  const lines = [];
+  for (const box of boxes.toSorted((one, other) => one.y - other.y)) {
+    if (lines.length && box.y - lines.at(-1)[0].y < LINE_HEIGHT) lines.at(-1).push(box);
+    else lines.push([box]);
+  }
+  return lines.flatMap((line) => line.sort((one, other) => one.x - other.x));
+}
+
+function summary(box, look) {
+  const title = titleOf(box, look);
+  const stale = look.stale ? " (out of date)" : "";
+  if (look.finding && look.finding.kind !== "weighted") return title;
+  if (box.states.length && !look.utility) return `${title}${stale}. ${likeliest(box.states, look.values, look.errors).join(", ")}`;
+  return `${title}${stale}. ${rowsOf(box, look).map(({ label, text }) => `${label}: ${text}`).join(", ")}`;
+}
+
+export class Outline {
+  // { node } on a node itself, with `row` or `edge` inside it; or null.
+  cursor = null;
+  items = [];
+  elements = new Map();
+  lastId = 0;
+
+  constructor(canvas) {
+    this.canvas = canvas;
+    this.element = el("div.outline", { role: "tree", tabIndex: 0, ariaLabel: "Nodes and beliefs" });
+  }
+
+  get current() {
+    const { node, row, edge } = this.cursor ?? {};
+    const own = this.items.filter((item) => item.node === node);
+    return own.find((item) => item.row === row && item.edge?.id === edge?.id) ?? own[0];
+  }
+
+  moveTo(cursor) {
+    this.cursor = cursor;
+    this.update();
+  }
+
+  // Only the node with the cursor inside it is open, so a large network has one item per node.
+  update() {
+    const { scene } = this.canvas;
+    const { node, row, edge } = this.cursor ?? {};
+    const open = row !== undefined || edge ? node : null;
+    const known = this.elements;
+    this.elements = new Map();
+    // Elements are reused, or a screen reader would lose its place at every change.
+    const item = (key, place, properties) => {
+      const id = JSON.stringify([place.node, ...key]);
+      const element = known.get(id) ?? el("div", { role: "treeitem", id: `item-${++this.lastId}` });
+      for (const [name, value] of Object.entries(properties)) if (element[name] !== value) element[name] = value;
+      this.elements.set(id, element);
+      return { ...place, element };
+    };
+    this.items = inReadingOrder([...scene.boxes.values()]).flatMap((box) => {
+      const look = this.canvas.lookOf(box);
+      const own = item([], { node: box.name }, {
+        ariaLabel: summary(box, look),
+        ariaLevel: "1",
+        ariaExpanded: String(box.name === open),
+        ariaSelected: String(box.name === this.canvas.selected),
+      });
+      return box.name === open ? [own, ...this.inside(box, look, item)] : [own];
+    });
+    this.arrange(this.items.map(({ element }) => element));
+    this.element.ariaActiveDescendantElement = this.current?.element ?? null;
+  }
+
+  inside(box, look, item) {
+    const rows = rowsOf(box, look).map(({ label, text, chosen }, row) =>
+      item(["row", row], { node: box.name, row }, {
+        ariaLabel: `${label}: ${text}`,
+        ariaLevel: "2",
+        ariaChecked: chosen === undefined ? null : String(chosen),
+      }),
+    );
+    const arcs = this.canvas.scene.graph.edges.filter(({ arc }) => arc.child === box.name).map((edge) =>
+      item(["arc", edge.id], { node: box.name, edge }, {
+        ariaLabel: `Arc ${describeArc(edge.arc).replaceAll("\n", ". ")}`,
+        ariaLevel: "2",
+        ariaSelected: String(edge.id === this.canvas.selectedEdge?.id),
+      }),
+    );
+    return [...rows, ...arcs];
+  }
+
+  arrange(elements) {
+    const wanted = new Set(elements);
+    for (const child of [...this.element.children]) if (!wanted.has(child)) child.remove();
+    let next = this.element.firstChild;
+    for (const element of elements) {
+      if (element === next) next = next.nextSibling;
+      else this.element.insertBefore(element, next);
+    }
+  }
+}
