@@ -4,16 +4,14 @@ Streamlit drops a component's events when they come quickly. So the browser numb
 operations and repeats them until they are acknowledged, and repeats are skipped here.
 """
 
-from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
 
-from bnapp.runtime import components, jobs, session
+from bnapp.runtime import choices, components, jobs, session
 from bnapp.state import opening, saves
+from bnapp.state.opening import Operations
 from bncore import BncoreError
-
-Operations = Mapping[str, Callable[..., None]]
 
 
 def mount(place: str, operations: Operations) -> None:
@@ -31,7 +29,8 @@ def mount(place: str, operations: Operations) -> None:
     }
     extra: dict[str, Any] = {}
     if link.restored:
-        record, blobs = saves.snapshot(work, session.kept("packer", saves.Packer))
+        packer = session.kept("packer", saves.Packer)
+        record, blobs = saves.snapshot(work, packer, choices.current())
         extra["record"] = record
         extra["jobs"] = jobs.running()
         extra["blobs"] = {
@@ -46,15 +45,27 @@ def mount(place: str, operations: Operations) -> None:
     components.mount("keeper", key, data | extra, on_batch_change=on_batch)
 
 
+def _resume(hello: dict[str, Any], operations: Operations) -> None:
+    link = session.link()
+    work = session.workspace()
+    link.restored = True
+    link.lost_jobs = set(hello.get("jobs", ()))
+    try:
+        if hello["record"]:
+            view = opening.resume(work, operations, hello["record"], hello["blobs"])
+            choices.restore(view.choices)
+    except BncoreError as error:
+        work.refuse(error)
+    opening.open_launch_file(work, hello["launched"])
+
+
 def receive(batch: dict[str, Any] | None, operations: Operations) -> None:
     link = session.link()
     work = session.workspace()
     if not batch:
         return
     if "hello" in batch and not link.restored:
-        link.restored = True
-        link.lost_jobs = set(batch["hello"].pop("jobs", ()))
-        opening.resume(work, **batch["hello"])
+        _resume(batch["hello"], operations)
     if not link.restored:
         return  # The server has restarted. These are sent again after the saved work.
     with work.acting():
@@ -65,6 +76,8 @@ def receive(batch: dict[str, Any] | None, operations: Operations) -> None:
             try:
                 if name == "resend":
                     link.sent.pop(arguments["slot"], None)
+                elif name == "open_saved":
+                    opening.open_saved(work, operations, **arguments)
                 else:
                     operations[name](work, **arguments)
             except BncoreError as error:

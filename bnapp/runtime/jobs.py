@@ -10,6 +10,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from bnapp.runtime import session, workers
+from bnapp.state import results
 from bnapp.widgets import text
 from bncore import BncoreError, Watch
 
@@ -75,7 +76,10 @@ class Job[Result]:
         # The thread holds the outcome alone, so a job that nobody holds any more is stopped.
         self.abandon = weakref.finalize(self, self._outcome.abandon)
         threading.Thread(target=_run, args=(work, self._outcome, weight, then), daemon=True).start()
-        self._outcome.done.wait(_QUICK_SECONDS)
+        self.wait(_QUICK_SECONDS)
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._outcome.done.wait(seconds)
 
     @property
     def result(self) -> Result | None:
@@ -124,7 +128,35 @@ def start[Result](
     """`then` is given the result, in the server's own process."""
     drop(key)
     session.link().lost_jobs.discard(key)
-    st.session_state[f"job-{key}"] = Job(subject, work, weight, then)
+    kept = _kept_results(key)
+
+    def finish(result: Result) -> None:
+        if kept:
+            kept.keep(key, subject, result)
+        if then:
+            then(result)
+
+    st.session_state[f"job-{key}"] = Job(subject, work, weight, finish)
+
+
+def _kept_results(key: str) -> results.Results | None:
+    """Where this job's result is saved, if it is one that outlasts a reload."""
+    dataset = session.workspace().dataset
+    return dataset.results if dataset and key in results.KINDS else None
+
+
+def _recalled(key: str, subject: object) -> Job[Any] | None:
+    """A finished job in place of one from before a reload."""
+    dataset = session.workspace().dataset
+    if not dataset or key not in dataset.results.blobs:
+        return None
+    result = dataset.results.recall(key, subject, dataset.prepared.cases)
+    if result is None:
+        return None
+    job = Job(subject, lambda _: result, "light")
+    job.wait()
+    st.session_state[f"job-{key}"] = job
+    return job
 
 
 def answer[Result](
@@ -140,17 +172,24 @@ def answer[Result](
     return result
 
 
-def drop(key: str) -> None:
+def _abandon(key: str) -> None:
     if job := st.session_state.pop(f"job-{key}", None):
         job.abandon()
 
 
+def drop(key: str) -> None:
+    _abandon(key)
+    if kept := _kept_results(key):
+        kept.drop(key)
+
+
 def find(key: str, subject: object) -> Job[Any] | None:
     job: Job[Any] | None = st.session_state.get(f"job-{key}")
-    if job and job.subject != subject:
-        drop(key)
-        return None
-    return job
+    if job and job.subject == subject:
+        return job
+    # Saved work that was opened since may bring its own result.
+    _abandon(key)
+    return _recalled(key, subject)
 
 
 def show(key: str, subject: object, preview: Callable[[Watch], None] | None = None) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 import bncore
+from bnapp.state.results import Results
 from bncore import Network
 from bncore.data import (
     Column,
@@ -73,6 +74,7 @@ class Dataset:
         self.settings = settings or Settings()
         self.key = secrets.token_hex(4)
         """Changes when the table is read anew, so that widgets and results start afresh."""
+        self.results = Results()
         self._for_network: dict[object, Table] = {}
         """The last answer of `table_for`."""
 
@@ -172,6 +174,7 @@ class Dataset:
         self.prepared = _prepared(table, settings)
         self.table = table
         self.settings = settings
+        self.results = Results()  # A job that is still running holds the old ones.
         for derived in ("telling_blanks", "when"):
             vars(self).pop(derived, None)
 

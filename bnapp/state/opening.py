@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections import Counter
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -18,6 +19,8 @@ from bnapp.state.workspace import NetworkFile, Notice, Workspace
 from bncore import BncoreError, Network, files, limits
 from bncore.formats import Gravity, Note, is_network_file, parse_findings, parse_network
 from bncore.model import Coding
+
+Operations = Mapping[str, Callable[..., None]]
 
 _MOST_RETITLED = 500
 _LONGEST_TITLE = 60
@@ -122,35 +125,48 @@ def launch_digest() -> str | None:
     return hashlib.sha256(file[0]).hexdigest() if file else None
 
 
-def _take_table(work: Workspace, restored: saves.Restored) -> None:
+def _take(work: Workspace, restored: saves.Restored, operations: Operations) -> None:
+    """All of saved work but its document, which is open already."""
     work.dataset = restored.dataset or work.dataset
+    for role, names in restored.view.picks.items():
+        work.pick(role, names)
     if restored.lost_table:
         text = f'The table "{restored.lost_table}" was too large to keep. Upload it again.'
         work.notice = Notice(text, "warning")
+    for name, arguments in restored.unanswered:
+        try:
+            operations[name](work, **arguments)
+        except BncoreError as error:
+            work.refuse(error)
+        except KeyError, TypeError:
+            text = "A change that another release could not deliver has been left out."
+            work.notice = Notice(text, "warning")
 
 
-def open_saved(work: Workspace, record: dict[str, Any], blobs: dict[str, str]) -> None:
+def open_saved(
+    work: Workspace, operations: Operations, record: dict[str, Any], blobs: dict[str, str]
+) -> None:
     restored = saves.restore(record, blobs)
     work.commit(restored.document)
     work.select(None)
-    _take_table(work, restored)
+    _take(work, restored, operations)
 
 
 def resume(
-    work: Workspace, record: dict[str, Any] | None, blobs: dict[str, str], launched: str | None
-) -> None:
+    work: Workspace, operations: Operations, record: dict[str, Any], blobs: dict[str, str]
+) -> saves.View:
     """Start a tab where its browser left off."""
-    try:
-        if record:
-            restored = saves.restore(record, blobs)
-            # Something done before the browser answered stays on top, with Undo leading back.
-            meanwhile = work.document if work.past else None
-            work.start_from(restored.document)
-            _take_table(work, restored._replace(dataset=work.dataset or restored.dataset))
-            if meanwhile:
-                work.commit(meanwhile)
-    except BncoreError as error:
-        work.refuse(error)
+    restored = saves.restore(record, blobs)
+    # Something done before the browser answered stays on top, with Undo leading back.
+    meanwhile = work.document if work.past else None
+    work.start_from(restored.document)
+    _take(work, restored._replace(dataset=work.dataset or restored.dataset), operations)
+    if meanwhile:
+        work.commit(meanwhile)
+    return restored.view
+
+
+def open_launch_file(work: Workspace, launched: str | None) -> None:
     file = _launch_file()
     if file and launched != launch_digest():
         if is_network_file(file[1]):
@@ -160,7 +176,4 @@ def resume(
             work.notice = Notice(f'The table "{file[1]}" is open on the Data page.')
 
 
-OPERATIONS = (
-    open_link,
-    open_saved,
-)
+OPERATIONS = (open_link,)

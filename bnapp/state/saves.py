@@ -3,33 +3,36 @@
 Bulky parts are blobs, named by their digest, so that a click rewrites only the small record.
 """
 
-import base64
-import gzip
-import hashlib
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from bnapp.state import migrations, table_edits
+from bnapp.state import migrations, results, table_edits
+from bnapp.state.blob import Blob
 from bnapp.state.dataset import Dataset, Settings
 from bnapp.state.document import Document, Draft
+from bnapp.state.plain import ORIGIN, from_plain, to_plain
 from bnapp.state.workspace import Workspace
-from bncore import BncoreError, Network, files, limits
+from bncore import BncoreError, Network, limits
 from bncore.errors import counted
 from bncore.formats import from_json, to_json
 from bncore.model import Observation, Scenario
 
 
-class Blob(NamedTuple):
-    digest: str
-    text: str
-
-
 class _Table(BaseModel):
     name: str
     settings: Settings
+
+
+class View(BaseModel):
+    """How the work was being looked at. Two tabs can differ in this and still share the work."""
+
+    picks: dict[str, list[str]] = {}
+    choices: dict[str, Any] = {}
 
 
 class _Record(BaseModel):
@@ -47,14 +50,9 @@ class _Record(BaseModel):
     drafts: list[tuple[str, Draft]]
     table: _Table | None
     timeline: list[list[tuple[str, str | float]]] = []
-
-
-def _blob(packed: bytes) -> Blob:
-    return Blob(hashlib.sha256(packed).hexdigest()[:32], base64.b64encode(packed).decode())
-
-
-def _network_blob(network: Network) -> Blob:
-    return _blob(gzip.compress(to_json(network).encode(), compresslevel=1, mtime=0))
+    view: View = View()
+    unanswered: list[tuple[str, dict[str, Any]]] = []
+    """Added by the browser: operations that it could not deliver."""
 
 
 class Packer:
@@ -64,34 +62,43 @@ class Packer:
         self._network: Network | None = None
         self._unplaced: Network | None = None
         self._content: bytes | None = None
-        self._blobs: dict[str, Blob] = {}
+        self._of_network: dict[str, Blob] = {}
+        self._of_table: dict[str, Blob] = {}
 
     def blobs(self, work: Workspace) -> dict[str, Blob]:
         if work.network is not self._network:
-            self._network = work.network
-            unplaced = work.network.move(dict.fromkeys(work.network.nodes))
-            if unplaced != self._unplaced:
-                self._unplaced = unplaced
-                self._blobs["network"] = _network_blob(unplaced)
+            self._pack_network(work.network)
         dataset = work.dataset
-        content = dataset.packed if dataset else None
-        if content is not self._content:
-            self._content = content
-            self._blobs = {"network": self._blobs["network"]}
-            if dataset and content:
-                self._blobs["table"] = _blob(content)
-                if dataset.truth:
-                    self._blobs["truth"] = _network_blob(dataset.truth)
-        return self._blobs
+        if not (dataset and dataset.packed):
+            return self._of_network
+        if dataset.packed is not self._content:
+            self._content = dataset.packed
+            self._of_table = {"table": Blob.of_gzipped(dataset.packed)}
+            if dataset.truth:
+                self._of_table["truth"] = Blob.of(to_json(dataset.truth))
+        return self._of_network | self._of_table | dataset.results.blobs
+
+    def _pack_network(self, network: Network) -> None:
+        self._network = network
+        unplaced = network.move(dict.fromkeys(network.nodes))
+        if unplaced != self._unplaced:
+            self._unplaced = unplaced
+            self._of_network["network"] = Blob.of(to_json(unplaced))
+        self._of_network.pop("origin", None)
+        if network.origin:
+            self._of_network["origin"] = Blob.of(json.dumps(to_plain(network.origin)))
 
 
-def snapshot(work: Workspace, packer: Packer) -> tuple[dict[str, Any], dict[str, Blob]]:
+def snapshot(
+    work: Workspace, packer: Packer, choices: dict[str, Any] | None = None
+) -> tuple[dict[str, Any], dict[str, Blob]]:
     blobs = packer.blobs(work)
     document = work.document
     network = work.network
     dataset = work.dataset
     table = _Table(name=dataset.name, settings=dataset.settings) if dataset else None
     arcs = network.arcs + network.lagged_arcs
+    picks = {role: names for (owner, role), names in work.picks.items() if owner == document.id}
     record = _Record(
         format=2,
         id=document.id,
@@ -109,6 +116,7 @@ def snapshot(work: Workspace, packer: Packer) -> tuple[dict[str, Any], dict[str,
         do=list(document.do.items()),
         drafts=list(document.drafts.items()),
         table=table,
+        view=View(picks=picks, choices=choices or {}),
         timeline=[[*step.evidence.items()] for step in document.timeline],  # type: ignore[list-item]
     )
     return record.model_dump(mode="json"), blobs
@@ -119,6 +127,8 @@ class Restored(NamedTuple):
     dataset: Dataset | None
     lost_table: str | None
     """The name of a table that was too large to keep."""
+    view: View
+    unanswered: list[tuple[str, dict[str, Any]]]
 
 
 def restore(saved: Mapping[str, Any], blobs: Mapping[str, str]) -> Restored:
@@ -132,14 +142,17 @@ def restore(saved: Mapping[str, Any], blobs: Mapping[str, str]) -> Restored:
 
 
 def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
-    def content(role: str, limit: int) -> bytes:
-        return files.unpack(base64.b64decode(blobs[record.blobs[role]]), role, limit)
+    def blob(role: str) -> Blob:
+        return Blob(record.blobs[role], blobs[record.blobs[role]])
 
     def network_in(role: str) -> Network:
-        return from_json(content(role, 5 * limits.NETWORK_FILE_BYTES).decode()).network
+        return from_json(blob(role).content(5 * limits.NETWORK_FILE_BYTES).decode()).network
 
     network = network_in("network")
     network = network.move(dict(zip(network.nodes, record.positions, strict=True)))
+    with suppress(BncoreError, KeyError, TypeError, ValueError):
+        origin = json.loads(blob("origin").content(limits.NETWORK_FILE_BYTES))
+        network = network.with_origin(from_plain(ORIGIN, origin))
     evidence: dict[str, Observation] = {
         node: found
         if not isinstance(found, list)
@@ -158,10 +171,13 @@ def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
         cells = ((row, *cell) for row, typed in draft.items() for cell in typed.items())
         table_edits.type_cells(document, name, cells)  # Refuses cells that the table lacks.
     if record.table is None or "table" not in record.blobs:
-        return Restored(document, None, record.table.name if record.table else None)
+        lost = record.table.name if record.table else None
+        return Restored(document, None, lost, record.view, record.unanswered)
     truth = network_in("truth") if "truth" in record.blobs else None
-    table = content("table", limits.DATA_FILE_BYTES)
+    table = blob("table").content(limits.DATA_FILE_BYTES)
     dataset = Dataset(record.table.name, table, record.table.settings, truth)
     if record.format == 1:
         migrations.settle_as_version_1_did(dataset)
-    return Restored(document, dataset, None)
+    kept = (key for key in results.KINDS if blobs.get(record.blobs.get(key, "")))
+    dataset.results.blobs = {key: blob(key) for key in kept}
+    return Restored(document, dataset, None, record.view, record.unanswered)

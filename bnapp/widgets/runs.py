@@ -1,18 +1,18 @@
 """A search of the current table: its options, its result, and adopting that."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from bnapp.drawing import canvas
 from bnapp.runtime import jobs, navigation
 from bnapp.state.dataset import Dataset
 from bnapp.state.document import Document, click_hint
+from bnapp.state.results import Run
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question
 from bncore import Network
-from bncore.learning import DEFAULT_SCORE, METHODS, SCORES, Learned, Options
+from bncore.learning import DEFAULT_SCORE, METHODS, SCORES, Options
 from bncore.watch import Arc
 
 FROM_A_GRAPH = ("order", "hill-climb", "tabu")
@@ -43,14 +43,6 @@ def options_for(dataset: Dataset) -> Options:
         tiers=[tier for tier in tiers if tier],
         target=options.target if options.target in names else last_column,
     )
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    learned: Learned
-    options: Options
-    sketch: canvas.Sketch
-    """Where the nodes go in every picture of this result."""
 
 
 def finished(dataset: Dataset) -> Run | None:

@@ -16,7 +16,7 @@ lazy from bncore.learning.parameters.fitting import (
 )
 lazy from bncore.learning.prediction import beside, scored
 lazy from bncore.learning.scores.decomposable import DEFAULT_SCORE, SCORES
-lazy from bncore.learning.structure.learner import METHODS, Learned, Options, learn_cases
+lazy from bncore.learning.structure.learner import METHODS, Learned, Options, Origin, learn_cases
 lazy from bncore.learning.structure.over_time import unfolded
 lazy from bncore.learning.validation.comparison import Candidate
 lazy from bncore.learning.validation.evaluation import Evaluation, Residuals
@@ -35,6 +35,7 @@ __all__ = [
     "Learned",
     "LocalTests",
     "Options",
+    "Origin",
     "PermutationTest",
     "Residuals",
     "ScoredTable",

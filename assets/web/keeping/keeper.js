@@ -26,25 +26,41 @@ function mentionCopy() {
   say("copy", text, { seconds: 10 });
 }
 
-const RETRY_TABLE_MS = 10_000;
+const RETRY_MS = 10_000;
 let keptTable = null;
-let refused = { table: null, at: 0 };
+const refusedAt = new Map();
 
-// A new table that does not fit must not stop the network from being kept.
+// What to keep when not all will fit: a result must not cost the table, nor a table the network.
+function attempts(blobs) {
+  const { network, origin, table, truth } = blobs;
+  const only = (roles) => Object.fromEntries(Object.entries(roles).filter(([, digest]) => digest));
+  const full = (kept, lost) => `This browser keeps ${kept}, but its storage is full, so ${lost}. Open lists old work to delete.`;
+  const withTable = only({ network, origin, table, truth });
+  const hasResults = Object.keys(withTable).length < Object.keys(blobs).length;
+  return [
+    [blobs, ""],
+    hasResults && [withTable, full("your network and table", "what was learned is not kept")],
+    // A table that is stored already takes no more room, and must not be given up.
+    table && table !== keptTable && [only({ network, origin }), full("your network", "the table is not kept")],
+  ].filter(Boolean);
+}
+
 async function save({ record, contents }) {
-  const { table, network } = record.blobs;
-  if (table !== refused.table || Date.now() > refused.at + RETRY_TABLE_MS) {
+  const choices = attempts(record.blobs);
+  for (const [place, [blobs, warning]] of choices.entries()) {
+    const isLast = place === choices.length - 1;
+    // Writing a large table only to have it refused would slow every click.
+    const bulk = JSON.stringify({ ...blobs, network: null });
+    if (!isLast && Date.now() < (refusedAt.get(bulk) ?? 0) + RETRY_MS) continue;
     try {
-      if (await store.save(record, contents)) mentionCopy();
-      keptTable = table;
-      return warn("");
+      if (await store.save({ ...record, blobs }, contents)) mentionCopy();
+      keptTable = blobs.table ?? null;
+      return warn(warning);
     } catch (error) {
-      if (!table || table === keptTable || !isFull(error)) throw error;
-      refused = { table, at: Date.now() };
+      if (isLast || !isFull(error)) throw error;
+      refusedAt.set(bulk, Date.now());
     }
   }
-  await store.save({ ...record, blobs: { network } }, contents);
-  warn("This browser keeps your network, but its storage is full, so the table is not kept. Open lists old work to delete.");
 }
 
 async function restore(session) {

@@ -75,6 +75,8 @@ export function remove(key) {
   });
 }
 
+const withoutView = (record) => JSON.stringify({ ...record, view: null });
+
 // Returns whether the work had to go on as a copy.
 export async function save(record, contents) {
   let forked = false;
@@ -86,10 +88,14 @@ export async function save(record, contents) {
   } else {
     current = await transact("readwrite", async (works, blobs) => {
       const stored = await done(works.get(before?.key ?? record.id));
-      // If another tab has written here since, this tab's work goes on as a copy.
-      forked = stored && stored.stamp !== before?.stamp;
+      // If another tab has written here since, this tab's work goes on as a copy. Merely looking
+      // at the work, as by choosing a target, makes no copy in either tab.
+      const isOvertaken = stored && stored.stamp !== before?.stamp;
+      const onlyLooked = stored && withoutView(before?.record) === withoutView(record);
+      if (isOvertaken && onlyLooked) return { ...before, record };
+      forked = isOvertaken;
       const key = forked ? randomId() : (before?.key ?? record.id);
-      const entry = { key, stamp: randomId(), savedAt: Date.now(), record };
+      const entry = { key, stamp: onlyLooked ? stored.stamp : randomId(), savedAt: Date.now(), record };
       works.put(entry);
       let replaced = false;
       for (const digest of Object.values(record.blobs)) {
@@ -102,7 +108,8 @@ export async function save(record, contents) {
         const mine = (await done(works.get(previous.key)))?.stamp === previous.stamp;
         if (mine && (!table || table === record.blobs.table)) works.delete(previous.key);
       }
-      if (replaced) await dropUnusedBlobs(works, blobs);
+      const isSmaller = Object.keys(record.blobs).length < Object.keys(stored?.record.blobs ?? {}).length;
+      if (replaced || isSmaller) await dropUnusedBlobs(works, blobs);
       return entry;
     });
     known.set(record.id, current);

@@ -9,9 +9,9 @@ from bnapp.drawing.charts import learning as charts
 from bnapp.features.learn import search_options
 from bnapp.runtime import jobs
 from bnapp.state.dataset import Dataset
+from bnapp.state.results import Run
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import runs, text
-from bnapp.widgets.runs import Run
 from bncore import Network, Watch
 from bncore.data import Cases
 from bncore.errors import counted, quoted

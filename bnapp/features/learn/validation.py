@@ -129,12 +129,26 @@ def arc_test(work: Workspace, dataset: Dataset) -> None:
             "parents; where numbers are continuous, what those leave unexplained is shuffled."
         )
         with st.container(horizontal=True):
-            parent = st.selectbox("Parent", names, names.index(first[0]))
-            child = st.selectbox("Child", names, names.index(first[1]))
+            parent = st.selectbox(
+                "Parent",
+                names,
+                names.index(first[0]),
+                key=f"tested:parent of {first}",
+                persist_state="session",
+            )
+            child = st.selectbox(
+                "Child",
+                names,
+                names.index(first[1]),
+                key=f"tested:child of {first}",
+                persist_state="session",
+            )
         others = [name for name in names if name not in (parent, child)]
         other_parents = [tail for tail, head in arcs if head == child and tail != parent]
-        key = f"given-{dataset.key}-{parent}-{child}"
-        given = st.multiselect("Given", others, other_parents, placeholder="Nothing", key=key)
+        key = f"tested-given:{parent, child, other_parents}"
+        given = st.multiselect(
+            "Given", others, other_parents, placeholder="Nothing", key=key, persist_state="session"
+        )
         subject = (dataset.prepared, parent, child, given)
         test = jobs.answer(
             "arc-test",

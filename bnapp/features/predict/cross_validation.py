@@ -24,7 +24,7 @@ def show(work: Workspace) -> None:
     now = question.chosen_target(work, cases.names) or targets.outcome_column(states)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         target = question.target_box(work, "Predict", cases.names, now)
-        folds = st.number_input("Folds", 2, 20, 5, width=130)
+        folds = st.number_input("Folds", 2, 20, 5, width=130, key="folds", persist_state="session")
         subject = dataset.prepared, target, folds, options
         if st.button("Cross-validate", type="primary"):
             arguments = asdict(options)

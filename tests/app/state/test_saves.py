@@ -28,7 +28,7 @@ def test_everything_comes_back():
     work.dataset.treat({"Rain": Column(use="omit")}, None)
     work.dataset.settings.search = Options("tabu", required=[("Cloudy", "Sprinkler")])
     work.dataset.keep("Mine", work.network)
-    document, dataset, lost = saves.restore(*saved(work))
+    document, dataset, lost, *_ = saves.restore(*saved(work))
     assert (document, lost) == (work.document, None)
     assert dataset.table.frame.equals(work.dataset.table.frame)
     assert (dataset.truth, dataset.prepared.left_out) == (work.network, {"Rain": "you left it out"})
@@ -51,7 +51,7 @@ def test_a_table_too_large_to_keep_is_named(monkeypatch):
     monkeypatch.setattr("bnapp.state.dataset.MOST_KEPT_BYTES", 10)
     work = Workspace(examples.document("ABC"))
     work.dataset = Dataset("big.csv", b"a,b\n" + b"1,2\n" * 100)
-    assert saves.restore(*saved(work)) == (work.document, None, "big.csv")
+    assert saves.restore(*saved(work))[:3] == (work.document, None, "big.csv")
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_a_saved_table_has_the_cases_that_it_had(name):
 
 
 def test_saved_work_holds_its_drafts_options_and_kept_graphs():
-    document, dataset, _ = restored("chance")
+    document, dataset, *_ = restored("chance")
     assert document.drafts == {"Flu": {0: {0: "0.3"}}}
     search = dataset.settings.search
     assert (search.method, list(search.required)) == ("tabu", [("Region", "Nitrat")])
