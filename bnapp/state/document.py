@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from bncore import Network, limits
 from bncore.formats import Findings
 from bncore.inference import encode_findings
-from bncore.model import Observation, Scenario, later_name
+from bncore.model import Calendar, Observation, Scenario, later_name
 
 Draft = dict[int, dict[int, str]]
 """What was typed, by row and column, into rows that are not yet distributions."""
@@ -37,6 +37,8 @@ class Document:
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     timeline: tuple[Scenario, ...] = _BLANK_TIMELINE
     """The findings of each time step."""
+    calendar: Calendar | None = None
+    """When those steps fall, if they came from a table with times."""
 
     @property
     def title(self) -> str:
@@ -114,7 +116,9 @@ class Document:
         """As a file holds them."""
         steps = () if self.timeline == _BLANK_TIMELINE else self.timeline
         timeline = [step.evidence for step in steps]
-        return Findings(evidence=self.evidence, do=self.do, timeline=timeline)
+        return Findings(
+            evidence=self.evidence, do=self.do, timeline=timeline, calendar=self.calendar
+        )
 
     def with_findings(self, findings: Findings) -> Document:
         """Take those of a file or a link. One that does not fit the network is refused."""
@@ -124,7 +128,7 @@ class Document:
         for step in timeline:
             encode_findings(self.network, numbers, step.evidence, {})
         taken = replace(self, evidence=findings.evidence, do=findings.do, timeline=timeline)
-        return taken.received()
+        return replace(taken, calendar=findings.calendar).received()
 
     def rename_node(self, node: str, name: str) -> Document:
         keys = {node: name, later_name(node): later_name(name)}

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+from dataclasses import asdict
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -10,7 +11,7 @@ from pydantic import BaseModel, Field
 from bnapp.state.document import Document, click_hint
 from bncore import BncoreError, LimitError, files, limits
 from bncore.formats import Findings, from_json, to_json
-from bncore.model import Observation
+from bncore.model import Calendar, Observation
 
 MOST_CHARACTERS = 150_000
 _MOST_BYTES = 5_000_000
@@ -23,6 +24,7 @@ class _Link(BaseModel):
     evidence: dict[str, Observation]
     do: dict[str, str | float]
     timeline: list[dict[str, str | float]] = Field(min_length=1)
+    calendar: Calendar | None = None
 
 
 def encode(document: Document) -> str:
@@ -34,6 +36,7 @@ def encode(document: Document) -> str:
             "evidence": document.evidence,
             "do": document.do,
             "timeline": [step.evidence for step in document.timeline],
+            "calendar": document.calendar and asdict(document.calendar),
         }
         content = json.dumps(held, separators=(",", ":")).encode()
         text = base64.urlsafe_b64encode(gzip.compress(content, mtime=0)).decode().rstrip("=")
@@ -59,5 +62,7 @@ def decode(text: str) -> Document:
         ) from None
     network = from_json(json.dumps(held.network)).network
     hint = f"This is your own copy. {click_hint(network)}."
-    findings = Findings(**held.model_dump(include={"evidence", "do", "timeline"}))
+    findings = Findings(
+        **held.model_dump(include={"evidence", "do", "timeline"}), calendar=held.calendar
+    )
     return Document(network, hint=hint).with_findings(findings)

@@ -7,34 +7,45 @@ from typing import NamedTuple
 import numpy as np
 
 from bnapp.state.document import owner
-from bnapp.state.table_edits import family, parse_probability
+from bnapp.state.table_edits import Given, changed_shape, family, parse_probability
 from bncore import BncoreError, Network
 
 
 class Cause(NamedTuple):
-    label: str
+    given: tuple[tuple[str, str], ...]
+    """The parent and its state; nothing for the leak."""
     part: int
     state: int
     chances: list[float]
     """Of each of the node's states but the last."""
 
+    @property
+    def label(self) -> str:
+        return " = ".join(self.given[0]) if self.given else "anything else (leak)"
+
 
 def causes(network: Network, table: str) -> list[Cause]:
-    """Each parent has a state in which it does nothing, and that needs no row."""
+    """A parent's absent state needs no row. No number that is typed changes which that is."""
     noisy = family(network, table).noisy
     assert noisy
     parents = network.parent_states(*owner(network, table))
     found = []
-    for part, (parent, cause) in enumerate(zip(parents, noisy.causes, strict=True)):
-        rows = cause.tolist()
-        inert = [state for state, row in enumerate(rows) if not any(row[:-1])]
-        idle = inert[-1] if inert and len(inert) in (1, len(rows)) else None
+    for part, (parent, absent) in enumerate(zip(parents, noisy.absent, strict=True)):
+        rows = noisy.causes[part][:, :-1].tolist()
         found += [
-            Cause(f"{parent} = {label}", part, state, rows[state][:-1])
+            Cause(((parent, label),), part, state, rows[state])
             for state, label in enumerate(parents[parent])
-            if state != idle
+            if state != absent
         ]
-    return [*found, Cause("anything else (leak)", len(parents), 0, noisy.leak[:-1].tolist())]
+    return [*found, Cause((), len(parents), 0, noisy.leak[:-1].tolist())]
+
+
+def row_of(network: Network, table: str, given: Given) -> int:
+    wanted = tuple(map(tuple, given))
+    for row, cause in enumerate(causes(network, table)):
+        if cause.given == wanted:
+            return row
+    raise changed_shape(table)
 
 
 def type_cells(network: Network, name: str, cells: Iterable[tuple[int, int, str]]) -> Network:
@@ -43,8 +54,6 @@ def type_cells(network: Network, name: str, cells: Iterable[tuple[int, int, str]
     typed = defaultdict[int, list[int]](list)
     parts = [part[:, :-1].copy() for part in family(network, name).distribution.numbers]
     for row, column, text in cells:
-        if not (0 <= row < len(rows) and 0 <= column < len(rows[row].chances)):
-            raise BncoreError(f'The table of "{name}" has changed shape. Type that cell again.')
         chance = parse_probability(text)
         if np.isnan(chance):
             raise BncoreError(f"“{text}” is not a number from 0 to 1.")

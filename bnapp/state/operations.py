@@ -188,11 +188,14 @@ def change_kind(work: Workspace, node: str, kind: str) -> None:
 
 
 def describe_node(work: Workspace, node: str, text: str) -> None:
-    work.edit(work.network.describe_node(node, text))
+    """It is sent as it is typed, and all of that makes one step to undo."""
+    described = work.network.describe_node(node, text)
+    work.commit(work.document.with_network(described), f"description of {node}")
 
 
 def describe(work: Workspace, name: str | None = None, description: str | None = None) -> None:
-    work.edit(work.network.describe(name, description))
+    described = work.network.describe(name, description)
+    work.commit(work.document.with_network(described), "description" if name is None else "")
 
 
 def move(work: Workspace, node: str, position: list[float]) -> None:

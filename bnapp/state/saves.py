@@ -20,7 +20,7 @@ from bnapp.state.workspace import Workspace
 from bncore import BncoreError, Network, limits
 from bncore.errors import counted
 from bncore.formats import from_json, to_json
-from bncore.model import Observation, Scenario
+from bncore.model import Calendar, Observation, Scenario
 
 
 class _Table(BaseModel):
@@ -50,6 +50,7 @@ class _Record(BaseModel):
     drafts: list[tuple[str, Draft]]
     table: _Table | None
     timeline: list[list[tuple[str, str | float]]] = []
+    calendar: Calendar | None = None
     view: View = View()
     unanswered: list[tuple[str, dict[str, Any]]] = []
     """Added by the browser: operations that it could not deliver."""
@@ -118,6 +119,7 @@ def snapshot(
         table=table,
         view=View(picks=picks, choices=choices or {}),
         timeline=[[*step.evidence.items()] for step in document.timeline],  # type: ignore[list-item]
+        calendar=document.calendar,
     )
     return record.model_dump(mode="json"), blobs
 
@@ -166,7 +168,7 @@ def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
         document = replace(
             document, timeline=tuple(Scenario(dict(step)) for step in record.timeline)
         )
-    document = document.received()
+    document = replace(document, calendar=record.calendar).received()
     for name, draft in drafts.items():
         cells = ((row, *cell) for row, typed in draft.items() for cell in typed.items())
         table_edits.type_cells(document, name, cells)  # Refuses cells that the table lacks.

@@ -14,8 +14,12 @@ from bncore.data import parse_number
 from bncore.errors import counted
 from bncore.model import Array, normalised
 
-# Cells show six digits, so a row retyped from the screen can be off by about this much.
+# A row that is typed to six digits can be off by about this much.
 _TOLERANCE = 3e-6
+_CELL_WIDTH = 6
+
+Given = Iterable[tuple[str, str]]
+"""Pairs of a parent and one of its states."""
 
 
 def parse_probability(text: str) -> float:
@@ -31,6 +35,21 @@ def parse_probability(text: str) -> float:
 def format_number(value: float) -> str:
     text = f"{value:.15g}" if abs(value) >= 1e4 else f"{value:.6g}"
     return repr(float(value)) if text == "1" and value != 1 else text.replace("e-0", "e-")
+
+
+def rounded_probability(value: float) -> str:
+    """Short enough for a narrow cell. Only what is impossible or certain reads 0 or 1."""
+    if 0.99995 <= value < 1:
+        return ">0.999"
+    texts = [f"{value:.{digits}g}" for digits in (4, 3, 2)]
+    texts += [f"{value:.1e}", f"{value:.0e}"]
+    shortened = (text.replace("e-0", "e-") for text in texts)
+    return next(text for text in shortened if len(text) <= _CELL_WIDTH)
+
+
+def rounded_number(value: float) -> str:
+    """To five digits, but a large number keeps its whole part."""
+    return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.5g}".replace("e-0", "e-")
 
 
 def family(network: Network, table: str) -> Node:
@@ -60,7 +79,7 @@ def column_labels(node: Node) -> Sequence[str]:
     return [*terms, "sd"] if node.continuous else terms
 
 
-def matching_rows(network: Network, node: str, only: Iterable[tuple[str, str]]) -> NDArray[np.intp]:
+def matching_rows(network: Network, node: str, only: Given) -> NDArray[np.intp]:
     """The rows in which the given parents have the given states."""
     table = family(network, node).table
     wanted = dict(only)
@@ -69,6 +88,19 @@ def matching_rows(network: Network, node: str, only: Iterable[tuple[str, str]]) 
         for parent, states in row_labels(network, node).items()
     )
     return np.ravel(np.arange(table.size // table.shape[-1]).reshape(table.shape[:-1])[index])
+
+
+def changed_shape(node: str) -> BncoreError:
+    return BncoreError(f'The table of "{node}" has changed shape. Type that cell again.')
+
+
+def row_of(network: Network, node: str, given: Given) -> int:
+    """The one row that these states name."""
+    labels = row_labels(network, node)
+    wanted = dict(given)
+    if wanted.keys() != labels.keys() or any(wanted[name] not in labels[name] for name in labels):
+        raise changed_shape(node)
+    return int(matching_rows(network, node, wanted.items())[0])
 
 
 def _values(row: Array, typed: dict[int, str]) -> Array:
@@ -101,7 +133,7 @@ def type_cells(document: Document, node: str, cells: Iterable[tuple[int, int, st
     draft = {row: dict(typed) for row, typed in document.drafts.get(node, {}).items()}
     for row, column, text in cells:
         if not (0 <= row < rows.shape[0] and 0 <= column < rows.shape[1]):
-            raise BncoreError(f'The table of "{node}" has changed shape. Type that cell again.')
+            raise changed_shape(node)
         if family(document.network, node).tabular:
             draft.setdefault(row, {})[column] = text
         else:
@@ -111,13 +143,48 @@ def type_cells(document: Document, node: str, cells: Iterable[tuple[int, int, st
     return _with_rows(document, node, rows, draft)
 
 
-def pasted(rows: Sequence[int], column: int, columns: int, text: str) -> list[tuple[int, int, str]]:
-    """Spread a block copied from a spreadsheet over `rows`, from `column` rightwards."""
+def with_earlier(
+    document: Document, node: str, cells: Iterable[tuple[int, int, str]], earlier: Draft
+) -> Draft:
+    """All that counts as typed in the rows of `cells`.
+
+    A row leaves the drafts whenever it sums to 1, which may be half-way through typing it. So
+    `earlier` cells count too, if they hold what was typed and leave a cell for Complement.
+    """
+    rows = rows_of(document.network, node)
+    draft = document.drafts.get(node, {})
+    typed: Draft = {}
+    for row, column, text in cells:
+        typed.setdefault(row, dict(draft.get(row, {})))[column] = text
+    for row in typed.keys() & earlier.keys():
+        held = dict(enumerate(rows[row].tolist()))
+        kept = {
+            column: text
+            for column, text in earlier[row].items()
+            if parse_probability(text) == held.get(column)
+        }
+        if len(kept | typed[row]) < len(held):
+            typed[row] = kept | typed[row]
+    return typed
+
+
+def cells_of(draft: Draft) -> list[tuple[int, int, str]]:
+    return [(row, column, text) for row, typed in draft.items() for column, text in typed.items()]
+
+
+def block_of(text: str) -> list[list[str]]:
+    """The rows and cells of what was copied from a spreadsheet."""
     block = [_cells(line) for line in text.splitlines() if line.strip()]
-    if (width := max(map(len, block), default=0)) == 1:
+    if max(map(len, block), default=0) == 1:
         # In a single column, an empty line is an empty cell.
-        block = [_cells(line) for line in text.rstrip().splitlines()]
-        width = max(map(len, block))
+        return [_cells(line) for line in text.rstrip().splitlines()]
+    return block
+
+
+def pasted(rows: Sequence[int], column: int, columns: int, text: str) -> list[tuple[int, int, str]]:
+    """Spread a block over `rows`, from `column` rightwards."""
+    block = block_of(text)
+    width = max(map(len, block), default=0)
     room = columns - column
     if len(block) > len(rows) or width > room:
         raise BncoreError(

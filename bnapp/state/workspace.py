@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from bnapp.drawing import layout
 from bnapp.state import changes
-from bnapp.state.document import Document, owner
+from bnapp.state.document import Document, Draft, owner
 from bnapp.state.outcome import Outcome, Solver
 from bncore import BncoreError, CycleError, Network
 from bncore.errors import counted, quoted
@@ -38,6 +38,8 @@ class TableView:
     """(parent, state) pairs that rows must match."""
     first_step: bool = False
     """For a node with lagged parents, whether it is not the table of the later steps."""
+    typed: dict[str, Draft] = field(default_factory=dict)
+    """By table, the cells that were typed since the node was selected."""
 
 
 def _findings_out_of_sight(document: Document, edited: Network) -> int:

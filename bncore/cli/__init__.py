@@ -263,7 +263,9 @@ def smooth(
             else:
                 timeline = (bncore.track if filtered else bncore.smooth)(net, steps, ahead, watch)
             parts[name] = timeline.to_frame()
-            how = "" if timeline.exact else f" Approximate, by {particles:,} particles."
+            how = "" if timeline.exact else " The forecast is approximate, by particles."
+            if particles:
+                how = f" Approximate, by {particles:,} particles."
             prefix = f"{name}: " if name else ""
             tell(f"{prefix}log-likelihood {timeline.log_evidence:.6g}.{how}")
     beliefs = pd.concat(parts, names=["sequence"]).reset_index()

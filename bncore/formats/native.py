@@ -2,11 +2,12 @@
 
 import json
 import math
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, ValidationError
 
 from bncore.errors import BncoreError
 from bncore.formats.assembly import Opened, assemble
@@ -16,7 +17,7 @@ from bncore.model.experience import Experience
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node, Role, previous
 from bncore.model.rules import dense_kind
-from bncore.model.time_step import TimeStep
+from bncore.model.time_step import Calendar, TimeStep
 
 FORMAT = "bncore-network"
 VERSION = 2
@@ -34,6 +35,7 @@ class _Numbers(BaseModel):
     gaussian: list[list[float]] | None = None
     softmax: list[list[list[float | None]]] | None = None
     noisy: list[list[list[float]]] | None = None
+    absent: list[NonNegativeInt | None] | None = None
 
 
 class _Experience(BaseModel):
@@ -88,6 +90,7 @@ class Findings(BaseModel):
     evidence: dict[str, str | float | dict[str, float]] = {}
     do: dict[str, str | float] = {}
     timeline: list[dict[str, str | float | dict[str, float]]] = []
+    calendar: Calendar | None = None
 
 
 class _FindingsAlone(BaseModel):
@@ -150,6 +153,8 @@ def _numbers_in(entry: _Node, numbers: _Numbers, has_inputs: bool) -> Any:
     given = {key: getattr(numbers, key) for key in _Numbers.model_fields}
     given = {key: value for key, value in given.items() if value is not None}
     dense = dense_kind(bool(entry.states), has_inputs)
+    if given.keys() == {NoisyMax.key, "absent"}:
+        return _with_absent(entry.name, NoisyMax.from_json(given[NoisyMax.key]), given["absent"])
     if NoisyMax.key in given and dense.key in given:
         # Version 1 gave the table as well, and there it had the last word.
         del given[dense.key if _makes(numbers.noisy, given[dense.key]) else NoisyMax.key]
@@ -161,6 +166,16 @@ def _numbers_in(entry: _Node, numbers: _Numbers, has_inputs: bool) -> Any:
     raise BncoreError(
         f'"{entry.name}" {why if entry.states else "has no states"}, so its numbers belong under '
         f'the key "{dense.key}" alone.'
+    )
+
+
+def _with_absent(name: str, noisy: NoisyMax, absent: list[int | None]) -> NoisyMax:
+    chosen = NoisyMax(noisy.causes, noisy.leak, absent)
+    with suppress(IndexError, ValueError):
+        if list(chosen.absent) == absent:
+            return chosen
+    raise BncoreError(
+        f'For each parent of "{name}", "absent" needs null or a state that brings nothing about.'
     )
 
 
@@ -233,6 +248,8 @@ def _numbers(node: Node) -> dict[str, Any]:
         return {"role": node.role}
     entry: dict[str, Any] = {} if node.role == "chance" else {"role": node.role}
     entry[node.distribution.key] = node.distribution.to_json()
+    if node.noisy and node.noisy.absent != node.noisy.usual_absent:
+        entry["absent"] = node.noisy.absent
     if node.experience:
         entry["experience"] = _written(node.experience)
     return entry

@@ -4,9 +4,11 @@ lazy from bncore.model.coding import Coding
 lazy from bncore.model.node import Position, Role, later_name, previous
 lazy from bncore.model.scenario import Observation, Scenario
 lazy from bncore.model.tables import Array, normalised, with_entry
+lazy from bncore.model.time_step import Calendar
 
 __all__ = [
     "Array",
+    "Calendar",
     "Coding",
     "Observation",
     "Position",

@@ -94,6 +94,7 @@ class Network:
 
     set_cpt = number_edits.set_cpt
     set_noisy = number_edits.set_noisy
+    set_absent_state = number_edits.set_absent_state
     set_plain = number_edits.set_plain
     set_utilities = number_edits.set_utilities
     with_numbers_of = number_edits.with_numbers_of

@@ -66,12 +66,23 @@ def particle_filter(
     Particles are resampled systematically when their effective number falls below half.
     """
     slices = Slices(net)
+    return filter_steps(slices, slices.encode(findings, ahead), particles, seed, kept, watch)
+
+
+def filter_steps(
+    slices: Slices,
+    steps: Steps,
+    particles: int = 5000,
+    seed: int | None = 0,
+    kept: int = 0,
+    watch: Watch | None = None,
+) -> Particles:
+    net = slices.network
     watch = watch or Watch()
     random = generator(net, particles, seed, 2, "particles")
     limits.check(
         particles * slices.count, limits.STEP_CELLS, "The particles", "cells", "Use fewer."
     )
-    steps = slices.encode(findings, ahead)
     count = len(steps.starts)
     order = [[v for v in m.order if v < slices.count] for m in (slices.first, slices.later)]
     cases = np.zeros((len(slices.first.families), particles))

@@ -29,6 +29,18 @@ class Steps(NamedTuple):
     likelihoods: dict[int, Array]
     """[step, state], for the nodes that have any."""
 
+    @property
+    def forecast(self) -> int:
+        """How many steps come after the last finding."""
+        has_finding = ~np.isnan(self.known).all(axis=0)
+        for rows in self.likelihoods.values():
+            has_finding |= (rows != 1).any(axis=1)
+        return len(has_finding) - len(np.trim_zeros(has_finding, "b"))
+
+    def without_last(self, count: int) -> Steps:
+        likelihoods = {node: rows[:-count] for node, rows in self.likelihoods.items()}
+        return Steps(self.known[:, :-count], self.starts[:-count], likelihoods)
+
     def findings(self, step: int, sizes: Sequence[int]) -> Findings:
         found = Findings(
             likelihoods={

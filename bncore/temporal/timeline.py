@@ -21,12 +21,13 @@ class Timeline(Sequence[Beliefs]):
         net: Network,
         rows: Sequence[Array | Mixture],
         log_evidences: Array,
-        approximations: Sequence[Approximation] = (),
+        approximations: Sequence[Approximation | None] = (),
     ) -> None:
         """`rows` has, for each node, [step, state] or a mixture by step."""
         self.network = net
         self._log_evidences = log_evidences
         self.approximations = approximations
+        """For each step, None if it is exact. Empty if all are."""
         self._mixtures = {
             name: row for name, row in zip(net.nodes, rows, strict=True) if isinstance(row, Mixture)
         }
@@ -51,6 +52,27 @@ class Timeline(Sequence[Beliefs]):
     def array(self, name: str) -> Array:
         """[step, state]; for a continuous node, its mean and its sd."""
         return self._flat[:, self._spans[self.network.node(name).name]]
+
+    def _followed_by(self, longer: Timeline) -> Timeline:
+        """These exact steps, and then the remaining ones of a longer, approximate timeline."""
+        own = np.arange(len(self))
+        rest = np.arange(len(self), len(longer))
+        rows = [
+            gathered(
+                len(longer),
+                [(own, self._row(name, own)), (rest, longer._row(name, rest))],
+                len(self.network.states(name)),
+            )
+            for name in self._spans
+        ]
+        log_evidences = np.append(self._log_evidences, [self.log_evidence] * len(rest))
+        hows = [*[None] * len(self), *longer.approximations[len(self) :]]
+        return Timeline(self.network, rows, log_evidences, hows)
+
+    def _row(self, name: str, steps: np.ndarray) -> Array | Mixture:
+        if name in self._mixtures:
+            return Mixture(*(part[steps] for part in self._mixtures[name]))
+        return self.array(name).take(steps, axis=0)
 
     def to_frame(self) -> pd.DataFrame:
         """One row per step, numbered from 1."""

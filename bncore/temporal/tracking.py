@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from bncore.temporal.kalman import Kalman, suits
 from bncore.temporal.slices import Slices, Steps
 from bncore.temporal.timeline import Timeline
 from bncore.watch import Watch
+lazy from bncore.temporal.particles import filter_steps
 
 Sequence = Iterable[Evidence | None]
 """The findings of each step, in order."""
@@ -38,15 +39,36 @@ def solver(slices: Slices, steps: Steps, watch: Watch | None = None) -> Chain | 
 def track(net: Network, findings: Sequence, ahead: int = 0, watch: Watch | None = None) -> Timeline:
     """Filtering: each step's beliefs given the findings up to it. `ahead` adds a forecast.
 
-    `findings` has a mapping for each step, as `Engine.query` takes one.
+    `findings` has a mapping for each step, as `Engine.query` takes one. Where only the steps after
+    the last finding cannot be exact, they are sampled, and their beliefs are not `.exact`.
 
     >>> net = bncore.read_network("assets/examples/umbrella-world.bn.json")
     >>> timeline = bncore.track(net, [{"Umbrella": "yes"}, {"Umbrella": "yes"}])
     >>> round(timeline[1]["Rain"]["yes"], 3)
     0.883
     """
+    return _with_forecast(_filtered, net, findings, ahead, watch)
+
+
+def _with_forecast(
+    solve: Callable[[Network, Chain | Kalman], Timeline],
+    net: Network,
+    findings: Sequence,
+    ahead: int,
+    watch: Watch | None,
+) -> Timeline:
     slices = Slices(net)
-    method = solver(slices, slices.encode(findings, ahead), watch)
+    steps = slices.encode(findings, ahead)
+    try:
+        return solve(net, solver(slices, steps, watch))
+    except NotExactError:
+        if not 0 < steps.forecast < len(steps.starts):
+            raise
+    exact = solve(net, solver(slices, steps.without_last(steps.forecast), watch))
+    return exact._followed_by(filter_steps(slices, steps, watch=watch))
+
+
+def _filtered(net: Network, method: Chain | Kalman) -> Timeline:
     if isinstance(method, Kalman):
         totals = method.forward()[1]
         return Timeline(net, method.beliefs(*method.filtered()), totals)
@@ -59,8 +81,10 @@ def smooth(
     net: Network, findings: Sequence, ahead: int = 0, watch: Watch | None = None
 ) -> Timeline:
     """Each step's beliefs given all the findings, later ones too. Arguments are as in `track`."""
-    slices = Slices(net)
-    method = solver(slices, slices.encode(findings, ahead), watch)
+    return _with_forecast(_smoothed, net, findings, ahead, watch)
+
+
+def _smoothed(net: Network, method: Chain | Kalman) -> Timeline:
     if isinstance(method, Kalman):
         totals = method.forward()[1]
         rows = method.beliefs(*method.smoothed())

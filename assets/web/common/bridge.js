@@ -67,7 +67,7 @@ export const isIdle = () => waiting.length === 0 && !hello;
 // Streamlit's own buttons take another road to the server. One that is pressed straight after
 // typing waits here, so that Save cannot overtake the last cell.
 function holdClick(event) {
-  const control = event.target.closest?.('[data-testid^="stBaseButton"], [data-testid^="stTopNav"][href]');
+  const control = event.target.closest?.('[data-testid^="stBaseButton"], [data-testid="stPopoverButton"], [data-testid^="stTopNav"][href]');
   if (!control || !waiting.length) return;
   event.preventDefault();
   event.stopImmediatePropagation();

@@ -1,7 +1,12 @@
 // Building elements. Text always goes in as text nodes, never as markup.
 
-const sheet = new CSSStyleSheet();
-sheet.replaceSync(await (await fetch(new URL("components.css", import.meta.url))).text());
+export async function stylesheet(address) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(await (await fetch(address)).text());
+  return sheet;
+}
+
+const commonStyle = await stylesheet(new URL("components.css", import.meta.url));
 
 export function el(tag, properties = {}, ...children) {
   const [name, ...classes] = tag.split(".");
@@ -21,12 +26,12 @@ export function iconButton(symbol, title, onclick, properties = {}) {
 }
 
 // Streamlit calls a component's function on every change of data. This keeps one view per mount.
-export function lasting(View) {
+export function lasting(View, ...styles) {
   const views = new WeakMap();
   return ({ parentElement, data }) => {
     if (!parentElement.isConnected) return;
     if (!views.has(parentElement)) {
-      parentElement.adoptedStyleSheets = [sheet];
+      parentElement.adoptedStyleSheets = [commonStyle, ...styles];
       views.set(parentElement, new View(parentElement));
     }
     views.get(parentElement).update(data);

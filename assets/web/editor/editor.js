@@ -1,9 +1,11 @@
 // The panel beside the canvas: the selected node, or else the network itself.
 
-import { acknowledge, isPending, send } from "../common/bridge.js";
-import { button, el, iconButton, lasting } from "../common/dom.js";
-import { Section, field } from "../common/fields.js";
-import { Grid } from "./grid.js";
+import { acknowledge, send } from "../common/bridge.js";
+import { button, el, iconButton, lasting, stylesheet } from "../common/dom.js";
+import { Section, field, proseField } from "../common/fields.js";
+import { gridStyle } from "../common/grid.js";
+import { Names } from "./names.js";
+import { TableEditor } from "./table.js";
 import { ValueControls } from "./value.js";
 
 const HOW_TO = [
@@ -25,22 +27,25 @@ const KINDS = [
 const fold = (title, ...content) => el("details", {}, el("summary", {}, title), ...content);
 
 class Editor {
-  // Rises when another node is shown, but not when this one is renamed.
-  identity = 0;
-  renaming = null;
+  nodes = new Names();
+  stateNames = new Names();
+  // That of the node on show.
+  handle = null;
 
   constructor(parent) {
     this.title = field("input.name", { ariaLabel: "Network name", placeholder: "Untitled" }, (name) => send("describe", { name }));
-    this.about = field("textarea", { ariaLabel: "Network description", placeholder: "What is this network about?" },
+    this.about = proseField({ ariaLabel: "Network description", placeholder: "What is this network about?" },
       (description) => send("describe", { description }));
     const steps = HOW_TO.flatMap(([what, how]) => [el("dt", {}, what), el("dd", {}, how)]);
     this.overview = el("div.panel", {}, this.title, this.about, el("dl", {}, steps));
 
-    this.name = field("input.name", { ariaLabel: "Name" }, (name) => this.rename(name));
-    this.description = field("textarea", { ariaLabel: "Description", placeholder: "Description", rows: 1 },
+    this.name = field("input.name", { ariaLabel: "Name" }, (name) =>
+      this.nodes.rename(this.handle, name, this.send("rename_node", { name })),
+    );
+    this.description = proseField({ ariaLabel: "Description", placeholder: "Description", rows: 1 },
       (text) => this.send("describe_node", { text }));
     this.states = new Section("div.states");
-    this.grid = new Grid(() => this.nodeName);
+    this.table = new TableEditor();
     this.findings = new Section("div.findings");
     this.parents = new Section("div.states");
     this.parentsTitle = el("span");
@@ -55,38 +60,32 @@ class Editor {
     this.findingsFold = fold("Finding and likelihood", this.findings.element);
     this.panel = el("div.panel", {},
       this.name, el("div.group.kinds", { role: "group", ariaLabel: "Kind" }, this.kinds),
-      this.description, this.raw, this.value.element, this.states.element, this.steps, this.grid.element,
+      this.description, this.raw, this.value.element, this.states.element, this.steps, this.table.element,
       this.findingsFold, this.parentsFold, this.timeFold,
     );
     parent.append(el("div.editor", {}, this.overview, this.panel));
   }
 
-  get nodeName() {
-    return this.renaming?.name ?? this.node.name;
-  }
-
   send(operation, parameters) {
-    return send(operation, { node: this.nodeName, ...parameters });
+    return send(operation, { node: this.handle.name, ...parameters });
   }
 
-  rename(name) {
-    const number = this.send("rename_node", { name });
-    // A name that is taken will be refused, and later edits must not reach its owner.
-    if (name.trim() && !this.names.includes(name.trim())) this.renaming = { name: name.trim(), number };
-    return number;
+  turnTo(handle) {
+    // What is half typed belongs to the node that is leaving.
+    this.panel.querySelector(":focus")?.blur();
+    this.handle = handle;
+    this.stateNames = new Names();
+    this.value.reset();
   }
 
   update(data) {
     acknowledge(data);
     const { node } = data;
-    if (node?.name !== this.node?.name && node?.name !== this.renaming?.name) {
-      // What is half typed belongs to the node that is leaving.
-      this.panel.querySelector(":focus")?.blur();
-      this.identity += 1;
-      this.renaming = null;
-    }
-    if (this.renaming && !isPending(this.renaming.number, data)) this.renaming = null;
-    Object.assign(this, { node, names: data.names });
+    if (data.document !== this.document) this.nodes = new Names();
+    this.document = data.document;
+    this.nodes.update(data.names, data);
+    const handle = node && this.nodes.get(node.name);
+    if (handle !== this.handle) this.turnTo(handle);
     this.overview.hidden = Boolean(node);
     this.panel.hidden = !node;
     this.title.show(data.network.name, data);
@@ -98,36 +97,42 @@ class Editor {
     this.value.element.hidden = !node.value;
     this.states.element.hidden = !node.states.length;
     this.findingsFold.hidden = node.kind !== "discrete";
-    this.grid.element.hidden = node.kind === "decision";
+    this.table.element.hidden = node.kind === "decision";
     this.timeFold.hidden = ["decision", "utility"].includes(node.kind);
     if (node.value) this.value.update(node.value, data);
     this.steps.hidden = !node.lagged.length;
     [...this.steps.children].forEach((when, index) => (when.ariaPressed = node.later === (index === 1)));
-    this.time.shape([this.identity, node.lagged, node.static, data.names, data.handled], () => this.buildTime(node));
+    this.time.shape([handle.id, node.lagged, node.static, data.names, data.handled], () => this.buildTime(node, data.names));
     this.raw.hidden = !node.rawKind;
     this.raw.placeholder = `Type a ${node.rawKind} to observe its bin`;
     this.raw.show("", data);
-    this.states.shape([this.identity, node.kind, node.states.length], () => this.buildStates(node));
+    this.stateNames.update(node.states, data);
+    const stateIds = this.stateNames.handles.map(({ id }) => id);
+    this.states.shape([node.kind, stateIds], () => this.buildStates(node));
     this.stateFields.forEach((input, index) => input.show(node.states[index], data));
-    this.grid.update({ ...node, identity: this.identity }, data);
-    this.findings.shape([this.identity, node.states], () => this.buildFindings(node));
+    this.table.update(node, handle, this.stateNames, data);
+    this.findings.shape([stateIds, node.states], () => this.buildFindings(node));
     this.weights.forEach((input, index) => input.show(node.weights[index], data));
     this.retract.disabled = !node.hasFinding;
     const open = node.parents.filter(({ unconfirmed }) => unconfirmed).length;
     this.parentsTitle.textContent = open ? `Parents (${open} to confirm)` : "Parents";
     this.parentsFold.hidden = !node.parents.length;
-    this.parents.shape([this.identity, node.parents], () => this.buildParents(node));
+    this.parents.shape([handle.id, node.parents], () => this.buildParents(node));
   }
 
-  buildStates({ states, kind }) {
-    this.stateFields = states.map((_, index) =>
-      field("input", { ariaLabel: `State ${index + 1}` }, (name, state) => this.send("rename_state", { state, name })),
+  buildStates({ kind }) {
+    const names = this.stateNames;
+    const states = names.handles;
+    this.stateFields = states.map((state, index) =>
+      field("input", { ariaLabel: `State ${index + 1}`, identity: state }, (name) =>
+        names.rename(state, name, this.send("rename_state", { state: state.name, name })),
+      ),
     );
-    const lines = this.stateFields.map((input, index) => {
-      const act = (operation) => () => this.send(operation, { state: input.value.trim() });
-      return el("div.line", {}, input,
-        iconButton("↑", `Move state ${index + 1} up`, act("raise_state"), { disabled: index === 0 }),
-        iconButton("✕", `Remove state ${index + 1}`, act("remove_state"), { disabled: states.length === 1 }),
+    const lines = states.map((state, index) => {
+      const act = (operation) => () => this.send(operation, { state: state.name });
+      return el("div.line", {}, this.stateFields[index],
+        iconButton("↑", `Move state ${index + 1} up`, act("raise_state"), { disabled: index === 0, identity: `raise ${state.id}` }),
+        iconButton("✕", `Remove state ${index + 1}`, act("remove_state"), { disabled: states.length === 1, identity: `remove ${state.id}` }),
       );
     });
     const label = kind === "decision" ? "Add an option" : "Add a state";
@@ -136,23 +141,27 @@ class Editor {
   }
 
   buildFindings({ states }) {
-    this.weights = states.map((state) =>
-      field("input", { ariaLabel: `Likelihood of ${state}`, inputMode: "decimal" }, (text) => this.send("weigh", { state, text })),
-    );
-    this.retract = button("Retract", "Remove this node's finding", () => this.send("retract"));
-    const lines = states.map((state, index) =>
-      el("div.line", {}, el("span.label", { title: state }, state), this.weights[index],
-        button("Observe", `Observe ${state}`, () => this.send("observe", { state })),
-        button("do()", `Force ${state}`, () => this.send("intervene", { state })),
+    const handles = this.stateNames.handles;
+    this.weights = handles.map((state, index) =>
+      field("input", { ariaLabel: `Likelihood of ${states[index]}`, inputMode: "decimal", identity: state }, (text) =>
+        this.send("weigh", { state: state.name, text }),
       ),
     );
+    this.retract = button("Retract", "Remove this node's finding", () => this.send("retract"));
+    const lines = states.map((state, index) => {
+      const act = (operation) => () => this.send(operation, { state: handles[index].name });
+      return el("div.line", {}, el("span.label", { title: state }, state), this.weights[index],
+        button("Observe", `Observe ${state}`, act("observe")),
+        button("do()", `Force ${state}`, act("intervene")),
+      );
+    });
     const help = "For uncertain evidence, type how likely it would be under each state. 0 rules a state out.";
     return [el("small", {}, help), el("div.list", {}, lines), this.retract];
   }
 
-  buildTime({ lagged, static: checked }) {
-    const act = (operation, parent) => send(operation, { parent, child: this.nodeName });
-    const options = this.names.filter((name) => !lagged.includes(name));
+  buildTime({ lagged, static: checked }, names) {
+    const act = (operation, parent) => send(operation, { parent: this.nodes.get(parent).name, child: this.handle.name });
+    const options = names.filter((name) => !lagged.includes(name));
     const add = el("select", { ariaLabel: "Add a parent from the previous step", disabled: checked },
       ["Add a parent from the previous step", ...options].map((name) => el("option", {}, name)));
     add.onchange = () => act("add_lagged_arc", options[add.selectedIndex - 1]);
@@ -165,7 +174,7 @@ class Editor {
 
   buildParents({ parents }) {
     return parents.map(({ name: parent, unconfirmed }, index) => {
-      const act = (operation) => () => send(operation, { parent, child: this.nodeName });
+      const act = (operation) => () => send(operation, { parent, child: this.handle.name });
       return el("div.line", {}, el("span.label", { title: parent }, parent),
         unconfirmed && button("Confirm", `${parent} does come first`, act("confirm_arc")),
         button("Reverse", `Turn the arc from ${parent} round`, act("reverse_arc")),
@@ -176,4 +185,4 @@ class Editor {
   }
 }
 
-export default lasting(Editor);
+export default lasting(Editor, gridStyle, await stylesheet(new URL("editor.css", import.meta.url)));

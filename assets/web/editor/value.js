@@ -8,6 +8,7 @@ import { field } from "../common/fields.js";
 export class ValueControls {
   force = false;
   number = 0;
+  wanted = null;
 
   // `send(operation, parameters)` acts on the editor's node, and returns the operation's number.
   constructor(send) {
@@ -40,6 +41,13 @@ export class ValueControls {
   flush() {
     if (this.wanted) this.set(this.wanted, true);
     this.wanted = null;
+  }
+
+  // For another node, which must not inherit do() or a value that is waiting.
+  reset() {
+    this.force = false;
+    this.wanted = null;
+    this.showMode();
   }
 
   showMode() {

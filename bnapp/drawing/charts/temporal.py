@@ -1,5 +1,6 @@
 """Charts of beliefs over time."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,14 +8,27 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bnapp.drawing.charts.base import AMBER, BLUE, GREY, LEGEND, RED, SERIES, labels, plain, show
-from bncore.model import Array
+from bncore.model import Array, Calendar
 from bncore.temporal import Particles, Timeline
 
 _MOST_MARKERS = 60
+_MOST_TICKS = 13
+_MOST_DATES = 4
 
 
-def _steps_axis(count: int) -> dict[str, Any]:
-    return {"range": [0.5, count + 0.5], "dtick": 1 if count <= 13 else None, "zeroline": False}
+def _steps_axis(steps: range, calendar: Calendar | None) -> dict[str, Any]:
+    """Step 0 is drawn at 1. With a calendar, ticks and tooltips give its time instead."""
+    axis = {"range": [steps.start + 0.5, steps.stop + 0.5], "zeroline": False}
+    if not calendar:
+        return axis | {"dtick": 1 if len(steps) <= _MOST_TICKS else None}
+    # Plotly looks an alias up by the number as it prints it, so that is kept plain.
+    return axis | {
+        "tick0": steps.start + 1,
+        "dtick": math.ceil(len(steps) / _MOST_DATES),
+        "tickformat": "d",
+        "hoverformat": "d",
+        "labelalias": {str(step + 1): calendar.label(step) for step in steps},
+    }
 
 
 def _band(figure: go.Figure, moments: Array, colour: str) -> None:
@@ -32,7 +46,13 @@ def _band(figure: go.Figure, moments: Array, colour: str) -> None:
     )
 
 
-def beliefs(name: str, timelines: Mapping[str, Timeline], length: int, height: int) -> None:
+def beliefs(
+    name: str,
+    timelines: Mapping[str, Timeline],
+    length: int,
+    height: int,
+    calendar: Calendar | None = None,
+) -> None:
     """The last of the timelines is drawn solid. Steps past `length` are the forecast."""
     *_, main = timelines.values()
     figure = go.Figure()
@@ -81,15 +101,21 @@ def beliefs(name: str, timelines: Mapping[str, Timeline], length: int, height: i
         figure,
         f"over-time-{name}",
         height,
-        "Step",
+        "" if calendar else "Step",
         title,
-        xaxis=_steps_axis(len(main)),
+        xaxis=_steps_axis(range(len(main)), calendar),
         yaxis=axis,
         **LEGEND,
     )
 
 
-def particles(name: str, found: Particles, exact: Timeline | None, window: range) -> None:
+def particles(
+    name: str,
+    found: Particles,
+    exact: Timeline | None,
+    window: range,
+    calendar: Calendar | None = None,
+) -> None:
     """A dot's area is its weight. Where they were resampled, its colour says what became of it."""
     figure = go.Figure()
     states = found.network.states(name)
@@ -139,12 +165,12 @@ def particles(name: str, found: Particles, exact: Timeline | None, window: range
         "",
         name,
         yaxis=axis,
-        xaxis={"dtick": 1, "range": [window[0] + 0.5, window[-1] + 1.5]},
+        xaxis=_steps_axis(window, calendar) | ({} if calendar else {"dtick": 1}),
         **LEGEND,
     )
 
 
-def effective_size(found: Particles, count: int) -> None:
+def effective_size(found: Particles, count: int, calendar: Calendar | None) -> None:
     steps = np.arange(1, len(found) + 1)
     figure = go.Figure(
         go.Scatter(
@@ -169,9 +195,9 @@ def effective_size(found: Particles, count: int) -> None:
         figure,
         "effective",
         210,
-        "Step",
+        "" if calendar else "Step",
         "Effective particles",
-        xaxis=_steps_axis(len(found)),
+        xaxis=_steps_axis(range(len(found)), calendar),
         yaxis_range=[0, 1.05 * count],
         **LEGEND,
     )

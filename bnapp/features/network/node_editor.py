@@ -11,7 +11,8 @@ from bnapp.state import noisy_edits, table_edits
 from bnapp.state.document import owner
 from bnapp.state.workspace import Workspace
 from bncore import Node
-from bncore.model import later_name
+from bncore.data import number_text
+from bncore.model import later_name, previous
 
 _CELLS_PER_PAGE = 400
 _MOST_ROWS_PER_PAGE = 64
@@ -21,7 +22,9 @@ _MOST_EQUATIONS = 8
 def show(work: Workspace) -> None:
     network = work.network
     data = {
+        "document": work.document.id,
         "network": {"name": network.name, "description": network.description},
+        "notice": work.notice and {"text": work.notice.text, "level": work.notice.level},
         "names": network.nodes if work.selected else [],
         "node": _node(work, work.selected) if work.selected else None,
     }
@@ -56,7 +59,12 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         "lagged": node.lagged,
         "static": node.static,
         "later": later,
-        "table": _noisy_table(work, table) if shown.noisy else _table(work, table),
+        "table": {
+            "suffix": table.removeprefix(name),
+            "parents": shown.parents,
+            "ownNames": [name, previous(name)],
+            **(_noisy_table(work, table) if shown.noisy else _table(work, table)),
+        },
         "noisyKind": _noisy_kind(shown),
         "value": _value(work, name) if node.kind == "continuous" else None,
         "kind": node.kind,
@@ -65,7 +73,7 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
 
 def _noisy_kind(node: Node) -> str:
     """What the node would be called if it were noisy. Empty if it cannot be."""
-    if not (node.tabular and len(node.states) > 1 and (node.parents or node.noisy)):
+    if not (node.tabular and len(node.states) > 1):
         return ""
     return "Noisy-OR" if len(node.states) == 2 else "Noisy-MAX"
 
@@ -99,23 +107,36 @@ def _equations(
     return found
 
 
+def _cell(value: float, node: Node) -> dict[str, Any]:
+    """A number in full, to be edited, and rounded, to be read."""
+    rounded = table_edits.rounded_probability if node.tabular else table_edits.rounded_number
+    return {
+        "text": number_text(value).replace("e-0", "e-"),
+        "brief": rounded(value),
+        "share": round(value, 3) if node.tabular else 0,
+    }
+
+
 def _noisy_table(work: Workspace, name: str) -> dict[str, Any]:
     node = table_edits.family(work.network, name)
+    assert node.noisy
+    parents = work.network.parent_states(*owner(work.network, name))
     rows = [
         {
             "row": row,
-            "given": [cause.label],
-            "cells": list(map(table_edits.format_number, cause.chances)),
-            "shares": cause.chances,
+            "given": cause.given,
+            "labels": [cause.label],
+            "cells": [_cell(chance, node) for chance in cause.chances],
             "fault": "",
         }
         for row, cause in enumerate(noisy_edits.causes(work.network, name))
     ]
     return {
-        "noisy": True,
-        "suffix": name.removeprefix(node.name),
-        "parents": node.parents,
-        "labels": [{"name": "Cause", "states": [row["given"] for row in rows]}],
+        "noisy": [
+            {"parent": parent, "states": states, "absent": absent}
+            for (parent, states), absent in zip(parents.items(), node.noisy.absent, strict=True)
+        ],
+        "labels": [{"name": "Cause"}],
         "columns": node.states[:-1],
         "rows": rows,
         "only": [],
@@ -141,21 +162,20 @@ def _table(work: Workspace, name: str) -> dict[str, Any]:
     def entry(row: int) -> dict[str, Any]:
         typed = draft.get(row, {})
         indices = np.unravel_index(row, shape) if parents else ()
+        labels = [states[i] for states, i in zip(parents.values(), indices, strict=True)]
         return {
             "row": row,
-            "given": [states[i] for states, i in zip(parents.values(), indices, strict=True)],
+            "given": list(zip(parents, labels, strict=True)),
+            "labels": labels,
             "cells": [
-                typed.get(c, table_edits.format_number(p))
-                for c, p in enumerate(rows[row, : len(columns)])
+                {"text": typed[column]} if column in typed else _cell(value, node)
+                for column, value in enumerate(rows[row, : len(columns)].tolist())
             ],
-            "shares": None if typed or not node.tabular else rows[row].round(3).tolist(),
             "fault": table_edits.row_fault(rows[row], typed) if typed else "",
         }
 
     shown = matching[page * per_page :][:per_page].tolist()
     return {
-        "suffix": name.removeprefix(node.name),
-        "parents": node.parents,
         "labels": [{"name": label, "states": states} for label, states in parents.items()],
         "columns": columns,
         "equations": None

@@ -36,7 +36,7 @@ def _table(work: Workspace, label: str, frame: Callable[[], pd.DataFrame]) -> No
 
 def _steps_frame(beliefs: Timeline, steps: OverTime) -> pd.DataFrame:
     frame = beliefs.to_frame().reset_index()
-    return frame.assign(note=steps.meaning) if steps.by_particles else frame
+    return frame if beliefs.exact else frame.assign(note=steps.meaning)
 
 
 def _program(work: Workspace, steps: OverTime) -> bytes:

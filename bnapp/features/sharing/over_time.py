@@ -23,6 +23,8 @@ class OverTime(NamedTuple):
     def meaning(self) -> str:
         if self.by_particles:
             return "Estimated by particles, given the findings up to each step"
+        if self.beliefs and not self.beliefs.exact:
+            return "Given the findings of all steps; after the last one, estimated by particles"
         return "Given the findings of all steps"
 
 

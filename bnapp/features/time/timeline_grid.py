@@ -4,9 +4,10 @@ from typing import Any
 
 import streamlit as st
 
+from bnapp.drawing import figures
 from bnapp.features.time import timeline_edits
 from bnapp.runtime import components
-from bnapp.state import examples
+from bnapp.state import examples, table_edits
 from bnapp.state.dataset import Dataset
 from bnapp.state.document import MOST_STEPS
 from bnapp.state.workspace import Notice, Workspace
@@ -35,9 +36,12 @@ def _load(work: Workspace, dataset: Dataset) -> None:
         chosen = st.session_state["nodes-to-load"]
         frame = table.frame if when else table.with_empty_rows()
         sequences = findings_by_step(work.network, frame, when, chosen)
-        name = st.session_state.get("sequence-to-load") or ""
-        steps = sequences.get(name) or next(iter(sequences.values()))
-        timeline_edits.set_timeline(work, (Scenario({**step}) for step in steps[:MOST_STEPS]))
+        name = st.session_state.get("sequence-to-load", "")
+        if name not in sequences:
+            name = next(iter(sequences))
+        steps = sequences[name]
+        scenarios = (Scenario({**step}) for step in steps[:MOST_STEPS])
+        timeline_edits.start_afresh(work, scenarios, when.calendar(name) if when else None)
         present = columns_for(work.network, frame)
         if not chosen and (absent := [node for node in work.network.nodes if node not in present]):
             work.notice = Notice(f"With no column in the table, so unobserved: {quoted(absent)}.")
@@ -102,7 +106,9 @@ def bar(work: Workspace) -> int | None:
             )
             _loading(work)
             st.button(
-                "Clear", on_click=timeline_edits.set_timeline, args=(work, [Scenario()] * count)
+                "Clear",
+                on_click=timeline_edits.start_afresh,
+                args=(work, [Scenario()] * count, None),
             )
             st.button("Undo", on_click=work.undo, disabled=not work.past)
         gallery.menu(work, examples.STORIES)
@@ -140,6 +146,10 @@ def window(work: Workspace, total: int) -> range:
     return range(first, min(first + PAGE, total))
 
 
+def _brief(finding: object) -> str:
+    return table_edits.rounded_number(finding) if isinstance(finding, float) else ""
+
+
 def show(
     work: Workspace,
     ahead: int,
@@ -150,6 +160,8 @@ def show(
 ) -> None:
     network = work.network
     timeline = work.document.timeline
+    calendar = work.document.calendar
+    hows = beliefs.approximations if beliefs else ()
     steps = window(work, len(timeline) + ahead)
     rows: list[dict[str, Any]] = []
     for name in network.nodes:
@@ -171,17 +183,16 @@ def show(
                 }
             )
         if not network.states(name):
-            means = best or ([] if values is None else values[:, 0].tolist())
-            typed = ["" if each is None else f"{each:.12g}" for each in found]
+            moments = [] if values is None else values.tolist()
+            if best:
+                moments = [(mean, sd) for mean, (_, sd) in zip(best, moments, strict=False)]
             rows.append(
                 {
                     "node": name,
                     "state": None,
-                    "found": typed,
-                    "shown": [
-                        f"{mean:.0f}" if 1000 <= abs(float(mean)) < 1e7 else f"{mean:.3g}"
-                        for mean in means
-                    ],
+                    "found": ["" if each is None else f"{each:.12g}" for each in found],
+                    "brief": [_brief(each) for each in found],
+                    "shown": [figures.value_text(mean, sd) for mean, sd in moments],
                 }
             )
     if len(rows) > _MOST_ROWS:
@@ -189,11 +200,13 @@ def show(
     data = {
         "rows": rows[:_MOST_ROWS],
         "steps": list(steps),
+        "labels": [calendar.label(step) if calendar else str(step + 1) for step in steps],
+        "dated": bool(calendar),
         "length": len(timeline),
         "total": len(timeline) + ahead,
         "page": PAGE,
         "clash": clash,
-        "approximate": bool(beliefs and not beliefs.exact),
+        "sampled": [bool(hows and hows[step]) for step in steps],
         "hint": hint,
     }
     components.mount("timeline", "timeline", data)

@@ -91,37 +91,36 @@ def _unobserved(document: Document) -> list[str]:
     return sorted(nodes, key=lambda node: document.network.node(node).static)
 
 
+def _caption(timeline: Timeline, why_sampled: str) -> str:
+    # Adding 0 turns −0 into 0.
+    log_likelihood = f"{round(timeline.log_evidence, 10) + 0:.6g}"
+    doubts = " ".join(dict.fromkeys(how.warning for how in timeline.approximations if how))
+    if why_sampled:
+        how = f"Approximate, from {_PARTICLES:,} particles."
+        return f"Log-likelihood ≈ {log_likelihood}. {how} {why_sampled} {doubts}"
+    lines = "Dotted is filtered, from the findings so far; solid is smoothed."
+    if not timeline.exact:
+        lines += f" The forecast (≈) is approximate, by particles. {doubts}"
+    return f"Log-likelihood = {log_likelihood}. {lines}"
+
+
 def beliefs(work: Workspace, ahead: int) -> None:
     document = work.document
     grid = st.container(key="grid")
     rest = st.container(gap="xsmall")
     with rest:
         result = _exact(document, ahead)
-        if (
-            isinstance(result, NotExactError)
-            and st.session_state.get("particles-for") == document.id
-        ):
+        why_sampled = result.args[0] if isinstance(result, NotExactError) else ""
+        if why_sampled:
             found = _particles(document, ahead, _PARTICLES, 0)
             result = {"filtered, by particles": found} if isinstance(found, Particles) else found
         clash = _explain(result)
-        if isinstance(result, NotExactError):
-            st.button(
-                "Use the particle filter",
-                type="primary",
-                on_click=st.session_state.update,
-                args=({"particles-for": document.id},),
-            )
     timelines = result if isinstance(result, dict) else {}
     main = next(reversed(timelines.values()), None)
     with grid:
-        meaning = (
-            "given all the findings"
-            if not main or main.exact
-            else "given the findings so far, by particles"
-        )
-        timeline_grid.show(
-            work, ahead, f"{_CLICK} Numbers are percentages or means, {meaning}.", main, clash
-        )
+        meaning = "the findings so far, by particles" if why_sampled else "all the findings"
+        hint = f"{_CLICK} Numbers are percentages or means, given {meaning}."
+        timeline_grid.show(work, ahead, hint, main, clash)
     if not main:
         return
     with rest:
@@ -134,24 +133,12 @@ def beliefs(work: Workspace, ahead: int) -> None:
                 "Choose nodes",
                 _unobserved(document)[:_CHARTS],
             )
-            doubts = dict.fromkeys(how.warning for how in main.approximations)
-            # Adding 0 turns −0 into 0.
-            log_likelihood = f"{round(main.log_evidence, 10) + 0:.6g}"
-            if main.exact:
-                text.small(
-                    f"Log-likelihood = {log_likelihood}. "
-                    "Dotted is filtered, from the findings so far; solid is smoothed."
-                )
-            else:
-                text.small(
-                    f"Log-likelihood ≈ {log_likelihood}. "
-                    f"Approximate, from {_PARTICLES:,} particles. {' '.join(doubts)}"
-                )
+            text.small(_caption(main, why_sampled))
         for first in range(0, len(chosen), _CHARTS):
             columns = st.columns(min(len(chosen), _CHARTS))
             for column, name in zip(columns, chosen[first:], strict=False):
                 with column:
-                    charts.beliefs(name, timelines, len(document.timeline), 240)
+                    charts.beliefs(name, timelines, len(document.timeline), 240, document.calendar)
 
 
 def best_path(work: Workspace, ahead: int) -> None:
@@ -198,10 +185,11 @@ def best_path(work: Workspace, ahead: int) -> None:
 
 def _summary(beliefs: Beliefs, name: str) -> str:
     belief = beliefs[name]
+    mark = "" if beliefs.exact else "≈ "
     if beliefs.network.states(name):
         state = max(belief, key=belief.__getitem__)
-        return f"{state} {percent(belief[state])}"
-    mean = figures.value_text(belief.mean, belief.sd)
+        return f"{state} {mark}{percent(belief[state])}"
+    mean = mark + figures.value_text(belief.mean, belief.sd)
     return f"{mean} ± {figures.value_text(belief.sd, belief.sd)}" if belief.sd else mean
 
 
@@ -283,7 +271,7 @@ def particles(work: Workspace, ahead: int) -> None:
     _explain(found)
     if not isinstance(found, Particles):
         return
-    exact = both["filtered"] if isinstance(both, dict) else None
+    exact = both["filtered"] if isinstance(both, dict) and both["filtered"].exact else None
     with verdict:
         error = "There is no exact answer to compare with."
         if exact:
@@ -291,21 +279,23 @@ def particles(work: Workspace, ahead: int) -> None:
             if work.network.states(name):
                 error = f"It is at most {figures.points(gaps.max())} off the exact answer."
             else:
-                error = f"Its mean is at most {gaps[:, 0].max():.3g} off the exact one."
+                gap = gaps[:, 0].max()
+                error = f"Its mean is at most {figures.value_text(gap, gap)} off the exact one."
         caption = f"Approximate. {error} Dots grow with their weight."
         if exact:
             caption += " Dotted lines are exact."
         if count > _PARTICLES_DRAWN:
             caption += f" {_PARTICLES_DRAWN} particles are drawn."
         text.small(caption)
-    charts.particles(name, found, exact, timeline_grid.window(work, len(found)))
+    charts.particles(name, found, exact, timeline_grid.window(work, len(found)), document.calendar)
     left, right = st.columns(2)
     with left:
-        charts.effective_size(found, count)
+        charts.effective_size(found, count, document.calendar)
     with right:
         charts.beliefs(
             name,
             ({"exact": exact} if exact else {}) | {"particles": found},
             len(document.timeline),
             210,
+            document.calendar,
         )

@@ -22,7 +22,7 @@ from bncore.data.read.provenance import RowNames
 from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 from bncore.model.network import Network
 from bncore.model.tables import Array
-from bncore.model.time_step import TimeStep
+from bncore.model.time_step import Calendar, TimeStep
 
 Whole = NDArray[np.int64]
 
@@ -45,6 +45,12 @@ class Timetable:
     note: str
     row_name: RowNames
     step: TimeStep
+    first_times: Array
+    """Of the sequences, as a `Calendar` has them."""
+
+    def calendar(self, sequence: str) -> Calendar:
+        """When the steps of a sequence fall."""
+        return Calendar(float(self.first_times[self.names.index(sequence)]), self.step)
 
     def arranged(self, cases: Cases) -> Cases:
         """One row for each step, in order. A gap is a row of blanks."""
@@ -181,7 +187,9 @@ def timetable(
     note = f'{counted(len(names), "sequence")} in steps of {step}, by "{time}".'
     if missing := len(rows) - len(table):
         note += f" Gaps make {counted(missing, 'unobserved step')}."
-    return Timetable(rows, starts, names, note, row_name, step)
+    ticks = spacing.ticks
+    first_times = (ticks.values if ticks.dates is None else ticks.dates)[rows[starts]]
+    return Timetable(rows, starts, names, note, row_name, step, first_times)
 
 
 def timetable_for(

@@ -29,6 +29,8 @@ class Ticks(NamedTuple):
     """What 1 among them stands for."""
     whole: bool = False
     """Whether they count something, so that a step may be shorter than any gap."""
+    dates: Array | None = None
+    """If they are dates: each as its own clock showed it, in seconds since 1970."""
 
 
 def _calendar_days(times: pd.Series) -> pd.Series | None:
@@ -58,6 +60,10 @@ def _months(days: pd.Series) -> pd.Series:
 
 
 def _of_dates(times: pd.Series, step: TimeStep | None) -> Ticks:
+    return _counted(times, step)._replace(dates=as_numbers(times.dt.tz_localize(None)))
+
+
+def _counted(times: pd.Series, step: TimeStep | None) -> Ticks:
     days = _calendar_days(times)
     unit = replace(step, size=1) if step and step.unit != "number" else _unit_of(days)
     if unit.unit == "second":
@@ -87,7 +93,7 @@ def _of_each(texts: list[str], read: _Reader, step: TimeStep | None) -> list[Tic
 
 def _clock(text: str) -> datetime | None:
     since_midnight = literals.read_clock(text)
-    return None if since_midnight is None else datetime(2000, 1, 1) + since_midnight
+    return None if since_midnight is None else datetime(1970, 1, 1) + since_midnight
 
 
 def _week(text: str) -> date | None:

@@ -41,15 +41,55 @@ def _inert(rows: int, size: int) -> Array:
     return chances
 
 
+def _last_inert(cause: Array) -> int | None:
+    inert = np.flatnonzero(~cause[:, :-1].any(axis=1))
+    return int(inert[-1]) if len(inert) else None
+
+
 class NoisyMax(Rule):
     key = "noisy"
     title = "noisy-OR or noisy-MAX"
 
-    def __init__(self, causes: Iterable[Array], leak: Array) -> None:
+    def __init__(
+        self, causes: Iterable[Array], leak: Array, absent: Iterable[int | None] | None = None
+    ) -> None:
         self.causes = tuple(map(tables.frozen, causes))
         """For each parent, [its state, the state that it brings about]."""
         self.leak = tables.frozen(leak)
+        self._chosen = self.usual_absent if absent is None else tuple(absent)
         super().__init__(tuple(map(len, self.causes)), len(leak))
+
+    @property
+    def usual_absent(self) -> tuple[int | None, ...]:
+        """Unless another is chosen, it is each parent's last state that brings nothing about."""
+        return tuple(map(_last_inert, self.causes))
+
+    @property
+    def absent(self) -> tuple[int | None, ...]:
+        """For each parent, the state that stands for its absence, if any does.
+
+        Other states may bring nothing about either, so the numbers alone cannot tell. A choice
+        counts only while its row is inert, and outlasts a state that is added and then moved.
+        """
+        return tuple(
+            None if state is None or cause[state, :-1].any() else state
+            for cause, state in zip(self.causes, self._chosen, strict=True)
+        )
+
+    def with_absent(self, place: int, state: int | None) -> NoisyMax:
+        """That state of that parent stands for its absence, and so brings nothing about."""
+        causes = list(self.causes)
+        absent = list(self.absent)
+        absent[place] = state
+        if state is not None:
+            causes[place] = causes[place].copy()
+            causes[place][state] = _inert(1, self.size)[0]
+        return NoisyMax(causes, self.leak, absent)
+
+    def with_absent_of(self, other: NoisyMax) -> NoisyMax:
+        """With the other's absent states, if they still bring nothing about."""
+        alike = NoisyMax(self.causes, self.leak, other.absent)
+        return alike if alike.absent == other.absent else self
 
     @classmethod
     def read_off(cls, table: Array) -> Self:
@@ -134,23 +174,30 @@ class NoisyMax(Rule):
     def with_parent(self, size: int) -> Distribution:
         if not size:
             return super().with_parent(size)
-        return NoisyMax([*self.causes, _inert(size, self.size)], self.leak)
+        causes = [*self.causes, _inert(size, self.size)]
+        return NoisyMax(causes, self.leak, [*self._chosen, size - 1])
 
     def without_parent(self, place: int, belief: Array | None) -> Distribution:
         """What the parent did on average becomes part of the leak."""
         causes = list(self.causes)
         gone = causes.pop(place)
-        if not gone[:, :-1].any():
-            return NoisyMax(causes, self.leak)
-        return NoisyMax(causes, _worse_of(self.leak, np.average(gone, axis=0, weights=belief)))
+        absent = self._chosen[:place] + self._chosen[place + 1 :]
+        leak = self.leak
+        if gone[:, :-1].any():
+            leak = _worse_of(leak, np.average(gone, axis=0, weights=belief))
+        return NoisyMax(causes, leak, absent)
 
     def with_parent_order(self, places: Sequence[int]) -> Distribution:
-        return NoisyMax((self.causes[place] for place in places), self.leak)
+        causes = [self.causes[place] for place in places]
+        return NoisyMax(causes, self.leak, [self._chosen[place] for place in places])
 
     def with_parent_states(self, place: int, sources: Sequence[int]) -> Distribution:
         causes = list(self.causes)
         causes[place] = causes[place].take(sources, axis=0)
-        return NoisyMax(causes, self.leak)
+        absent = list(self._chosen)
+        if (state := absent[place]) is not None:
+            absent[place] = sources.index(state) if state in sources else _last_inert(causes[place])
+        return NoisyMax(causes, self.leak, absent)
 
     def with_states(self, sources: Sequence[int | None]) -> Distribution:
         """It stays noisy while the states that can be brought about keep their order.
@@ -169,7 +216,7 @@ class NoisyMax(Rule):
             # A row that brought about nothing else must not begin to.
             restated[~part[:, kept].any(axis=1)] = _inert(1, len(sources))
             parts.append(restated)
-        return NoisyMax(parts[:-1], parts[-1][0])
+        return NoisyMax(parts[:-1], parts[-1][0], self._chosen)
 
     def to_json(self) -> Any:
         return [part.tolist() for part in self.numbers]
@@ -183,3 +230,8 @@ class NoisyMax(Rule):
                 '"noisy" needs equally long rows for each parent, and then one for the leak.'
             ) from None
         return cls(causes, leak)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, NoisyMax) and super().__eq__(other) and self.absent == other.absent
+
+    __hash__ = Rule.__hash__

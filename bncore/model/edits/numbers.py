@@ -63,7 +63,28 @@ def set_noisy(
         distribution = node.noisy or NoisyMax.read_off(node.table)
     else:
         distribution = noisy_max(rules.declaration_of(net, net.node(name), later), causes, leak)
+        if node.noisy:
+            distribution = distribution.with_absent_of(node.noisy)
     return set_cpt(net, name, distribution, later)
+
+
+def set_absent_state(
+    net: Network, name: str, parent: str, state: str | None, later: bool = False
+) -> Network:
+    """Choose the state in which a parent of a noisy node is absent, and brings nothing about.
+
+    That state's chances become 0, and the editor has no row for it. With None, each state has one.
+    """
+    node = _at_step(net, name, later)
+    if not node.noisy:
+        raise BncoreError(f'"{name}" is not a noisy-OR or noisy-MAX node.')
+    if parent not in node.parents:
+        raise BncoreError(f'"{parent}" is not a parent of "{name}".')
+    states = net.parent_states(name, later)[parent]
+    if state is not None and state not in states:
+        raise BncoreError(f'"{parent}" has no state "{state}".')
+    index = None if state is None else states.index(state)
+    return set_cpt(net, name, node.noisy.with_absent(node.parents.index(parent), index), later)
 
 
 def set_plain(net: Network, name: str, later: bool = False) -> Network:

@@ -45,7 +45,7 @@ def test_normalise_uniform_and_randomise(work):
     assert work.network.cpt("Wet")[1] == pytest.approx(np.array([[0.75, 0.25], [0.2, 0.8]]))
     table_operations.view_rows(work, 0, [["Rain", "no"]])
     table_operations.fill_rows(work, "Wet", "uniform")
-    table_operations.fill_rows(work, "Wet", "randomise", row=3)
+    table_operations.fill_rows(work, "Wet", "randomise", [("Sprinkler", "no"), ("Rain", "no")])
     first, second, third, last = work.network.cpt("Wet")[..., 0].ravel()
     assert (first, second, third) == pytest.approx((0.99, 0.5, 0.75)) and last != 0.5
 

@@ -17,6 +17,7 @@ from bncore import write_network
 def edit(work, pick, step):
     node, other = pick(work.network.nodes), pick(work.network.nodes)
     state = pick(work.network.states(node))
+    first_row = [(name, states[0]) for name, states in work.network.parent_states(node).items()]
     name, *arguments = pick(
         [
             *[(op, node, state) for op in ("observe", "rule_out", "intervene", "raise_state")],
@@ -26,7 +27,7 @@ def edit(work, pick, step):
             ("rename_node", node, f"r{step}"),
             ("rename_state", node, state, str(100 - step)),
             ("fill_rows", node, "uniform"),
-            ("type_cell", node, 0, 0, "0.5"),
+            ("type_into", node, first_row, state, "0.5"),
             ("remove_node", node) if len(work.network.nodes) > 4 else ("add_node", f"a{step}"),
             ("undo",),
             ("redo",),
