@@ -35,16 +35,16 @@ function paintRow(context, box, look, index, top, theme, height) {
     const colour = look.stale ? theme.stale : (theme[look.finding?.kind] ?? theme.bar);
     rounded(context, left, top + 1, Math.max(1.5, width * look.shown[index]), height - 2, 3, colour);
   }
-  // Under the text: a tick where the bar ended before, and a line along the way it has come.
+  // Below the text, and clear of it: a tick where the bar ended before, and a line along the way it has come.
   if (look.before && Math.abs(look.before[index] - value) > 0.004 && !FIXED.includes(look.finding?.kind)) {
     const x = left + width * look.before[index];
-    const bottom = top + height - 0.5;
+    const bottom = top + height + 0.8;
     context.fillStyle = theme.mark;
     context.fillRect(x, bottom - 1.6, width * (look.shown[index] - look.before[index]), 1.6);
     context.beginPath();
     context.moveTo(x - 4, bottom);
     context.lineTo(x + 4, bottom);
-    context.lineTo(x, bottom - 5.5);
+    context.lineTo(x, bottom - 4.8);
     context.fill();
   }
   if (look.hoveredState === index || look.picked === index) {

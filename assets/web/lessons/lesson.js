@@ -4,6 +4,7 @@ import { acknowledge, isPending, send } from "../common/bridge.js";
 import { button, el, lasting } from "../common/dom.js";
 import { Section } from "../common/fields.js";
 import { percent } from "../common/percent.js";
+import { fitType, isTooTall, onResize } from "../common/type-size.js";
 import { doneSteps, keepAttempt, keptAttempt, markDone } from "./progress.js";
 
 // The step on screen. It goes with each gesture, since a restarted server knows nothing of it.
@@ -21,6 +22,12 @@ class Lesson {
     this.live = el("p.live", { ariaLive: "polite" });
     this.problem = el("div.notice.error", { role: "alert" });
     parent.append(el("div.lesson", {}, this.body.element, this.problem, this.foot.element));
+    onResize(this.body.element, () => this.fit());
+  }
+
+  fit() {
+    const { element } = this.body;
+    fitType(element, () => isTooTall(element));
   }
 
   update(data) {
@@ -41,6 +48,7 @@ class Lesson {
     this.live.hidden = !outcome?.live;
     this.problem.textContent = data.problem;
     this.problem.hidden = !data.problem;
+    this.fit();
     if (!outcome) return;
     this.sliders.forEach((slider, place) => {
       if (!isPending(slider.sent, data)) slider.show(outcome.sliders[place].value);

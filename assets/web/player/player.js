@@ -6,6 +6,7 @@ import { describeArc } from "../canvas/tooltip.js";
 import { likeliest } from "../canvas/wording.js";
 import { acknowledge, send, unpack } from "../common/bridge.js";
 import { button, el, iconButton, lasting } from "../common/dom.js";
+import { fitType, isTooTall, isTooWide, onResize } from "../common/type-size.js";
 import { tell } from "../lessons/lesson.js";
 import { Controls } from "./controls.js";
 import { legendOf, panelOf } from "./panels.js";
@@ -50,6 +51,13 @@ class Player extends Picture {
     const view = el("div.view", {}, this.stage, foot);
     this.root.append(el("div.screen", {}, view, this.side), this.controls.element);
     this.root.addEventListener("keydown", (event) => this.key(event));
+    onResize(this.side, () => this.fitSide());
+  }
+
+  // A long table scrolls at any size, so then it is enough that no column is cut.
+  fitSide() {
+    const isCut = () => [...this.panels.children].some(isTooWide);
+    if (!fitType(this.side, () => isCut() || isTooTall(this.side))) fitType(this.side, isCut);
   }
 
   update(data) {
@@ -59,6 +67,7 @@ class Player extends Picture {
     const resized = largestFit !== this.largestFit;
     this.largestFit = largestFit;
     if (resized && this.film) this.scene.fit();
+    if (resized) this.fitSide();
     const film = unpack(data.film);
     if (!film || film === this.film) return;
     const compact = this.film?.compact === film.compact ? this.scene.compact : film.compact;
@@ -90,6 +99,7 @@ class Player extends Picture {
     const [label, ...operation] = this.frame.action ?? [];
     const action = label ? [button(label, "", () => send(...operation), { className: "action" })] : [];
     this.panels.replaceChildren(...action, ...this.frame.panels.map(panelOf));
+    this.fitSide();
     places.set(this.film, this.index);
     this.draw(compact);
     this.controls.update();
