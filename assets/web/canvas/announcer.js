@@ -2,7 +2,7 @@
 
 import { el } from "../common/dom.js";
 import { percent } from "../common/percent.js";
-import { findingText } from "./wording.js";
+import { findingText, rowsText } from "./wording.js";
 
 const MOST_NAMED = 3;
 const LEAST_SHIFT = 0.0005;
@@ -11,13 +11,14 @@ function snapshotOf(canvas) {
   const { boxes, graph } = canvas.scene;
   const nodes = new Map();
   for (const box of boxes.values()) {
-    const { finding, density, utility, values } = canvas.lookOf(box);
+    const look = canvas.lookOf(box);
+    const { finding, density, utility, values } = look;
     nodes.set(box.name, {
       states: box.states,
       values,
       finding: finding && findingText(box, finding, density),
       fixed: finding && finding.kind !== "weighted",
-      figures: density?.text ?? utility?.texts.join(", "),
+      figures: density || utility ? rowsText(box, look) : undefined,
     });
   }
   const arcs = new Map(graph.edges.map(({ id, arc }) => [id, `the arc from ${arc.parent} to ${arc.child}`]));
@@ -39,7 +40,7 @@ function edits(before, now) {
 
 // How a node's belief has moved, if it has: by its state that moved most.
 function shiftOf(name, old, { states, values, figures }) {
-  if (figures !== undefined) return figures !== old.figures && { size: 0, text: `${name}: ${figures}, was ${old.figures}.` };
+  if (figures !== undefined) return figures !== old.figures && { size: 0, text: `${name}, ${figures}.` };
   if (values.length !== old.values.length) return null;
   const sizes = values.map((p, index) => Math.abs(p - old.values[index]));
   const size = Math.max(...sizes);

@@ -8,7 +8,7 @@ import { boundsOf } from "./scene.js";
 const NUDGE = 20;
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const VIEWING = "↑ ↓ move · → states and arcs · ← back · Enter observes or selects";
-const EDITING = `${VIEWING} · N new node · A arc · F2 rename · Delete · Shift+arrows shift`;
+const EDITING = `${VIEWING} · N new node · A arc · F2 rename · Delete · Shift+arrow moves the node`;
 
 export class Keys {
   // Whether the keyboard, and not the pointer, was last used on the canvas.

@@ -3,7 +3,7 @@
 
 import { el } from "../common/dom.js";
 import { describeArc } from "./tooltip.js";
-import { likeliest, rowsOf, titleOf } from "./wording.js";
+import { likeliest, rowsOf, rowsText, titleOf } from "./wording.js";
 
 // Boxes whose centres are less than this far apart in height are read as one line.
 const LINE_HEIGHT = 40;
@@ -22,7 +22,7 @@ function summary(box, look) {
   const stale = look.stale ? " (out of date)" : "";
   if (look.finding && look.finding.kind !== "weighted") return title;
   if (box.states.length && !look.utility) return `${title}${stale}. ${likeliest(box.states, look.values, look.errors).join(", ")}`;
-  return `${title}${stale}. ${rowsOf(box, look).map(({ label, text }) => `${label}: ${text}`).join(", ")}`;
+  return `${title}${stale}. ${rowsText(box, look)}`;
 }
 
 export class Outline {

@@ -41,3 +41,7 @@ export function rowsOf(box, { values, utility, density, finding, errors }) {
     chosen: Boolean(finding) && finding.kind !== "weighted" && finding.weights[index] === 1,
   }));
 }
+
+export function rowsText(box, look) {
+  return rowsOf(box, look).map(({ label, text }) => `${label}: ${text}`).join(", ");
+}
