@@ -45,6 +45,8 @@ export class Keys {
   }
 
   end() {
+    // A visit to another window leaves the focus where it is.
+    if (!document.hasFocus()) return;
     // The focus comes back by a key, unless the pointer says otherwise.
     this.active = true;
     this.source = null;
