@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from bnapp.runtime import choices, components, jobs, session
+from bnapp.runtime import choices, components, jobs, server, session
 from bnapp.state import opening, saves
 from bnapp.state.opening import Operations
 from bncore import BncoreError
@@ -24,6 +24,7 @@ def mount(place: str, operations: Operations) -> None:
         "session": link.id,
         "serial": link.next_serial(),
         "launch": opening.launch_digest(),
+        "busyPort": server.busy_port(),
         "undoing": work.undoing,
         "record": None,
     }
@@ -78,7 +79,7 @@ def receive(batch: dict[str, Any] | None, operations: Operations) -> None:
                     link.sent.pop(arguments["slot"], None)
                 elif name == "open_saved":
                     opening.open_saved(work, operations, **arguments)
-                else:
+                elif name != "reconnect":  # That one asks only for an answer.
                     operations[name](work, **arguments)
             except BncoreError as error:
                 work.refuse(error)

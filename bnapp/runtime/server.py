@@ -1,4 +1,4 @@
-"""What the app adds to Streamlit's server: its scripts, and a same-origin check."""
+"""What the app adds to Streamlit's server: its scripts, a same-origin check and a greeting."""
 
 import asyncio
 import hashlib
@@ -13,10 +13,12 @@ from urllib.parse import urlsplit
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
+from starlette.responses import JSONResponse
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+from streamlit import config
 
 from bnapp import paths
 from bnapp.runtime import housekeeping
@@ -60,8 +62,37 @@ class SameOriginSockets:
         await self.app(scope, receive, send)
 
 
+class NoErrorDialogs:
+    """Streamlit's "Connection error" would take the focus from a cell in mid-number, and block
+    the page. connection.js speaks in its place. No option turns it off, but a host's settings do.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and scope["path"].endswith("/_stcore/host-config"):
+            settings = {"allowedOrigins": [], "metricsUrl": "", "blockErrorDialogs": True}
+            await JSONResponse(settings, headers={"Cache-Control": "no-cache"})(
+                scope, receive, send
+            )
+        else:
+            await self.app(scope, receive, send)
+
+
 def middleware() -> list[Middleware]:
-    return [Middleware(SameOriginSockets), Middleware(housekeeping.NoteClosedTabs)]
+    layers = SameOriginSockets, NoErrorDialogs, housekeeping.NoteClosedTabs
+    return [Middleware(layer) for layer in layers]
+
+
+@cache
+def busy_port() -> int | None:
+    """The usual port, if Streamlit had to pass it over. Browsers keep their work by port."""
+    port = config.get_config_options()["server.port"]
+    if config.is_manually_set("server.port") or port.value == port.default_val:
+        return None
+    usual: int | None = port.default_val
+    return usual
 
 
 @asynccontextmanager
@@ -77,6 +108,13 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
         shown = host
     reach = ", and on this machine's network addresses" if everywhere else ""
     print(f"The workbench is at http://{shown}:{port}{reach}. Ctrl+C stops it.", flush=True)
+    if usual := busy_port():
+        print(
+            f"Port {usual} is busy. Work that you did there is safe, but shows only on that port.\n"
+            "If the app is still running there, use that one; otherwise free the port and start "
+            "again.",
+            flush=True,
+        )
     tidying = asyncio.create_task(housekeeping.keep_tidy())
     yield
     tidying.cancel()

@@ -2,6 +2,9 @@
 // are repeated until the server has handled them, so none is lost, doubled or reordered.
 
 const RETRY_MS = 1500;
+const SILENCE_MS = 10_000;
+// These mean nothing to a later visit.
+const PASSING = new Set(["resend", "reconnect", "open_saved", "lesson"]);
 
 export function randomId() {
   // crypto.randomUUID is missing over plain HTTP, which is how a class connects.
@@ -18,12 +21,47 @@ let inFlight = 0;
 let hello = null;
 let timer = null;
 let patience = RETRY_MS;
+let connected = true;
+let silent = false;
+let askedAt = 0;
 const heldClicks = [];
+const watchers = [];
+
+export const isAway = () => !connected || silent;
+
+export const unanswered = () => waiting.map(([, ...operation]) => operation).filter(([name]) => !PASSING.has(name));
+
+// `watcher` is called when the server goes or returns, and at each operation in between.
+export const watch = (watcher) => watchers.push(watcher);
+
+const notify = () => watchers.forEach((watcher) => watcher());
+
+export function setConnected(now) {
+  if (now === connected) return;
+  connected = now;
+  if (connected) {
+    // A restarted server knows nothing of the page, and would swallow the first click. This
+    // wakes it, and holds clicks until it has the work.
+    lastNumber += 1;
+    waiting.push([lastNumber, "reconnect", {}]);
+    askedAt = Date.now();
+    patience = RETRY_MS / 2;
+    transmit(true);
+  }
+  notify();
+}
 
 function transmit(retrying = false) {
   clearTimeout(timer);
   inFlight = waiting.length ? lastNumber : 0;
-  if (!waiting.length && !hello) return heldClicks.splice(0).forEach((control) => control.click());
+  if (!retrying) askedAt = Date.now();
+  const isOverdue = Date.now() > askedAt + SILENCE_MS;
+  if (silent !== isOverdue) {
+    silent = isOverdue;
+    notify();
+  }
+  if (!waiting.length && !hello) return heldClicks.splice(0).forEach(release);
+  if (!connected) return;
   // The smaller the fragment, the quicker its rerun; but a restarted server knows only the shell.
   const quick = channels.get(lastWideNumber > handled ? "fragment" : "canvas");
   const channel = quick?.isMounted() && !retrying && !hello ? quick : channels.get("shell");
@@ -48,6 +86,7 @@ export function send(name, parameters = {}, changesCanvasAlone = false) {
   waiting.push([lastNumber, name, parameters]);
   if (!changesCanvasAlone) lastWideNumber = lastNumber;
   if (!inFlight && !hello) transmit();
+  if (isAway()) notify();
   return lastNumber;
 }
 
@@ -64,16 +103,25 @@ export function isPending(number, data) {
 
 export const isIdle = () => waiting.length === 0 && !hello;
 
+const CONTROLS = '[data-testid^="stBaseButton"], [data-testid="stPopoverButton"], [data-testid^="stTopNav"][href], .share button';
+
 // Streamlit's own buttons take another road to the server. One that is pressed straight after
 // typing waits here, so that Save cannot overtake the last cell.
 function holdClick(event) {
-  const control = event.target.closest?.('[data-testid^="stBaseButton"], [data-testid="stPopoverButton"], [data-testid^="stTopNav"][href]');
+  const control = event.composedPath().find((each) => each.matches?.(CONTROLS));
   if (!control || !waiting.length) return;
   event.preventDefault();
   event.stopImmediatePropagation();
   if (!heldClicks.includes(control)) heldClicks.push(control);
 }
 addEventListener("click", holdClick, true);
+
+// After a restart the page is drawn anew, and the control with it.
+function release(control) {
+  const namesakes = [...document.querySelectorAll(CONTROLS)].filter((each) => each.textContent === control.textContent);
+  if (control.isConnected) control.click();
+  else if (namesakes.length === 1) namesakes[0].click();
+}
 
 const parcels = new Map();
 

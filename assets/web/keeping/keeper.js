@@ -1,23 +1,30 @@
 // An invisible component: it carries the bridge's batches, restores work and saves each change.
 
-import { acknowledge, connect, greet, isIdle, send, unpack } from "../common/bridge.js";
+import { acknowledge, connect, greet, isAway, isIdle, send, unanswered, unpack, watch } from "../common/bridge.js";
+import { setStoring } from "./connection.js";
 import { announce } from "./history.js";
 import { say } from "./notes.js";
+import { markPort, mentionHiddenWork } from "./ports.js";
 import * as store from "./store.js";
 
 let greeted = null;
 let newest = { session: null, serial: 0 };
 let latest = null;
+let wanted = null;
 let saved = null;
+let isProtected = false;
 let saving = Promise.resolve();
 
 const isFull = (error) => error?.name === "QuotaExceededError";
+
+const isWorthKeeping = (record) => !record.disposable || Boolean(record.table);
 
 function warn(text) {
   say("storage", text, { level: "error" });
 }
 
 function report(error) {
+  setStoring(false);
   warn(`This browser is not keeping your work: its storage is ${isFull(error) ? "full" : "unavailable"}. Use Save on the Network page.`);
 }
 
@@ -63,7 +70,7 @@ async function save({ record, contents }) {
   }
 }
 
-async function restore(session) {
+async function restore({ session, busyPort }) {
   greeted = session;
   // After a server restart, what this tab last showed is the work to go on with.
   let work = latest && { record: latest.record, blobs: Object.fromEntries(latest.contents), jobs: latest.jobs };
@@ -71,6 +78,7 @@ async function restore(session) {
   try {
     launched = sessionStorage.getItem("bnapp.launched");
     work ??= await store.loadLatest();
+    mentionHiddenWork(busyPort, (await store.list()).some(({ record }) => isWorthKeeping(record)));
   } catch (error) {
     report(error);
   }
@@ -80,18 +88,36 @@ async function restore(session) {
 function keep(data) {
   const contents = new Map(Object.entries(data.blobs).map(([digest, parcel]) => [digest, unpack(parcel)]));
   if ([...contents.values()].includes(null)) return;
-  latest = { record: data.record, contents, jobs: data.jobs };
+  latest = { record: data.record, contents, jobs: data.jobs, launch: data.launch };
+  persist();
+}
+
+// Operations are saved with the record that they apply to, so none can be applied twice.
+function persist() {
+  wanted = isAway() ? { ...latest, record: { ...latest.record, unanswered: unanswered() } } : latest;
   saving = saving.then(async () => {
-    const work = latest;
+    const work = wanted;
     if (work === saved) return;
     try {
       await save(work);
-      if (data.launch) sessionStorage.setItem("bnapp.launched", data.launch);
+      if (work.launch) sessionStorage.setItem("bnapp.launched", work.launch);
       saved = work;
+      setStoring(true);
+      if (isWorthKeeping(work.record)) protect();
     } catch (error) {
       report(error);
     }
   });
+}
+watch(() => latest && isAway() && persist());
+
+// Some browsers ask the user, so this waits until there is something to lose.
+function protect() {
+  if (isProtected) return;
+  isProtected = true;
+  markPort();
+  // Without it, a browser that is short of room may clear the work. It is missing over plain HTTP.
+  navigator.storage?.persist?.().catch(() => {});
 }
 
 // The model leaves the address, so that a refresh keeps the edits and opens no second copy.
@@ -103,9 +129,10 @@ function followLink() {
 addEventListener("hashchange", followLink);
 followLink();
 
-const isSafe = () => isIdle() && saved === latest;
+const isSafe = () => (isIdle() || (isAway() && latest !== null)) && saved === wanted;
 addEventListener("beforeunload", (event) => isSafe() || event.preventDefault());
-document.documentElement.bnSettled = () => latest !== null && isSafe();
+document.documentElement.bnKept = isSafe;
+document.documentElement.bnSettled = () => latest !== null && isIdle() && isSafe();
 
 export default function ({ data, parentElement, setTriggerValue }) {
   connect(data.place, {
@@ -124,6 +151,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
     announce(data);
     keep(data);
   } else if (greeted !== data.session) {
-    restore(data.session);
+    restore(data);
   }
 }

@@ -2,6 +2,7 @@
 
 import { send } from "../common/bridge.js";
 import { button, el, iconButton, lasting } from "../common/dom.js";
+import { workElsewhere } from "./ports.js";
 import * as store from "./store.js";
 
 class Recent {
@@ -12,9 +13,13 @@ class Recent {
   async update() {
     const all = await store.list().catch(() => []);
     const entries = all.filter(({ key }) => key !== store.currentKey());
+    const isLasting = await navigator.storage?.persisted?.();
+    const caution = entries.length && !isLasting ? "The browser may clear this when it is short of room, so save what matters." : "";
+    const remarks = [caution, workElsewhere()].filter(Boolean);
     this.root.replaceChildren(
       entries.length ? el("h4", {}, "Kept in this browser") : "",
       ...entries.map((entry) => this.row(entry)),
+      ...remarks.map((text) => el("small", {}, text)),
     );
   }
 

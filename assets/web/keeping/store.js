@@ -49,6 +49,10 @@ export async function load(entry) {
   const blobs = await transact("readonly", (_, store) =>
     Promise.all(Object.values(entry.record.blobs ?? {}).map(async (d) => [d, await done(store.get(d))])),
   );
+  // Undelivered operations get one more try. One that brings the server down must not do so for ever.
+  if (entry.record.unanswered?.length) {
+    await transact("readwrite", (works) => works.put({ ...entry, record: { ...entry.record, unanswered: [] } }));
+  }
   // Copies made by two tabs share a record's id, so the storage key stands in for it.
   const record = { ...entry.record, id: entry.key };
   known.set(entry.key, { ...entry, record });
