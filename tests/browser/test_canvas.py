@@ -45,7 +45,9 @@ def test_observing_and_drawing_by_keyboard(app):
     expect(changes).to_contain_text("Added the arc from Wet grass to Puddle.")
     keys(app, "Home", "Enter")
     expect(app.page.get_by_label("Name", exact=True)).to_have_value("Cloudy")
-    assert "Cloudy" not in keys(app, "Delete").nodes
+    keys(app, "F2").page.keyboard.type("Overcast\n")
+    expect(changes).to_contain_text("Renamed Cloudy to Overcast.")
+    assert "Overcast" not in keys(app, "Delete").nodes
     assert current_item(app).startswith("Sprinkler.")
 
 

@@ -14,6 +14,7 @@ function snapshotOf(canvas) {
     const look = canvas.lookOf(box);
     const { finding, density, utility, values } = look;
     nodes.set(box.name, {
+      place: `${box.x} ${box.y}`,
       states: box.states,
       values,
       finding: finding && findingText(box, finding, density),
@@ -31,8 +32,13 @@ function listed(sentences, noun) {
 }
 
 function edits(before, now) {
+  const nodesOnlyIn = (one, other) => [...one.nodes.keys()].filter((name) => !other.nodes.has(name));
+  const added = nodesOnlyIn(now, before);
+  const removed = nodesOnlyIn(before, now);
+  const isRenaming = added.length === 1 && removed.length === 1 && now.nodes.get(added[0]).place === before.nodes.get(removed[0]).place;
+  if (isRenaming) return [`Renamed ${removed[0]} to ${added[0]}.`];
   const onlyIn = (one, other) => [
-    ...[...one.nodes.keys()].filter((name) => !other.nodes.has(name)),
+    ...nodesOnlyIn(one, other),
     ...[...one.arcs].filter(([id]) => !other.arcs.has(id)).map(([, text]) => text),
   ];
   return [...onlyIn(now, before).map((text) => `Added ${text}.`), ...onlyIn(before, now).map((text) => `Removed ${text}.`)];
