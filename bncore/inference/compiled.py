@@ -21,7 +21,7 @@ from bncore.inference.findings import Evidence, Findings, encode_findings
 from bncore.inference.kernel.plan import Scope
 from bncore.model.distributions import Dense, Distribution, Gaussian, Given, ProbabilityTable, Rule
 from bncore.model.network import Network
-from bncore.model.node import Node
+from bncore.model.node import Node, needing_tables
 from bncore.model.tables import Array, log
 
 Columns = NDArray[Any] | Mapping[int, Array]
@@ -140,7 +140,9 @@ class Compiled:
             if isinstance(family.distribution, Rule) and self.cells(self.scopes[variable]) > above:
                 start = len(families)
                 previous: Scope = ()
-                for places, table in family.distribution.factors():
+                with needing_tables(map(self.network.node, self.names[variable : variable + 1])):
+                    links = family.distribution.factors()
+                for places, table in links:
                     parents = previous + tuple(family.switches[place] for place in places)
                     previous = (len(families),)
                     families.append(Family(ProbabilityTable.of(table), parents))

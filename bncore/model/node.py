@@ -2,14 +2,15 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bncore import limits
 from bncore.arguments import as_list, spelled
 from bncore.data.literals import number_text
-from bncore.errors import BncoreError, BncoreWarning, UnknownNameError, quoted
+from bncore.errors import BncoreError, BncoreWarning, LimitError, UnknownNameError, quoted
 from bncore.model.coding import Coding, folded
 from bncore.model.distributions import Distribution, NoisyMax
 from bncore.model.distributions.dense import linear_text
@@ -204,6 +205,18 @@ class Node:
 
     def _blank_finding(self, value: object) -> BncoreError:
         return BncoreError(f'For "{self.name}", "{value}" means a blank. Leave it unobserved.')
+
+
+@contextmanager
+def needing_tables(nodes: Iterable[Node]) -> Iterator[None]:
+    """Around work that may need these nodes' full tables: a refusal names the node at fault."""
+    try:
+        yield
+    except LimitError:
+        for node in nodes:
+            for own in (node, node.later) if node.later else (node,):
+                own.distribution.check_table(own.name)
+        raise
 
 
 def node_names(names: Iterable[str], kind: str) -> tuple[str, ...]:

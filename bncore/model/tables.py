@@ -24,7 +24,7 @@ _FLOAT_NOISE = 1e-13
 
 def check_shape(node: str, shape: Sequence[int]) -> None:
     subject = f'The table of "{node}"'
-    advice = "Use fewer parents or states. A noisy-OR node needs no table."
+    advice = "Use fewer parents or states."
     limits.check(shape[-1], limits.STATES, f'"{node}"', "states", "Merge some of them.")
     limits.check(math.prod(shape), limits.TABLE_CELLS, subject, "cells", advice)
     limits.check(len(shape) - 1, limits.PARENTS, subject, "parents", advice)

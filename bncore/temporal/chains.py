@@ -18,6 +18,7 @@ from bncore.inference.gaussian.posterior import Layout, Posterior
 from bncore.inference.gaussian.sampling import blocked
 from bncore.inference.kernel.algebra import Indices
 from bncore.inference.mixture import Mixture
+from bncore.model.node import needing_tables
 from bncore.model.tables import Array
 from bncore.temporal.slices import Slices, Steps
 from bncore.temporal.timeline import gathered
@@ -233,7 +234,8 @@ class Chain:
 
     def best_path(self) -> tuple[Array, float]:
         """[node, step] with the discrete nodes filled in, and ln P(those, findings) (Viterbi)."""
-        self._block_steps[True] = self._affordable_steps(maximise=True)
+        with needing_tables(self.slices.nodes):
+            self._block_steps[True] = self._affordable_steps(maximise=True)
         messages, totals = self.forward(np.zeros(self.width), maximise=True)
         height = totals[-1] + messages[-1].max()
         chosen = messages[-1].argmax()

@@ -26,6 +26,7 @@ from bncore.inference.kernel.plan import Scope
 from bncore.inference.kernel.tree import Layout, Tree
 from bncore.inference.subnetworks import Pattern
 from bncore.model.network import Network
+from bncore.model.node import needing_tables
 from bncore.model.tables import Array
 from bncore.watch import Watch
 
@@ -120,9 +121,10 @@ class Engine:
         compiled = self._given(evidence, do)
         chosen = compiled.numbers(self.network.nodes if nodes is None else nodes)
         log_total = self._joint(compiled, ())[1]
-        factors = summed_out(
-            compiled.factors(compiled.relevant(chosen)), compiled.sizes, set(chosen)
-        )
+        with needing_tables(map(self.network.node, compiled.named(compiled.relevant(chosen)))):
+            factors = summed_out(
+                compiled.factors(compiled.relevant(chosen)), compiled.sizes, set(chosen)
+            )
         found = list[Explanation]()
         watch = watch or Watch()
         for best, height in itertools.islice(ranked_states(factors, compiled.sizes, watch), count):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bncore import limits
-from bncore.errors import BncoreError
+from bncore.errors import BncoreError, LimitError
 from bncore.model import tables
 from bncore.model.configurations import row_numbers
 from bncore.model.distributions.base import Declaration, Distribution, Given
@@ -80,7 +80,12 @@ class Dense(Distribution):
         return 1 + self.parent_sizes[:place].count(0)
 
     def check_size(self, name: str, parent_sizes: Sequence[int]) -> None:
-        check_dense_size(name, parent_sizes, self.size)
+        try:
+            check_dense_size(name, parent_sizes, self.size)
+        except LimitError as error:
+            if not (self.size and all(parent_sizes)):
+                raise
+            raise LimitError(f"{error} Or make it noisy-OR, which needs no table.") from None
 
     def depends_on(self, place: int) -> bool:
         if not self.parent_sizes[place]:

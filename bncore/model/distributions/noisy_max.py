@@ -205,7 +205,9 @@ class NoisyMax(Rule):
         Where one of those goes, only a table can share out its probability row by row. With too
         many causes for a table, each cause shares out its own.
         """
-        in_use = np.flatnonzero(np.concatenate(self.numbers).any(axis=0)).tolist()
+        # A row that brings nothing about does so whichever state comes last.
+        active = [cause[cause[:, :-1].any(axis=1)] for cause in self.causes]
+        in_use = np.flatnonzero(np.vstack([*active, self.leak]).any(axis=0)).tolist()
         kept = [source for source in sources if source in in_use]
         is_in_order = kept == [state for state in in_use if state in kept]
         if not is_in_order or (kept != in_use and self.fits_table):
@@ -213,8 +215,11 @@ class NoisyMax(Rule):
         parts = []
         for part in self.numbers:
             restated = ProbabilityTable.of(part).with_states(sources).table
-            # A row that brought about nothing else must not begin to.
-            restated[~part[:, kept].any(axis=1)] = _inert(1, len(sources))
+            # A cause that brought about nothing else must not begin to.
+            is_idle = ~part[:, kept].any(axis=1)
+            if len(parts) < len(self.causes):
+                is_idle |= ~part[:, :-1].any(axis=1)
+            restated[is_idle] = _inert(1, len(sources))
             parts.append(restated)
         return NoisyMax(parts[:-1], parts[-1][0], self._chosen)
 

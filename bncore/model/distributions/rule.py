@@ -45,8 +45,7 @@ class Rule(Distribution):
         """It is made anew each time, so that no network holds on to it."""
         if not self.fits_table:
             raise LimitError(
-                f"A {self.title} node cannot follow this change, and with "
-                f"{len(self.parent_sizes):,} parents it is too large to become a plain table."
+                f"This needs the full table of a {self.title} node, which is too large."
             )
         probabilities = self.probabilities(np.indices(self.parent_sizes, sparse=True))
         return tables.frozen(np.broadcast_to(probabilities, (*self.parent_sizes, self.size)).copy())

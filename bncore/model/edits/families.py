@@ -12,7 +12,7 @@ import numpy as np
 
 from bncore.model.distributions import Distribution
 from bncore.model.experience import summed
-from bncore.model.node import Node, previous
+from bncore.model.node import Node, needing_tables, previous
 from bncore.model.tables import Array
 
 
@@ -70,7 +70,8 @@ def with_parent(node: Node, parent: str, size: int) -> Node:
         return cases[..., None].repeat(size, -1) / size if size else cases
 
     node.distribution.check_size(node.name, (*node.distribution.parent_sizes, size))
-    distribution = node.distribution.with_parent(size)
+    with needing_tables([node]):
+        distribution = node.distribution.with_parent(size)
     return _with_distribution(node, distribution, shared_out, parents=(*node.parents, parent))
 
 
@@ -110,7 +111,9 @@ def reordered(node: Node, parents: Sequence[str]) -> Node:
 
 def with_states(node: Node, states: Sequence[str], sources: Sequence[int | None]) -> Node:
     """`sources` has the old place of each state; one with none is new, and impossible."""
-    return _with_distribution(node, node.distribution.with_states(sources), states=tuple(states))
+    with needing_tables([node]):
+        distribution = node.distribution.with_states(sources)
+    return _with_distribution(node, distribution, states=tuple(states))
 
 
 def with_parent_states(node: Node, parent: str, sources: Sequence[int]) -> Node:

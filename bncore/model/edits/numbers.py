@@ -45,14 +45,15 @@ def set_noisy(
     net: Network,
     name: str,
     causes: Sequence[ArrayLike] | None = None,
-    leak: ArrayLike = 0,
+    leak: ArrayLike | None = None,
     later: bool = False,
 ) -> Network:
     """Make a node noisy-OR or noisy-MAX. Its last state is "absent".
 
     For each parent, `causes` has a row per state but the last: the chance that it alone brings
     about each of the node's states but the last. `leak` is that chance with no cause present.
-    Without `causes`, both are read off the table. Only these few numbers are kept.
+    Only these few numbers are kept. Without `causes`, they are read off the table, and so is the
+    leak unless it is given.
     """
     node = _at_step(net, name, later)
     if node.role != "chance" or not node.tabular:
@@ -61,8 +62,11 @@ def set_noisy(
         )
     if causes is None:
         distribution = node.noisy or NoisyMax.read_off(node.table)
-    else:
-        distribution = noisy_max(rules.declaration_of(net, net.node(name), later), causes, leak)
+        if leak is not None:
+            causes = [cause[:, :-1] for cause in distribution.causes]
+    if causes is not None:
+        declaration = rules.declaration_of(net, net.node(name), later)
+        distribution = noisy_max(declaration, causes, 0 if leak is None else leak)
         if node.noisy:
             distribution = distribution.with_absent_of(node.noisy)
     return set_cpt(net, name, distribution, later)

@@ -10,7 +10,7 @@ from bncore.errors import BncoreError
 from bncore.model import rules, tables
 from bncore.model.edits import families
 from bncore.model.experience import Experience, summed
-from bncore.model.node import Node, unchecked
+from bncore.model.node import Node, needing_tables, unchecked
 from bncore.model.tables import Array
 lazy from bncore.model.network import Network
 
@@ -99,7 +99,8 @@ def _reversed_pair(cause: Node, effect: Node, sizes: Mapping[str, int]) -> tuple
     _check_reversible(cause, effect)
     shared = [name for name in dict.fromkeys(effect.parents + cause.parents) if name != cause.name]
     shape = [sizes[name] or 1 for name in (*shared, effect.name, cause.name)]
-    tables.check_shape(cause.name, shape)
+    with needing_tables([cause, effect]):
+        tables.check_shape(cause.name, shape)
 
     def widened(node: Node, parents: list[str]) -> Node:
         for parent in parents:

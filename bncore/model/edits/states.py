@@ -33,7 +33,10 @@ def rename_state(net: Network, name: str, state: str, new_state: str) -> Network
 
 
 def reorder_states(net: Network, name: str, states: Sequence[str]) -> Network:
-    """List a node's states in another order. The tables follow, so no belief changes."""
+    """List a node's states in another order. The tables follow, so no belief changes.
+
+    A noisy node becomes a plain table if states that can occur change places.
+    """
     name = as_name(name, "name")
     states = as_names(states, "states")
     sources = rules.permutation(net.node(name).states, states, f'states of "{name}"')
@@ -41,7 +44,10 @@ def reorder_states(net: Network, name: str, states: Sequence[str]) -> Network:
 
 
 def add_state(net: Network, name: str, state: str) -> Network:
-    """Add a state of probability 0. Children's new rows copy those of the last state."""
+    """Add a state of probability 0. Children's new rows copy those of the last state.
+
+    It comes last, which in a noisy node is the place of "absent": `reorder_states` moves it.
+    """
     name = as_name(name, "name")
     states = net.node(name).states
     return _restated(net, name, (*states, state), [*range(len(states)), None])

@@ -130,6 +130,12 @@ def test_forty_causes_answer_and_save_in_a_few_kilobytes(tmp_path):
     assert bncore.read_network(tmp_path / "wide.bn.json") == net
 
 
+def test_the_leak_can_be_changed_alone():
+    assert Engine(wide(60).set_noisy("E", leak=0.3)).query()["E"]["no"] == pytest.approx(
+        0.7 * 0.975**60
+    )
+
+
 def test_a_tiny_chance_keeps_its_digits():
     net = effect_of(2).set_noisy("E", [1e-18, 2e-18])
     assert net.cpt("E")[0, 0, 0] == pytest.approx(3e-18, rel=1e-12, abs=0)
@@ -145,13 +151,14 @@ def test_every_edit_is_followed_with_no_table():
         net.reorder_parents("E", net.parents("E")[::-1]).reorder_states("c3", ["no", "yes"]),
         net.remove_node("c5", [0.05, 0.95]).add_state("c6", "maybe"),
         net.add_state("E", "mild").reorder_states("E", ["yes", "mild", "no"]),
+        net.add_state("E", "mild").add_node("Z").add_arc("Z", "E").remove_state("E", "mild"),
         net.add_state("E", "mild").remove_state("E", "mild").add_lagged_arc("E", "E"),
     ]
     for each in edited:
         assert each.node("E").noisy
         assert Engine(each).query()["E"]["yes"] == pytest.approx(chance_with(70))
         assert native.parse(native.dump(each)).network == each
-    with pytest.raises(LimitError, match="too large to become a plain table"):
+    with pytest.raises(LimitError, match='full table of "E"'):
         net.reorder_states("E", ["no", "yes"])
 
 
@@ -171,6 +178,10 @@ def test_a_state_that_goes_is_shared_out_by_each_cause_if_no_table_fits():
         lambda net: bncore.fit(net, bncore.sample(net, 5)),
         lambda net: bncore.sensitivity(net, "E", "yes"),
         lambda net: bncore.propagate(net),
+        lambda net: net.reverse_arc("c0", "E"),
+        lambda net: net.add_continuous_node("X").add_arc("X", "E"),
+        lambda net: Engine(net).most_probable({"E": "yes"}),
+        lambda net: bncore.most_probable_path(net.add_lagged_arc("E", "E"), [{"E": "yes"}]),
         lambda net: dump_network(net, "wide.bif"),
     ],
 )
