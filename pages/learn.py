@@ -7,26 +7,37 @@ from bnapp.runtime import session
 from bnapp.widgets import table_source, tabs, text
 from bncore.errors import counted
 
+FIND = "Find a network"
+FIT = "Fit my network to this table"
 TABS = {
     "Graph": search.show,
     "Stability": validation.stability,
     "Test an arc": validation.arc_test,
     "Compare": candidates.show,
-    "Tables": fitting.show,
 }
 
 work = session.workspace()
 if dataset := table_source.require(work, "Learning needs a table"):
+    asked = st.session_state.pop("learn-at-once", False)
+    if asked:
+        st.session_state["task-view"] = FIND
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        text.heading(dataset.name, counted(round(dataset.prepared.cases.total), "row"))
-        search_options.menus(work, dataset)
-        pressed = st.button("Learn", type="primary", icon=":material/play_arrow:")
-    asked = st.session_state.pop("learn-at-once", False) or pressed
+        with st.container(width="content"):
+            text.heading(dataset.name, counted(round(dataset.prepared.cases.total), "row"))
+        task = tabs.switch("task", [FIND, FIT])
+        if task == FIND:
+            st.space("stretch")
+            search_options.menus(work, dataset)
+            asked |= st.button("Learn", type="primary", icon=":material/play_arrow:")
     with text.refusals():
         dataset.prepared.check_usable()
         if asked:
             search.start(dataset)
             st.session_state["learn-tab"] = "Graph"
-        # The other tabs take rows for independent cases.
-        shown = {name: TABS[name] for name in ("Graph", "Tables")} if dataset.when else TABS
-        tabs.show("learn", shown, work, dataset)
+        if task == FIT:
+            fitting.show(work, dataset)
+        elif dataset.when:
+            # The other tabs take rows for independent cases.
+            search.show(work, dataset)
+        else:
+            tabs.show("learn", TABS, work, dataset)

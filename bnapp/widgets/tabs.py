@@ -25,10 +25,10 @@ def show(key: str, views: Mapping[str, Callable[..., None]], *arguments: Any) ->
 
 def switch(key: str, labels: Sequence[str]) -> str:
     """A choice between a few views, which lasts when its page is left."""
+    st.session_state.setdefault(f"{key}-view", labels[0])
     return st.segmented_control(
         "View",
         labels,
-        default=labels[0],
         required=True,
         key=f"{key}-view",
         persist_state="session",

@@ -52,6 +52,11 @@ def small(text: str) -> None:
     st.html(f'<p class="bn-small">{escape(text)}</p>')
 
 
+def points(sentences: Iterable[str]) -> None:
+    items = "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)
+    st.html(f'<ul class="bn-points">{items}</ul>')
+
+
 def entry(title: str, detail: str) -> None:
     st.html(f'<p class="bn-entry"><b>{escape(title)}</b><span>{escape(detail)}</span></p>')
 

@@ -16,12 +16,16 @@ def test_upload_learn_adopt_and_observe(app, corpus, name):
 
 def test_hill_climbing_can_be_replayed(app):
     app.go("Learn").press("Try an example: 10,000 simulated patients")
-    app.press("Order search")
+    app.press("Method")
     app.choose("Method", "Hill climbing")
     app.choose("Score", "BIC")
     app.page.keyboard.press("Escape")
     app.press("Learn")
     app.see("Adopt this network")
+    app.see("is linked directly to")
+    assert not app.settle().page.get_by_role("slider").count()
+    app.page.get_by_text("Details", exact=True).click()
+    app.see("Hill climbing, BIC")
     app.page.get_by_role("slider").press("Home")
     app.see("Step 0: Start")
     app.page.get_by_role("slider").press("ArrowRight")
@@ -43,11 +47,13 @@ def test_titanic_from_file_to_trust_to_predictions(app, corpus, tmp_path):
         ("Test an arc", "more than luck would give"),
         ("Compare", "Likelihood never falls"),
         ("Compare", "Held-out log-likelihood per row"),
-        ("Tables", "credible intervals"),
         ("Graph", "Adopt this network"),
     ]:
         app.tab(tab)
         app.see(sign)
+    app.see("Survived is 1 in 74.2% of the rows where Sex is female")
+    app.page.get_by_text("The counts behind each table").click()
+    app.see("credible intervals")
     app.press("Adopt this network")
     app.wait_until("view.scene.boxes.has('Survived')")
     assert app.click("Sex", "female").belief("Survived", "1") == pytest.approx(0.74, abs=0.04)
@@ -70,7 +76,7 @@ def test_fitting_a_drawn_graph(app, tmp_path):
     ]
     (tmp_path / "lawn.csv").write_text("\n".join(rows))
     app.go("Learn").upload(tmp_path / "lawn.csv")
-    app.tab("Tables")
+    app.switch("Fit my network to this table")
     app.choose("Prior", "None: maximum likelihood")
     app.press("Fit tables")
     app.press("Use these tables")

@@ -1,12 +1,13 @@
 """Graphs kept for comparison: their figures on the current table, and how two of them differ."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from bnapp.drawing import canvas, graphs
+from bnapp.drawing import canvas, figures, graphs
 from bnapp.drawing.charts import learning as charts
 from bnapp.runtime import jobs
 from bnapp.state.dataset import Dataset
@@ -14,7 +15,7 @@ from bnapp.state.workspace import Workspace
 from bnapp.widgets import runs, text
 from bncore import BncoreError, Watch
 from bncore.data import Cases
-from bncore.errors import quoted
+from bncore.errors import counted, quoted
 from bncore.graph import differences
 from bncore.learning import Candidate
 from bncore.watch import Arc
@@ -45,12 +46,58 @@ def _candidates(dataset: Dataset) -> list[Candidate]:
     return [*usable, Candidate(_EMPTY, [], is_drawn=True)]
 
 
+def _is_same(one: Candidate, other: Candidate) -> bool:
+    return replace(one, name=other.name) == other
+
+
+def rename(dataset: Dataset, old: str, new: str) -> None:
+    kept = dataset.settings.candidates
+    if not new:
+        raise BncoreError("A graph needs a name.")
+    if new != old and new in (_TRUTH, _EMPTY, *(each.name for each in kept)):
+        raise BncoreError(f'Another graph is called "{new}".')
+    dataset.settings.candidates = [
+        replace(each, name=new) if each.name == old else each for each in kept
+    ]
+
+
+def rules(candidate: Candidate) -> str:
+    """How the graph was found, and what its search was told."""
+    options = candidate.options
+    if options is None:
+        return "Its search is not known: it was edited or saved since."
+    lines = []
+    if options.tiers:
+        tiers = "; then ".join(map(figures.listed, options.tiers))
+        lines.append(f"Tiers: {tiers}; then the rest.")
+    for label, arcs in (
+        ("Required", options.required),
+        ("Forbidden", options.forbidden),
+        ("Started from", options.start),
+    ):
+        if arcs:
+            lines.append(f"{label}: {figures.arrows(arcs)}.")
+    if options.max_parents is not None:
+        lines.append(f"At most {counted(options.max_parents, 'parent')} per node.")
+    return "\n".join([f"{runs.title(options)}{'.' if lines else ', with no rules.'}", *lines])
+
+
+def _renaming(dataset: Dataset, name: str, among: int) -> None:
+    is_fixed = name in (_TRUTH, _EMPTY)
+    with st.popover("Rename", disabled=is_fixed, key=f"rename-{hash(name)}"), text.refusals():
+        typed = st.text_input("New name", name, width=320).strip()
+        if typed != name.strip():
+            rename(dataset, name, typed)
+            st.session_state["renamed-graph"] = among, typed
+            st.rerun()
+
+
 def _compared(candidates: list[Candidate], cases: Cases, known: _Rows, watch: Watch) -> _Rows:
     """Learning again in each fold takes long, so what is `known` is kept."""
     rows = []
     for number, candidate in enumerate(candidates):
         stage = watch.part(number / len(candidates), (number + 1) / len(candidates))
-        earlier = next((row for each, row in known if each == candidate), None)
+        earlier = next((row for each, row in known if _is_same(each, candidate)), None)
         rows.append((candidate, earlier or candidate.figures(cases, 0, stage)))
     return rows
 
@@ -72,16 +119,25 @@ def show(work: Workspace, dataset: Dataset) -> None:
         if rows := jobs.answer("compare", (dataset.prepared, candidates), work_out, "heavy"):
             st.session_state["compared"] = dataset.prepared, rows
             _figures(pd.DataFrame.from_dict({each.name: row for each, row in rows}, "index"))
+        for each in candidates:
+            if not each.is_drawn:
+                text.entry(each.name, rules(each))
         own = (each.name for each in dataset.settings.candidates if not each.inherited)
         if hidden := [name for name in own if name not in by_name]:
             text.small(f"Not shown, since they use columns that are not in use: {quoted(hidden)}.")
     with left:
         names = list(by_name)
+        among, renamed = st.session_state.get("renamed-graph", (0, ""))
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            shown = st.selectbox("Show", names)
+            # A change of names starts both boxes afresh, and a renamed graph stays in sight.
+            first = names.index(renamed) if among == len(names) and renamed in names else 0
+            shown = st.selectbox("Show", names, first)
+            other = 0 if first else min(1, len(names) - 1)
             against = st.selectbox(
-                "Against", names, names.index(_TRUTH) if _TRUTH in names else min(1, len(names) - 1)
+                "Against", names, names.index(_TRUTH) if _TRUTH in names else other
             )
+        with st.container(horizontal=True, gap="xsmall"):
+            _renaming(dataset, shown, len(names))
             adopt = st.button("Adopt")
             if st.button("Forget", disabled=shown in (_TRUTH, _EMPTY)):
                 dataset.settings.candidates = [
@@ -126,7 +182,7 @@ def _difference(names: tuple[str, ...], arcs: list[Arc], reference: list[Arc]) -
         "difference",
         canvas.sketch(names, reference if len(reference) > len(arcs) else arcs),
         styles,
-        420,
+        400,
     )
     tally = Counter(found.values())
     text.small(

@@ -1,23 +1,21 @@
-"""Fitting the tables of the network on the canvas, and the counts behind any fitted table."""
+"""Fitting the tables of the network on the canvas."""
 
-import itertools
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 import bncore
-from bnapp.drawing.charts import learning as charts
+from bnapp.drawing import canvas, graphs, layout
+from bnapp.features.learn import counts
 from bnapp.runtime import jobs, navigation
 from bnapp.state.dataset import Dataset
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import runs, text
-from bncore import Watch
-from bncore.data import with_states_from
+from bnapp.widgets import text
+from bncore import BncoreError, Watch
+from bncore.data import columns_for, with_states_from
 from bncore.errors import counted, quoted
-from bncore.learning import FITTING_METHODS, Fitted, unfolded
+from bncore.learning import FITTING_METHODS, Fitted
 
 _PRIORS = {
     "weak": "Automatic: thin rows borrow from the others",
@@ -25,9 +23,6 @@ _PRIORS = {
     "counts": "Imaginary counts in every cell",
     "network": "The network's current tables",
 }
-_ROWS_CHARTED = 14
-_ROWS_WRITTEN = 40
-_ROWS_LISTED = 2000
 
 
 def _options() -> dict[str, Any]:
@@ -79,110 +74,44 @@ def _start(work: Workspace, dataset: Dataset, options: dict[str, Any]) -> None:
     jobs.start("fit", (dataset.prepared, network), fit)
 
 
+def _preview(work: Workspace, dataset: Dataset) -> None:
+    network = work.network
+    present = columns_for(network, dataset.table.frame)
+    advice = (
+        f"The table has a column for {len(present):,} of the {counted(len(network.nodes), 'node')}."
+    )
+    if present:
+        text.say(f"{advice} Press Fit tables to learn the numbers. The arcs stay as they are.")
+    else:
+        text.say(f"{advice} Name the nodes after its columns, on the Network page.", "warning")
+    canvas.picture("to-fit", layout.label_places(network), graphs.arc_styles(network), 460)
+
+
 def show(work: Workspace, dataset: Dataset) -> None:
+    if not work.network.nodes:
+        raise BncoreError("The network has no nodes yet. Draw or open one on the Network page.")
+    if work.network.is_diagram:
+        raise BncoreError("A network with decision or utility nodes cannot be fitted to a table.")
     left, right = st.columns([62, 38], gap="medium")
     with right, st.container(gap="xsmall"):
-        text.heading("Fit the network on the canvas", work.document.title)
+        text.heading(work.document.title, "the network on the canvas")
         options = _options()
         buttons = st.container(horizontal=True)
-        if buttons.button("Fit tables"):
+        if buttons.button("Fit tables", type="primary"):
             _start(work, dataset, options)
         fitted: Fitted | None = jobs.show("fit", (dataset.prepared, work.network))
         if fitted and buttons.button("Use these tables", type="primary", icon=":material/check:"):
             with work.acting():
                 work.edit(fitted.network)
             st.switch_page(navigation.page("network"))
-        run = runs.finished(dataset)
-        shown = fitted or (run.learned.fitted if run else None)
-        if shown and shown.traces:
-            charts.likelihood_by_iteration(shown.traces, "likelihood")
-            text.small(
-                f"Filling in the blanks for the {'fitted' if fitted else 'learned'} network. Each "
-                "line is one start."
-            )
         if fitted:
+            counts.filling_in(fitted)
             effort = f", after {counted(fitted.iterations, 'iteration')}" if fitted.traces else ""
             text.small(f"Log-likelihood {fitted.log_likelihood:,.3f}{effort}.")
             for note in fitted.notes:
                 text.say(note)
     with left:
-        if shown:
-            _counts(shown, "fitted" if fitted else "learned")
+        if fitted:
+            counts.show(fitted)
         else:
-            text.say(
-                "Learn a network, or fit the one on the canvas, to see the counts behind each "
-                "table."
-            )
-
-
-def _coefficients(fitted: Fitted, name: str) -> None:
-    node = fitted.network.node(name)
-    switches = fitted.network.parent_states(name)
-    text.small("Fitted by least squares." if node.continuous else "Fitted by logistic regression.")
-    counts = fitted.counts[name].reshape(len(node.rows), -1).sum(axis=1)
-    combinations = itertools.product(*switches.values())
-    with st.container(key="answer", gap="xsmall"):
-        for row, states in enumerate(itertools.islice(combinations, _ROWS_WRITTEN)):
-            when = ", ".join(map("{} = {}".format, switches, states, strict=True)) or "All"
-            text.entry(f"{when}: {counts[row]:,.0f} rows", "\n".join(node.equations(row)))
-        if len(counts) > _ROWS_WRITTEN:
-            text.small(f"The Network page has all {len(counts):,} combinations.")
-
-
-def _counts(fitted: Fitted, origin: str) -> None:
-    network = unfolded(fitted.network)
-    fitted = replace(fitted, network=network)
-    names = list(fitted.counts)
-    with st.container(horizontal=True):
-        fullest = max(names, key=lambda node: len(network.parents(node)))
-        node = st.selectbox(f"Node of the {origin} network", names, names.index(fullest))
-        states = network.states(node)
-        state = st.selectbox("State", states) if network.node(node).tabular else None
-    if state is None:
-        _coefficients(fitted, node)
-        return
-    parents = network.parent_states(node)
-    column = states.index(state)
-    combinations = list(itertools.islice(itertools.product(*parents.values()), _ROWS_LISTED))
-
-    def by_row(table: Any) -> Any:
-        return table.reshape(-1, len(states))[: len(combinations)]
-
-    counts = by_row(fitted.counts[node])
-    estimate = by_row(network.cpt(node))[:, column]
-    low, high = (by_row(bound)[:, column] for bound in fitted.intervals(node))
-    all_empty = fitted.no_data(node).ravel()
-    empty = all_empty[: len(combinations)]
-    labels = [", ".join(combination) or "all rows" for combination in combinations]
-    charted = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_ROWS_CHARTED])
-    title = text.probability(f"{node} = {state}", parents)
-    captions = [
-        labels[r] + (" (no data)" if empty[r] else f" ({counted(round(counts[r].sum()), 'row')})")
-        for r in charted
-    ]
-    charts.intervals(
-        captions, estimate[charted], low[charted], high[charted], empty[charted], title, "intervals"
-    )
-    remarks = ["Lines are 95% credible intervals."]
-    if fitted.traces:
-        remarks.append(
-            "With blanks, counts are expected ones, and only rows with no blank in this family "
-            "narrow the intervals."
-        )
-    if len(all_empty) > len(charted):
-        remarks.append(
-            f"The chart shows the {len(charted)} best-supported of {len(all_empty):,} rows."
-        )
-    if all_empty.any():
-        remarks.append(f"No data for {counted(int(all_empty.sum()), 'row')}.")
-    text.small(" ".join(remarks))
-    table = pd.DataFrame(
-        {f"given {', '.join(parents) or 'nothing'}": labels, "rows": counts.sum(axis=1).round(1)}
-    )
-    for place, name in enumerate(states):
-        table[f"n({name})"] = counts[:, place].round(1)
-    table[f"P({state})"] = estimate
-    table["95% from"] = low
-    table["to"] = high
-    table["note"] = np.where(empty, "no data", "")
-    st.dataframe(table, hide_index=True, height=min(230, 35 * len(table) + 38))
+            _preview(work, dataset)

@@ -6,12 +6,13 @@ import streamlit as st
 
 from bnapp.drawing import canvas, graphs
 from bnapp.drawing.charts import learning as charts
-from bnapp.features.learn import search_options
+from bnapp.features.learn import counts, search_options, summary
 from bnapp.runtime import jobs
+from bnapp.state import targets
 from bnapp.state.dataset import Dataset
 from bnapp.state.results import Run
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import runs, text
+from bnapp.widgets import question, runs, text
 from bncore import Network, Watch
 from bncore.data import Cases
 from bncore.errors import counted, quoted
@@ -74,16 +75,47 @@ def _preview(dataset: Dataset, watch: Watch) -> None:
     ):
         sketch = canvas.sketch(_names(dataset.prepared.cases, steps), arcs)
         st.session_state["preview-sketch"] = watch.steps, len(arcs), sketch
-    left, right = st.columns([65, 35], gap="medium")
+    left, right = st.columns([68, 32], gap="medium")
     with left:
         canvas.picture("preview", sketch, {arc: {} for arc in arcs}, PICTURE_HEIGHT - 60)
     with right:
         text.heading("Best graph so far", counted(len(arcs), "arc"))
-        charts.score_by_step(
-            [step.score for step in steps],
-            search_options.score_name(dataset.settings.search),
-            "preview-score",
-        )
+        text.small("Stop keeps this graph.")
+
+
+def _details(run: Run) -> int:
+    """How the graph was found. Returns the step of the search that is to be drawn."""
+    learned = run.learned
+    steps = learned.steps
+    at = len(steps) - 1
+    parameters = counted(learned.network.free_parameters, "parameter")
+    text.small(f"{runs.title(run.options)}. {parameters}.")
+    if at:
+        at = st.slider("Replay the search", 0, at, at, key=f"step-{id(run)}")
+    text.small(f"Step {at}: {steps[at].move}. Score {steps[at].score:,.1f}.")
+    scores = [step.score for step in steps]
+    charts.score_by_step(scores, search_options.score_name(run.options), "score", at)
+    for note in learned.notes:
+        text.say(note)
+    counts.filling_in(learned.fitted)
+    return at
+
+
+def _account(work: Workspace, dataset: Dataset, run: Run) -> None:
+    network = run.learned.network
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.heading(counted(len(network.arcs) + len(network.lagged_arcs), "arc"))
+        if st.button("Adopt this network", type="primary", icon=":material/check:"):
+            runs.adopt(work, dataset, network, runs.title(run.options))
+    if run.options != runs.options_for(dataset):
+        text.say("This is the result of earlier settings. Press Learn for the new ones.")
+    if run.learned.stopped:
+        text.say("The search was stopped early. This is the best graph that it had found.")
+    target = question.chosen_target(work, network.nodes) or targets.outcome(network)
+    text.points(summary.sentences(run.learned.fitted, target))
+    ordering = dataset.settings.time, dataset.settings.sequence
+    if left_out := [name for name in dataset.prepared.left_out if name not in ordering]:
+        text.small(f"Left out: {quoted(left_out)}. The Data page says why.")
 
 
 def show(work: Workspace, dataset: Dataset) -> None:
@@ -97,44 +129,23 @@ def show(work: Workspace, dataset: Dataset) -> None:
         canvas.picture("columns", canvas.sketch(names, []), {}, PICTURE_HEIGHT - 60)
     if run is None:
         return
-    learned = run.learned
-    steps = learned.steps
-    network = learned.network
-    left, right = st.columns([65, 35], gap="medium")
-    with right, st.container(gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.heading(
-                counted(len(_styles(network)), "arc"), counted(network.free_parameters, "parameter")
-            )
-            if st.button("Adopt this network", type="primary", icon=":material/check:"):
-                runs.adopt(work, dataset, network, runs.title(run.options))
-        chart = st.container()
-        at = len(steps) - 1
-        if at:
-            at = st.slider("Step", 0, at, at, key=f"step-{id(run)}", label_visibility="collapsed")
-        with chart:
-            charts.score_by_step(
-                [step.score for step in steps], search_options.score_name(run.options), "score", at
-            )
-        text.small(f"Step {at}: {steps[at].move}. Score {steps[at].score:,.1f}.")
-        if run.options != runs.options_for(dataset):
-            used = runs.title(run.options)
-            text.say(
-                f"This is the result of earlier settings ({used}). Press Learn for the new ones."
-            )
-        for note in learned.notes:
-            text.say(note)
-        ordering = dataset.settings.time, dataset.settings.sequence
-        if left_out := [name for name in dataset.prepared.left_out if name not in ordering]:
-            text.small(f"Left out: {quoted(left_out)}. The Data page says why.")
+    steps = run.learned.steps
+    at = len(steps) - 1
+    left, right = st.columns([68, 32], gap="medium")
+    with right, st.container(key="account", gap="xsmall"):
+        _account(work, dataset, run)
+        details = st.expander("Details", key="search-details", on_change="rerun")
+        if details.open:
+            with details:
+                at = _details(run)
     with left:
         if at == len(steps) - 1:
-            canvas.picture("learned", run.sketch, _styles(network), PICTURE_HEIGHT)
-            caption = "An arc shows dependence; a hidden common cause can also produce one."
-            if network.unconfirmed_arcs:
-                dashed = "A dashed arc could point either way: the data do not settle it."
-                caption = f"{dashed} {caption}"
-            text.small(caption)
+            canvas.picture("learned", run.sketch, _styles(run.learned.network), PICTURE_HEIGHT)
+            text.small("An arc shows dependence; a hidden common cause can also produce one.")
         else:
             canvas.picture("learned", run.sketch, _step_styles(steps[: at + 1]), PICTURE_HEIGHT)
             text.small("At this step: teal is added, amber reversed, red removed.")
+        tables = st.expander("The counts behind each table", key="search-counts", on_change="rerun")
+        if tables.open:
+            with tables:
+                counts.show(run.learned.fitted)

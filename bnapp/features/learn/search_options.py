@@ -148,7 +148,7 @@ def menus(work: Workspace, dataset: Dataset) -> None:
     form = _Form(dataset)
     options = form.options
     with (
-        st.popover(runs.title(options), icon=":material/tune:", key="method-menu"),
+        st.popover("Method", icon=":material/tune:", key="method-menu"),
         st.container(width=300),
     ):
         form.method()

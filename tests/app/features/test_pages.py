@@ -297,7 +297,6 @@ def learn_tabs(columns, arc_test="Could this arc be luck?"):
         "Stability": "Press Learn first",
         "Test an arc": arc_test,
         "Compare": "0 extra (teal), 0 missing",
-        "Tables": "Learn a network, or fit the one on the canvas",
     }
 
 
@@ -321,14 +320,13 @@ SHOWN_WITH_A_TABLE = {
         "empty": learn_tabs("4 columns"),
         "one node": learn_tabs("1 column", "A test needs two columns"),
         "markup": {
-            "Graph": "2 arcs 7 parameters",
+            "Graph": "2 arcs … Wet is linked directly to",
             "Stability": "Run the bootstrap",
             "Test an arc": "more than luck would give",
             "Compare": "2 extra (teal), 0 missing … held-out per row … No arcs",
-            "Tables": "Lines are 95% credible intervals",
         },
         "mixed": learn_tabs("6 columns"),
-        "temporal": {tab: learn_tabs("5 columns")[tab] for tab in ("Graph", "Tables")},
+        "temporal": learn_tabs("5 columns")["Graph"],
         "decision": learn_tabs("4 columns"),
         "1,000 nodes": learn_tabs("4 columns"),
     },
@@ -438,6 +436,39 @@ def test_each_tab_shows_its_answer_with_a_table(page, kind):
     else:
         work.dataset = Dataset.sampled(work.network.without_decisions(), 50, seed=0)
     check_page(page, work, SHOWN_WITH_A_TABLE[page][kind], **{"learn-at-once": kind == "markup"})
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [
+        ("empty", NO_NODES),
+        ("markup", "a column for 4 of the 4 nodes"),
+        ("mixed", "a column for 0 of the 6 nodes. Name the nodes after"),
+        ("decision", "decision or utility nodes cannot be fitted"),
+    ],
+)
+def test_fitting_says_what_it_can_do(kind, expected):
+    work = Workspace(document_of(kind))
+    work.dataset = Dataset.sampled(document_of("markup").network, 40, seed=0)
+    check_page("learn", work, expected, **{"task-view": "Fit my network to this table"})
+
+
+def test_the_example_of_a_network_over_time_has_no_impossible_row():
+    app = opened("predict", Workspace(document_of("temporal")))
+    next(each for each in app.button if each.label.startswith("Try an example")).click().run()
+    check_shows(app, "Accuracy")
+    assert "could not be scored" not in page_text(app)
+
+
+def test_close_and_tied_options_are_told_apart():
+    def page_for(*utilities):
+        net = Network().add_decision("D", ["a", "b", "c"]).add_utility("U", ["D"], utilities)
+        return opened("decisions", Workspace(Document(layout.placed(net))))
+
+    close = page_for(1e6 + 0.2, 1e6 + 0.4, 0)
+    check_shows(close, "Expected utility 1,000,000.4 … Choose “b”")
+    assert "tied" not in page_text(close)
+    check_shows(page_for(0.1 + 0.2, 0.3, 0), "“a” and “b” are tied")
 
 
 def test_markup_stays_text_in_decisions():
