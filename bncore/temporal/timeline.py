@@ -72,7 +72,7 @@ class Timeline(Sequence[Beliefs]):
     def _row(self, name: str, steps: np.ndarray) -> Array | Mixture:
         if name in self._mixtures:
             return Mixture(*(part[steps] for part in self._mixtures[name]))
-        return self.array(name).take(steps, axis=0)
+        return np.asarray(self.array(name)[steps])
 
     def to_frame(self) -> pd.DataFrame:
         """One row per step, numbered from 1."""

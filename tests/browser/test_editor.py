@@ -49,7 +49,9 @@ def test_complement_undo_states_and_descriptions(app):
     assert app.belief("Cloudy", "clear") == pytest.approx(0.1)
 
     labelled(app, "Description").press_sequentially("Seen at dawn")
-    app.reload()
+    # This reload does not wait for the server.
+    app.page.reload()
+    app.wait_until("view.scene.boxes.get('Cloudy')?.description === 'Seen at dawn'")
     labelled(app, "Network description").fill("")
     keyboard.type("A lawn")
     app.reload()

@@ -52,13 +52,6 @@ export function field(tag, properties, commit) {
   return input;
 }
 
-// For prose, which makes sense however little of it there is, and so is sent as it is typed.
-export function proseField(properties, commit) {
-  const textarea = field("textarea", properties, commit);
-  textarea.addEventListener("input", textarea.commit);
-  return textarea;
-}
-
 // Ctrl+Z takes back what is being typed, or else the last edit. Prose keeps the browser's own undo.
 function undoByKeys(event) {
   const { target } = event;

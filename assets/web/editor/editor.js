@@ -2,8 +2,9 @@
 
 import { acknowledge, send } from "../common/bridge.js";
 import { button, el, iconButton, lasting, stylesheet } from "../common/dom.js";
-import { Section, field, proseField } from "../common/fields.js";
+import { Section, field } from "../common/fields.js";
 import { gridStyle } from "../common/grid.js";
+import { descriptionField, resumeDescription } from "./description.js";
 import { Names } from "./names.js";
 import { TableEditor } from "./table.js";
 import { ValueControls } from "./value.js";
@@ -34,16 +35,16 @@ class Editor {
 
   constructor(parent) {
     this.title = field("input.name", { ariaLabel: "Network name", placeholder: "Untitled" }, (name) => send("describe", { name }));
-    this.about = proseField({ ariaLabel: "Network description", placeholder: "What is this network about?" },
-      (description) => send("describe", { description }));
+    this.about = descriptionField({ ariaLabel: "Network description", placeholder: "What is this network about?" },
+      (description) => ["describe", { description }]);
     const steps = HOW_TO.flatMap(([what, how]) => [el("dt", {}, what), el("dd", {}, how)]);
     this.overview = el("div.panel", {}, this.title, this.about, el("dl", {}, steps));
 
     this.name = field("input.name", { ariaLabel: "Name" }, (name) =>
       this.nodes.rename(this.handle, name, this.send("rename_node", { name })),
     );
-    this.description = proseField({ ariaLabel: "Description", placeholder: "Description", rows: 1 },
-      (text) => this.send("describe_node", { text }));
+    this.description = descriptionField({ ariaLabel: "Description", placeholder: "Description", rows: 1 },
+      (text) => ["describe_node", { node: this.handle.name, text }]);
     this.states = new Section("div.states");
     this.table = new TableEditor();
     this.findings = new Section("div.findings");
@@ -83,6 +84,7 @@ class Editor {
     const { node } = data;
     if (data.document !== this.document) this.nodes = new Names();
     this.document = data.document;
+    resumeDescription(data.document);
     this.nodes.update(data.names, data);
     const handle = node && this.nodes.get(node.name);
     if (handle !== this.handle) this.turnTo(handle);
