@@ -78,6 +78,8 @@ class App:
 
     def reload(self):
         self.settle()
+        # The last answer may have begun a save since. A user is asked to stay; we would not.
+        self.page.wait_for_function("document.documentElement.bnSettled()")
         self.page.reload()
         return self.settle()
 
