@@ -26,7 +26,7 @@ def show(key: str, views: Mapping[str, Callable[..., None]], *arguments: Any) ->
 def switch(key: str, labels: Sequence[str]) -> str:
     """A choice between a few views, which lasts when its page is left."""
     st.session_state.setdefault(f"{key}-view", labels[0])
-    return st.segmented_control(
+    chosen = st.segmented_control(
         "View",
         labels,
         required=True,
@@ -34,6 +34,7 @@ def switch(key: str, labels: Sequence[str]) -> str:
         persist_state="session",
         label_visibility="collapsed",
     )
+    return chosen or labels[0]
 
 
 def either(
