@@ -40,6 +40,9 @@ def test_one_target_everywhere_and_scenarios_by_the_page(app, tmp_path):
     app.tab("Scenarios")
     app.see("Day 5")
     assert app.settle().page.get_by_role("button", name="Remove", exact=True).count() == 6
+    app.page.get_by_role("button", name="Next page").click()
+    app.see("Day 11")
+    app.page.locator(".js-plotly-plot").get_by_text("Day 6").wait_for()
     app.page.get_by_label("A name for the current findings").fill("Today")
     app.press("Keep")
     app.see("Day 998")

@@ -48,11 +48,14 @@ def _on_this_page(work: Workspace) -> dict[str, Document]:
     pages = math.ceil(len(scenarios) / _PAGE)
     first = 0
     if pages > 1:
-        key = _page_key(work)
-        st.session_state[key] = min(st.session_state.get(key, 1), pages)
         st.space("stretch")
         st.caption(counted(len(scenarios), "scenario"), width="content")
-        first = _PAGE * (st.pagination(pages, key=key, persist_state="session") - 1)
+        left_at = min(st.session_state.get(_page_key(work), 1), pages)
+        # Keeping or removing a scenario makes a new widget, which starts from the default.
+        key = f"pages-{work.document.id}-{len(scenarios)}"
+        page = st.pagination(pages, default=left_at, key=key)
+        st.session_state[_page_key(work)] = page
+        first = _PAGE * (page - 1)
     shown = scenarios[first : first + _PAGE]
     return {name: work.document.with_scenario(each) for name, each in shown}
 
