@@ -12,7 +12,14 @@ lazy from bncore.data.encode.sequences import (
     timetable_for,
 )
 lazy from bncore.data.encode.values import count_column, numbers_in
-lazy from bncore.data.literals import MARKS, number_text, parse_number, percent, read_number
+lazy from bncore.data.literals import (
+    MARKS,
+    number_text,
+    parse_number,
+    percent,
+    read_number,
+    significant,
+)
 lazy from bncore.data.options import Column, Question, Reading, Use
 lazy from bncore.data.read.delimited import SEPARATORS
 lazy from bncore.data.read.kinds import Typed
@@ -51,6 +58,7 @@ __all__ = [
     "prepare",
     "read_for",
     "read_number",
+    "significant",
     "timetable",
     "timetable_for",
     "to_csv",

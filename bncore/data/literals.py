@@ -121,6 +121,12 @@ def number_text(value: float) -> str:
     return f"{value + 0.0:.15g}"
 
 
+def significant(value: float, digits: int = 4) -> str:
+    """To so many digits, but with all those before the point: 999.8 is never "1e+03"."""
+    text = f"{value:.{digits}g}"
+    return f"{value:.0f}" if "e+" in text and abs(value) < 1e15 else text
+
+
 # Dates
 
 _MONTH_NAMES = (

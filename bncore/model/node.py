@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from bncore import limits
 from bncore.arguments import as_list, spelled
-from bncore.data.literals import number_text
+from bncore.data.literals import number_text, significant
 from bncore.errors import BncoreError, BncoreWarning, LimitError, UnknownNameError, quoted
 from bncore.model.coding import Coding, folded
 from bncore.model.distributions import Distribution, NoisyMax
@@ -135,7 +135,7 @@ class Node:
         """One row of coefficients in words: a line if it is continuous, or else one per state."""
         own = self.rows[row].tolist()
         if self.continuous:
-            noise = f" + noise with sd {own[-1]:.4g}" if own[-1] else ""
+            noise = f" + noise with sd {significant(own[-1])}" if own[-1] else ""
             return [f"{self.name} = {linear_text(own, self.inputs)}{noise}"]
         return [
             f"P({state}) ∝ exp({linear_text(scores, self.inputs)})"

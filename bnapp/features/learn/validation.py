@@ -11,7 +11,7 @@ from bnapp.runtime import jobs
 from bnapp.state.dataset import Dataset
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import runs, text
-from bncore.data import percent
+from bncore.data import percent, significant
 from bncore.errors import counted, quoted
 from bncore.learning import (
     PermutationTest,
@@ -159,8 +159,8 @@ def arc_test(work: Workspace, dataset: Dataset) -> None:
         if test:
             charts.null_distribution(test, "null")
             text.small(
-                f"{test.statistic}. Shaded: 95% of shuffles, {test.band[0]:.3g} to "
-                f"{test.band[1]:.3g}."
+                f"{test.statistic}. Shaded: 95% of shuffles, {significant(test.band[0], 3)} to "
+                f"{significant(test.band[1], 3)}."
             )
             text.say(
                 _verdict(test, cases.total, given, run is not None),
@@ -182,7 +182,7 @@ def _verdict(test: PermutationTest, rows: float, given: list[str], learned: bool
     bound = "≤" if test.p_value * len(test.null) < 1 else "="
     condition = f", given {quoted(given, 3)}" if given else ""
     finding = "more than luck would give" if test.p_value < 0.05 else "no more than luck could give"
-    verdict = f"Observed {test.observed:.3g}{condition}: {finding} (p {bound} {test.p_value:.2g})."
+    verdict = f"Observed {significant(test.observed, 3)}{condition}: {finding} (p {bound} {test.p_value:.2g})."
     if test.rows < rows:
         verdict += f" It uses the {test.rows:,.0f} rows with no blank in these columns."
     if learned:

@@ -12,7 +12,7 @@ from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import text
 from bncore import BncoreError, Network, Watch
-from bncore.data import percent
+from bncore.data import percent, significant
 from bncore.errors import quoted
 from bncore.learning import Credible
 
@@ -65,7 +65,9 @@ def _show(found: Credible, network: Network) -> None:
         ]
         charts.intervals(rows, beliefs, low, high, np.zeros(len(rows)), "", "how-sure-chart")
     else:
-        text.heading(f"Mean {beliefs[0]:.4g}", f"{low[0]:.4g} to {high[0]:.4g}")
+        text.heading(
+            f"Mean {significant(beliefs[0])}", f"{significant(low[0])} to {significant(high[0])}"
+        )
     if found.warning:
         text.say(found.warning, "warning")
     remarks = [

@@ -9,7 +9,7 @@ from bnapp.drawing.charts import regression
 from bnapp.state import targets
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
-from bncore.data import percent
+from bncore.data import percent, significant
 from bncore.learning import Evaluation, Residuals
 
 
@@ -24,8 +24,8 @@ def _of_numbers(residuals: Residuals, key: str) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         text.heading(
-            f"Typical error {residuals.error:.4g}",
-            f"always naming the mean: {residuals.baseline:.4g}",
+            f"Typical error {significant(residuals.error)}",
+            f"always naming the mean: {significant(residuals.baseline)}",
         )
         regression.residual_plot(residuals, f"{key}-residuals")
         text.small(

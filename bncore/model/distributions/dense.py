@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bncore import limits
+from bncore.data.literals import significant
 from bncore.errors import BncoreError, LimitError
 from bncore.model import tables
 from bncore.model.configurations import row_numbers
@@ -189,8 +190,8 @@ def linear_text(coefficients: Sequence[float], inputs: Sequence[str]) -> str:
     """An intercept and weights, as in `1 + 2 × X − 0.5 × Y`."""
     intercept, *weights = coefficients
     terms = (
-        f" {'−' if weight < 0 else '+'} {abs(weight):.4g} × {name}"
+        f" {'−' if weight < 0 else '+'} {significant(abs(weight))} × {name}"
         for weight, name in zip(weights, inputs, strict=False)
         if weight
     )
-    return f"{intercept:.4g}".replace("-inf", "-∞") + "".join(terms)
+    return significant(intercept).replace("-inf", "-∞") + "".join(terms)

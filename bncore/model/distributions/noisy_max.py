@@ -212,7 +212,7 @@ class NoisyMax(Rule):
         is_in_order = kept == [state for state in in_use if state in kept]
         if not is_in_order or (kept != in_use and self.fits_table):
             return super().with_states(sources)
-        parts = []
+        parts: list[Array] = []
         for part in self.numbers:
             restated = ProbabilityTable.of(part).with_states(sources).table
             # A cause that brought about nothing else must not begin to.

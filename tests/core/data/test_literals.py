@@ -13,7 +13,7 @@ from bnapp.state import operations
 from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
 from bncore import BncoreError, Column, Engine, Network
-from bncore.data import literals
+from bncore.data import literals, significant
 from bncore.data.read.cells import Cells
 
 
@@ -117,3 +117,11 @@ def test_thousands_typed_for_a_binned_node_are_never_a_fraction(tmp_path):
     assert work.document.evidence == {"pay": "≥ 50000"}
     with pytest.raises(BncoreError, match="two numbers"):
         Engine(bncore.learn(pay, columns=cuts).network).query({"pay": "75,000"})
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(999.8, "1000"), (-123456.7, "-123457"), (12.345, "12.3"), (2e-7, "2e-07"), (3e20, "3e+20")],
+)
+def test_a_number_of_everyday_size_has_no_exponent(value, text):
+    assert significant(value, 3) == text

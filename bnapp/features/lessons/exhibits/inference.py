@@ -22,7 +22,7 @@ from bnapp.features.lessons.exhibits.graphs import graph
 from bnapp.state.outcome import Solver
 from bnapp.widgets import text
 from bncore import BncoreError, Engine
-from bncore.data import percent
+from bncore.data import percent, significant
 from bncore.inference import estimate
 
 Sampler = Literal["rejection", "likelihood-weighting", "gibbs"]
@@ -166,7 +166,7 @@ def timeline(
     lines = {"filtered": bncore.track(network, findings, ahead)}
     if smooth:
         lines["smoothed"] = bncore.smooth(network, findings, ahead)
-    words = percent if network.states(node) else "{:.3g}".format
+    words = percent if network.states(node) else partial(significant, digits=3)
     facts = {
         f"{kind} {step}": words(value)
         for kind, line in lines.items()
@@ -190,7 +190,7 @@ def particles(stage: Stage, node: str, count: Rows = 100, seed: Seed = 0) -> Sho
         temporal.particles(node, found, exact, range(len(findings)))
         temporal.beliefs(node, {"exact": exact, "particles": found}, len(findings), 260)
 
-    error = figures.points(gap) if network.states(node) else f"{gap:.3g}"
+    error = figures.points(gap) if network.states(node) else significant(gap, 3)
     return Shown(stage.document, {"count": f"{count:,}", "error": error}, chart=chart)
 
 

@@ -20,7 +20,7 @@ from bnapp.state import rhododendron
 from bnapp.state.document import Document
 from bnapp.widgets import text
 from bncore import BncoreError, Column, Network
-from bncore.data import percent
+from bncore.data import percent, significant
 from bncore.learning import Evaluation, score_table
 
 Count = Annotated[int, Field(ge=0, le=1000)]
@@ -108,8 +108,8 @@ def permutation(stage: Stage, rows: Rows, parent: str, child: str, seed: Seed = 
     facts = {
         "rows": f"{rows:,}",
         "statistic": test.statistic,
-        "observed": f"{test.observed:.3g}",
-        "band": "{:.3g} to {:.3g}".format(*test.band),
+        "observed": significant(test.observed, 3),
+        "band": " to ".join(significant(end, 3) for end in test.band),
         "p": f"{test.p_value:.2g}",
     }
     chart = partial(charts.null_distribution, test, "null", CHART_HEIGHT)
