@@ -1,13 +1,16 @@
 """Tabs of which only the open one is computed."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
+
+Container = AbstractContextManager[None]
+"""A place on the page to draw into, by `with`."""
 
 
 def show(key: str, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
@@ -38,7 +41,7 @@ def switch(key: str, labels: Sequence[str]) -> str:
 
 
 def either(
-    key: str, views: Mapping[str, Callable[[Workspace, DeltaGenerator], None]]
+    key: str, views: Mapping[str, Callable[[Workspace, Container], None]]
 ) -> Callable[[Workspace], None]:
     """One tab for related views. Each is given the row of controls that the switch begins."""
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from bnapp.drawing import figures, player
 from bnapp.drawing.charts import inference as charts
@@ -14,6 +13,7 @@ from bnapp.runtime import jobs
 from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
+from bnapp.widgets.tabs import Container
 from bncore import Beliefs, Engine, Watch, limits
 from bncore.errors import counted
 from bncore.inference import Explanation
@@ -85,7 +85,7 @@ def _explanations(
     return on_network(document, frames, legend=legend, approximate=not beliefs.exact)
 
 
-def best_explanation(work: Workspace, controls: DeltaGenerator) -> None:
+def best_explanation(work: Workspace, controls: Container) -> None:
     document = work.document
     engine = work.solver.engine(work.network)
     beliefs = work.outcome.beliefs
@@ -140,7 +140,7 @@ def _joint_table(work: Workspace, engine: Engine, chosen: list[str]) -> None:
         st.dataframe(frame, hide_index=True, column_config={" ": share})
 
 
-def joint(work: Workspace, controls: DeltaGenerator) -> None:
+def joint(work: Workspace, controls: Container) -> None:
     engine = work.solver.engine(work.network)
     first = question.open_nodes(work.document)[:2]
     with controls:

@@ -1,7 +1,6 @@
 """Sensitivity of the target: to further findings, and to the entries of the tables."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 import bncore
 from bnapp.drawing import figures
@@ -9,13 +8,14 @@ from bnapp.drawing.charts import inference as charts
 from bnapp.runtime import jobs
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
+from bnapp.widgets.tabs import Container
 from bncore.data import percent
 from bncore.inference import Sensitivity
 
 _MOST_CANDIDATES = 14
 
 
-def to_findings(work: Workspace, controls: DeltaGenerator) -> None:
+def to_findings(work: Workspace, controls: Container) -> None:
     document = work.document
     with controls:
         target = question.target(work)
@@ -48,7 +48,7 @@ def to_findings(work: Workspace, controls: DeltaGenerator) -> None:
         text.small(f"These can tell nothing about it now: {figures.listed(idle, 20)}.")
 
 
-def to_parameters(work: Workspace, controls: DeltaGenerator) -> None:
+def to_parameters(work: Workspace, controls: Container) -> None:
     document = work.document
     with controls:
         target = question.target(work)

@@ -182,7 +182,8 @@ def _verdict(test: PermutationTest, rows: float, given: list[str], learned: bool
     bound = "≤" if test.p_value * len(test.null) < 1 else "="
     condition = f", given {quoted(given, 3)}" if given else ""
     finding = "more than luck would give" if test.p_value < 0.05 else "no more than luck could give"
-    verdict = f"Observed {significant(test.observed, 3)}{condition}: {finding} (p {bound} {test.p_value:.2g})."
+    observed = significant(test.observed, 3)
+    verdict = f"Observed {observed}{condition}: {finding} (p {bound} {test.p_value:.2g})."
     if test.rows < rows:
         verdict += f" It uses the {test.rows:,.0f} rows with no blank in these columns."
     if learned:
