@@ -117,6 +117,8 @@ class Workspace:
         if not (run and self._run and self._run[0] == run and self._run[1] is self.document):
             self.past.append(self.document)
         self._run = run, document
+        if self.future:
+            self._announce("")  # What was undone is no longer the last change.
         self.future.clear()
         if document.network is not self.network:
             # At worst each step holds its own copy of the largest table.

@@ -1,5 +1,6 @@
 """One variable: its states, its parents and its distribution."""
 
+import math
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -197,9 +198,9 @@ class Node:
             raise self._blank_finding(finding)
         value = coding.number_of(finding)
         if not abs(value) <= limits.NUMBER:
+            advice = "Give a number, such as 12.5." if math.isnan(value) else limits.NUMBER_RULE
             raise BncoreError(
-                f'"{self.name}" is continuous, and "{finding}" is not a value for it. '
-                + limits.NUMBER_RULE
+                f'"{self.name}" is continuous, and "{finding}" is not a value for it. {advice}'
             )
         return value
 

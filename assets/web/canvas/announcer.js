@@ -22,7 +22,7 @@ function snapshotOf(canvas) {
       figures: density || utility ? rowsText(box, look) : undefined,
     });
   }
-  const arcs = new Map(graph.edges.map(({ id, arc }) => [id, `the arc from ${arc.parent} to ${arc.child}`]));
+  const arcs = new Map(graph.edges.map(({ id, arc }) => [id, `the arc from ${arc.parent}${arc.lagged ? " at the previous step" : ""} to ${arc.child}`]));
   return { view: canvas.data.view, nodes, arcs };
 }
 

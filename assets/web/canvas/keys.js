@@ -113,6 +113,8 @@ export class Keys {
     const { canvas, source } = this;
     const box = canvas.scene.boxes.get(node);
     this.source = null;
+    // Enter on the spot is a slip, unless an arc from the previous step was asked for.
+    if (source === node && !canvas.toolbar.lagging) return;
     if (source) canvas.addArc(source, node, false);
     else if (edge) canvas.select(null, edge);
     else if (row === undefined || box.role === "utility") canvas.select(node);
