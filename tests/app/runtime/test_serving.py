@@ -71,7 +71,7 @@ def test_bnapp_installed_from_a_git_url_runs_outside_the_checkout(tmp_path):
     check = (
         "from streamlit.testing.v1 import AppTest; from bnapp import paths;"
         "app = AppTest.from_file(paths.SHELL, default_timeout=60).run();"
-        "print(paths.SITE, len(app.exception), len(app.button) > 5)"
+        "print(paths.SITE, len(app.exception), 'New' in [each.label for each in app.button])"
     )
     shown = subprocess.check_output([environment / "bin" / "python", "-Ic", check], cwd=tmp_path)
     assert shown.decode().split() == [str(Path(site, "bnapp", "_site").resolve()), "0", "True"]

@@ -20,7 +20,8 @@ pytestmark = [
 
 # Sends the signal from inside a chosen function, so that no test depends on timing.
 SIGNALLED = """
-import os, pathlib, sys
+import os, pathlib, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background shell has it ignored.
 import bncore.cli, bncore.cli.tables, bncore.learning.structure
 original = {function}
 def signalled(*arguments, **options):
