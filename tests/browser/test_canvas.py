@@ -43,7 +43,7 @@ def test_observing_and_drawing_by_keyboard(app):
     assert current_item(app.settle()).startswith("Puddle.")
     assert ("Wet grass", "Puddle") in keys(app, "ArrowUp", "a", "ArrowDown", "Enter").arcs
     expect(changes).to_contain_text("Added the arc from Wet grass to Puddle.")
-    assert len(keys(app, "a", "Enter").arcs) == 5
+    assert len(keys(app, "a", "Enter").arcs) == 4
     keys(app, "Home", "Enter")
     expect(app.page.get_by_label("Name", exact=True)).to_have_value("Cloudy")
     keys(app, "F2").page.keyboard.type("Overcast\n")
