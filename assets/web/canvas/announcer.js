@@ -22,7 +22,7 @@ function snapshotOf(canvas) {
       figures: density || utility ? rowsText(box, look) : undefined,
     });
   }
-  const arcs = new Map(graph.edges.map(({ id, arc }) => [id, `the arc from ${arc.parent}${arc.lagged ? " at the previous step" : ""} to ${arc.child}`]));
+  const arcs = graph.edges.map(({ arc }) => arc);
   return { view: canvas.data.view, nodes, arcs };
 }
 
@@ -36,12 +36,20 @@ function edits(before, now) {
   const added = nodesOnlyIn(now, before);
   const removed = nodesOnlyIn(before, now);
   const isRenaming = added.length === 1 && removed.length === 1 && now.nodes.get(added[0]).place === before.nodes.get(removed[0]).place;
-  if (isRenaming) return [`Renamed ${removed[0]} to ${added[0]}.`];
-  const onlyIn = (one, other) => [
-    ...nodesOnlyIn(one, other),
-    ...[...one.arcs].filter(([id]) => !other.arcs.has(id)).map(([, text]) => text),
+  // Edits that come quickly are told together, so an arc is compared under its nodes' new names.
+  const newName = (name) => (isRenaming && name === removed[0] ? added[0] : name);
+  const arcsOf = ({ arcs }) =>
+    new Set(arcs.map(({ parent, child, lagged }) => `the arc from ${newName(parent)}${lagged ? " at the previous step" : ""} to ${newName(child)}`));
+  const onlyIn = (one, other) => {
+    const others = arcsOf(other);
+    const arcs = [...arcsOf(one)].filter((text) => !others.has(text));
+    return isRenaming ? arcs : [...nodesOnlyIn(one, other), ...arcs];
+  };
+  return [
+    ...(isRenaming ? [`Renamed ${removed[0]} to ${added[0]}.`] : []),
+    ...onlyIn(now, before).map((text) => `Added ${text}.`),
+    ...onlyIn(before, now).map((text) => `Removed ${text}.`),
   ];
-  return [...onlyIn(now, before).map((text) => `Added ${text}.`), ...onlyIn(before, now).map((text) => `Removed ${text}.`)];
 }
 
 // How a node's belief has moved, if it has: by its state that moved most.
@@ -55,7 +63,7 @@ function shiftOf(name, old, { states, values, figures }) {
 }
 
 function changes(before, now) {
-  if (before.view !== now.view) return [`Opened a network. Nodes: ${now.nodes.size}. Arcs: ${now.arcs.size}.`];
+  if (before.view !== now.view) return [`Opened a network. Nodes: ${now.nodes.size}. Arcs: ${now.arcs.length}.`];
   const findings = [];
   const shifts = [];
   for (const [name, node] of now.nodes) {
