@@ -120,8 +120,8 @@ class Node:
     @property
     def rows(self) -> Array:
         """The table with one first axis for all the discrete parents, the last changing fastest."""
-        table = self.table
-        return table.reshape(-1, *table.shape[len(self.switches) :])
+        self.distribution.check_table(self.name)
+        return self.distribution.rows
 
     @property
     def free_parameters(self) -> int:

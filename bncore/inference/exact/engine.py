@@ -191,9 +191,13 @@ class Engine:
         return product([Factor(free, total - log_total), *known], chosen, compiled.sizes), log_total
 
     @cached_property
+    def _tables(self) -> list[Array]:
+        return self._compiled.tables()
+
+    @cached_property
     def _whole(self) -> Tree | None:
         layout = subnetworks.whole_layout(self._sizes, self._scopes)
-        return Tree(layout, self._scopes, self._compiled.tables()) if layout else None
+        return Tree(layout, self._scopes, self._tables) if layout else None
 
     @cached_property
     def _whole_spans(self) -> _Spans:
@@ -211,7 +215,7 @@ class Engine:
     def _sliced(self, layout: Layout, findings: Findings) -> Tree:
         """A tree over tables from which the fixed variables have been taken out."""
         families = list(self._scopes)
-        tables = self._compiled.tables()
+        tables = list(self._tables)
         fixed = findings.states
         for node in layout.members:
             family = families[node]
