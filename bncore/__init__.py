@@ -49,7 +49,8 @@ lazy from bncore.learning.parameters.fitting import Fitted, fit
 lazy from bncore.learning.prediction import predict
 lazy from bncore.learning.structure.learner import Learned, learn
 lazy from bncore.learning.validation.comparison import compare
-lazy from bncore.learning.validation.evaluation import Evaluation, Residuals, cross_validate
+lazy from bncore.learning.validation.cross_validation import cross_validate
+lazy from bncore.learning.validation.evaluation import Evaluation, Residuals
 lazy from bncore.learning.validation.scoring import evaluate
 lazy from bncore.learning.validation.stability import Stability, bootstrap
 lazy from bncore.temporal.particles import Particles, particle_filter, sample_sequences

@@ -17,7 +17,7 @@ from bncore.learning.parameters.fitting import blank_network, fit_cases, log_lik
 from bncore.learning.structure.knowledge import parent_sets
 from bncore.learning.structure.learner import Arcs, Options, Origin, find_graph
 from bncore.learning.structure.search import arcs_of
-from bncore.learning.validation.evaluation import fold_weights
+from bncore.learning.validation.cross_validation import fold_weights
 from bncore.model.network import Network
 from bncore.model.tables import Array
 from bncore.watch import Arc, Watch
