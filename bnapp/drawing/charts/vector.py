@@ -1,0 +1,229 @@
+"""Charts as inline SVG, for a page that must open offline, print sharply and run no script.
+
+Plotly's own script would add 5 MB to such a page. All text is escaped here.
+"""
+
+import math
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bnapp.drawing.charts.base import BLUE
+from bncore.data import significant
+
+type Wording = Callable[[float], str]
+"""How an axis writes its numbers."""
+
+_INK = "#16202e"
+_FAINT = "#5b6b80"
+_GRID = "#e2e8f0"
+_TYPE_SIZE = 13
+_LETTER_WIDTH = 7.2
+_LINE_HEIGHT = 16
+_WIDTH = 480
+_CURVES_HEIGHT = 300
+_LABEL_LETTERS = 24
+_LABEL_LINES = 3
+_MOST_TICKS = 5
+_MOST_POINTS = 400
+
+
+class Bar(NamedTuple):
+    label: str
+    value: float
+    interval: tuple[float, float] | None = None
+    note: str = ""
+    """Written at the right, such as "42.7% of 3,875"."""
+    colour: str = BLUE
+
+
+class Curve(NamedTuple):
+    name: str
+    """For the legend, which leaves out a curve with none."""
+    x: ArrayLike
+    y: ArrayLike
+    colour: str = BLUE
+    style: str = "line"
+    """Or "dashes" or "dots"."""
+
+
+def as_percent(share: float) -> str:
+    return f"{significant(100 * share)}%"
+
+
+@dataclass(frozen=True)
+class _Axis:
+    ticks: list[float]
+    start: float
+    """Where the first tick is drawn."""
+    end: float
+
+    @classmethod
+    def over(cls, values: Iterable[float], start: float, end: float) -> _Axis:
+        """With round ticks that enclose the values."""
+        known = [value for value in values if math.isfinite(value)] or [0.0]
+        low = min(known)
+        high = max(known) if max(known) > low else low + (abs(low) or 1)
+        least = (high - low) / _MOST_TICKS
+        power = 10.0 ** math.floor(math.log10(least))
+        step = next(power * each for each in (1, 2, 5, 10) if round(power * each / least, 9) >= 1)
+        first = math.floor(round(low / step, 9))
+        last = max(first + 1, math.ceil(round(high / step, 9)))
+        return cls([step * place for place in range(first, last + 1)], start, end)
+
+    def at(self, value: float) -> float:
+        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return self.start + share * (self.end - self.start)
+
+
+def _element(name: str, text: str = "", **attributes: float | str) -> str:
+    written = {
+        key.replace("_", "-"): escape(value) if isinstance(value, str) else f"{value:.1f}"
+        for key, value in attributes.items()
+    }
+    listed = " ".join(f'{key}="{value}"' for key, value in written.items())
+    return f"<{name} {listed}>{escape(text)}</{name}>"
+
+
+def _text(text: str, x: float, y: float, anchor: str = "middle", colour: str = _FAINT) -> str:
+    return _element("text", text, x=x, y=y, dy="0.35em", text_anchor=anchor, fill=colour)
+
+
+def _line(x1: float, y1: float, x2: float, y2: float, colour: str, dashes: str = "none") -> str:
+    return _element("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour, stroke_dasharray=dashes)
+
+
+def _room_for(texts: Iterable[str]) -> float:
+    return _LETTER_WIDTH * max(map(len, texts), default=0)
+
+
+def _across(axis: _Axis, top: float, bottom: float, wording: Wording, name: str) -> Iterator[str]:
+    """The horizontal axis, with every other number left out where they would touch."""
+    spacing = (axis.end - axis.start) / (len(axis.ticks) - 1)
+    every = math.ceil((_room_for(map(wording, axis.ticks)) + 4) / spacing)
+    for place, tick in enumerate(axis.ticks):
+        yield _line(axis.at(tick), top, axis.at(tick), bottom, _GRID)
+        if place % every == 0:
+            yield _text(wording(tick), axis.at(tick), bottom + 12)
+    yield _text(name, (axis.start + axis.end) / 2, bottom + 30)
+
+
+def _figure(title: str, width: float, height: float, parts: Iterable[str]) -> str:
+    size = f'width="{width:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" font-size="{_TYPE_SIZE}"'
+    picture = f'<svg role="img" aria-label="{escape(title)}" {size}>{"".join(parts)}</svg>'
+    return f"<figure><figcaption>{escape(title)}</figcaption>{picture}</figure>"
+
+
+def _bar(bar: Bar, axis: _Axis, y: float) -> Iterator[str]:
+    if not math.isfinite(bar.value):
+        return
+    left, right = sorted([axis.at(0), axis.at(bar.value)])
+    yield _element("rect", x=left, y=y - 8, width=right - left, height=16, fill=bar.colour)
+    if bar.interval and all(map(math.isfinite, bar.interval)):
+        low, high = map(axis.at, bar.interval)
+        yield _line(low, y, high, y, _INK)
+        yield from (_line(end, y - 4, end, y + 4, _INK) for end in (low, high))
+
+
+def bars(
+    title: str,
+    rows: Sequence[Bar],
+    x: str = "",
+    wording: Wording = as_percent,
+    *,
+    reference: float | None = None,
+    span: Sequence[float] = (),
+    width: int = _WIDTH,
+) -> str:
+    """A <figure> with one bar from zero for each row, and a dashed line at `reference`.
+
+    The axis also covers the values in `span`, so that several charts can share one scale. Two of
+    the usual `width` fit side by side.
+    """
+    letters = _LABEL_LETTERS * width // _WIDTH
+    labels = [
+        textwrap.wrap(row.label, letters, max_lines=_LABEL_LINES, placeholder="…") for row in rows
+    ]
+    left = _room_for(line for label in labels for line in label) + 16
+    right = width - max(_room_for(row.note for row in rows) + 12, 24)
+    ends = [end for row in rows for end in (row.value, *(row.interval or ()))]
+    axis = _Axis.over([0, reference or 0, *span, *ends], left, max(right, left + 100))
+    parts: list[str] = []
+    bottom = 0.0
+    for row, label in zip(rows, labels, strict=True):
+        height = _LINE_HEIGHT * max(1, len(label)) + 8
+        middle = bottom + height / 2
+        for place, line in enumerate(label):
+            y = bottom + 4 + _LINE_HEIGHT * (place + 0.5)
+            parts.append(_text(line, left - 8, y, "end", _INK))
+        parts.extend(_bar(row, axis, middle))
+        parts.append(_text(row.note, axis.end + 8, middle, "start"))
+        bottom += height
+    if reference is not None:
+        parts.append(_line(axis.at(reference), 0, axis.at(reference), bottom, _INK, "4 3"))
+    grid = _across(axis, 0, bottom, wording, x)
+    return _figure(title, width + axis.end - right, bottom + (42 if x else 24), [*grid, *parts])
+
+
+def _points(curve: Curve) -> list[tuple[float, float]]:
+    """Those that are known, thinned evenly."""
+    points = np.column_stack([curve.x, curve.y]).astype(float)
+    points = points[np.isfinite(points).all(axis=1)]
+    kept = np.linspace(0, len(points) - 1, min(len(points), _MOST_POINTS)).round().astype(int)
+    return [(x, y) for x, y in points[kept].tolist()]
+
+
+def _trace(curve: Curve, places: Sequence[tuple[float, float]]) -> Iterator[str]:
+    if curve.style == "dots":
+        radius = 5 if len(places) == 1 else 2.5
+        yield from (_element("circle", cx=x, cy=y, r=radius, fill=curve.colour) for x, y in places)
+        return
+    yield _element(
+        "polyline",
+        points=" ".join(f"{x:.1f},{y:.1f}" for x, y in places),
+        fill="none",
+        stroke=curve.colour,
+        stroke_width=2,
+        stroke_dasharray="4 4" if curve.style == "dashes" else "none",
+    )
+
+
+def _legend(named: Iterable[Curve], x: float) -> Iterator[str]:
+    for curve in named:
+        yield from _trace(curve, [(x + 8, 9)] if curve.style == "dots" else [(x, 9), (x + 16, 9)])
+        yield _text(curve.name, x + 20, 9, "start")
+        x += _room_for([curve.name]) + 28
+
+
+def curves(
+    title: str,
+    lines: Sequence[Curve],
+    x: str,
+    y: str,
+    x_wording: Wording = as_percent,
+    y_wording: Wording = as_percent,
+) -> str:
+    """A <figure> with these curves on common axes, which are named `x` and `y`."""
+    points = list(map(_points, lines))
+    up = _Axis.over((y for own in points for _, y in own), _CURVES_HEIGHT - 42, 28)
+    left = _room_for(map(y_wording, up.ticks)) + 32
+    across = _Axis.over((x for own in points for x, _ in own), left, _WIDTH - 24)
+    parts = list(_across(across, up.end, up.start, x_wording, x))
+    for tick in up.ticks:
+        parts.append(_line(left, up.at(tick), across.end, up.at(tick), _GRID))
+        parts.append(_text(y_wording(tick), left - 6, up.at(tick), "end"))
+    parts.append(f'<g transform="rotate(-90)">{_text(y, -(up.start + up.end) / 2, 9)}</g>')
+    for curve, own in zip(lines, points, strict=True):
+        parts.extend(_trace(curve, [(across.at(x), up.at(y)) for x, y in own]))
+    parts.extend(_legend((curve for curve in lines if curve.name), left))
+    return _figure(title, _WIDTH, _CURVES_HEIGHT, parts)
+
+
+def side_by_side(figures: Iterable[str]) -> str:
+    """As many in a row as the page has room for."""
+    return f'<div class="charts">{"".join(figures)}</div>'
