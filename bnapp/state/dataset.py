@@ -40,6 +40,7 @@ class Settings:
     weights: str | None = None
     time: str | None = None
     sequence: str | None = None
+    target: str | None = None
     search: Options = field(default_factory=Options)
     candidates: list[Candidate] = field(default_factory=list)
 
@@ -101,6 +102,15 @@ class Dataset:
             f"Simulated from {network.name or 'your network'}", file.getvalue(), settings, network
         )
 
+    @property
+    def target(self) -> str | None:
+        """The column to explain, if the user has chosen one."""
+        return self.settings.target
+
+    @target.setter
+    def target(self, name: str | None) -> None:
+        self.settings.target = name
+
     @cached_property
     def table(self) -> Table:
         return parse_table(self.content, self.name, self.settings.reading)
@@ -145,7 +155,7 @@ class Dataset:
         names = set(table.frame.columns)
         roles: dict[str, Any] = {
             role: None
-            for role in ("weights", "time", "sequence")
+            for role in ("weights", "time", "sequence", "target")
             if getattr(self.settings, role) not in names
         }
         columns = {

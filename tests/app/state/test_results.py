@@ -10,6 +10,7 @@ from bnapp.state.document import Document
 from bnapp.state.plain import from_plain, to_plain
 from bnapp.state.results import KINDS, Run
 from bnapp.state.workspace import Workspace
+from bncore.data import Reading
 from bncore.learning import (
     Candidate,
     Evaluation,
@@ -102,3 +103,13 @@ def test_data_of_another_type_are_refused(damage):
     assert from_plain(Evaluation, sound).states == ("a",)
     with pytest.raises((TypeError, ValueError)):
         from_plain(Evaluation, sound | damage)
+
+
+def test_the_column_to_explain_lasts_as_long_as_the_table_has_it():
+    work = Workspace(examples.document("Sprinkler"))
+    work.use(Dataset("t.csv", b"plan,left\na,yes\nb,no\n"))
+    work.dataset.target = "left"
+    dataset = reloaded(work).dataset
+    assert dataset.target == "left"
+    dataset.read_as(Reading(header=False))
+    assert dataset.target is None
