@@ -76,6 +76,7 @@ def live(work: Workspace, stands_alone: bool) -> None:
         "clash": outcome.clash,
         "unfinished": [owner(network, table)[0] for table in document.drafts],
         "selected": work.selected,
+        "target": network.target,
         "canUndo": bool(work.past),
         "canRedo": bool(work.future),
         "hint": _FIRST_STEP if network.is_temporal else document.hint,

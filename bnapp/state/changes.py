@@ -34,6 +34,8 @@ def _changes(before: Document, after: Document) -> Iterator[str]:
     if typed := [name for name in tables if before.drafts.get(name) != after.drafts.get(name)]:
         yield f"editing the table of {quoted(typed)}"
     yield from _of_names(list(old.scenarios), list(new.scenarios), "scenario")
+    if old.target != new.target:
+        yield f'making "{new.target}" the target' if new.target else "clearing the target"
     if old.name != new.name:
         yield f'renaming the network to "{after.title}"'
     if old.description != new.description:

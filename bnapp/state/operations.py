@@ -30,7 +30,9 @@ def pick(work: Workspace, role: str, node: str) -> None:
         raise BncoreError(f'"{node}" has a finding, so it cannot be the target.')
     if role == "given" and node in work.picked("from") + work.picked("to"):
         raise BncoreError(f'The question is about "{node}", so it cannot be observed too.')
-    if role in ("target", "centre"):
+    if role == "target":
+        work.choose_target(node)
+    elif role == "centre":
         work.pick(role, [node])
     else:
         now = work.picked(role)
@@ -198,6 +200,10 @@ def describe(work: Workspace, name: str | None = None, description: str | None =
     work.commit(work.document.with_network(described), "description" if name is None else "")
 
 
+def set_target(work: Workspace, node: str | None) -> None:
+    work.edit(work.network.set_target(node))
+
+
 def move(work: Workspace, node: str, position: list[float]) -> None:
     work.edit(work.network.move({node: position}))
 
@@ -304,6 +310,7 @@ OPERATIONS = (
     change_kind,
     describe_node,
     describe,
+    set_target,
     move,
     arrange,
     add_arc,

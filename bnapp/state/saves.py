@@ -31,6 +31,7 @@ class _Table(BaseModel):
 class View(BaseModel):
     """How the work was being looked at. Two tabs can differ in this and still share the work."""
 
+    target: str | None = None
     picks: dict[str, list[str]] = {}
     choices: dict[str, Any] = {}
 
@@ -81,7 +82,7 @@ class Packer:
 
     def _pack_network(self, network: Network) -> None:
         self._network = network
-        unplaced = network.move(dict.fromkeys(network.nodes))
+        unplaced = network.move(dict.fromkeys(network.nodes)).set_target(None)
         if unplaced != self._unplaced:
             self._unplaced = unplaced
             self._of_network["network"] = Blob.of(to_json(unplaced))
@@ -117,7 +118,7 @@ def snapshot(
         do=list(document.do.items()),
         drafts=list(document.drafts.items()),
         table=table,
-        view=View(picks=picks, choices=choices or {}),
+        view=View(target=network.target, picks=picks, choices=choices or {}),
         timeline=[[*step.evidence.items()] for step in document.timeline],  # type: ignore[list-item]
         calendar=document.calendar,
     )
@@ -152,6 +153,7 @@ def _restore(record: _Record, blobs: Mapping[str, str]) -> Restored:
 
     network = network_in("network")
     network = network.move(dict(zip(network.nodes, record.positions, strict=True)))
+    network = network.set_target(record.view.target)
     with suppress(BncoreError, KeyError, TypeError, ValueError):
         origin = json.loads(blob("origin").content(limits.NETWORK_FILE_BYTES))
         network = network.with_origin(from_plain(ORIGIN, origin))

@@ -25,7 +25,12 @@ def outcome_column(states: Mapping[str, Sequence[str]]) -> str:
 
 
 def outcome(network: Network) -> str:
-    """In a drawn network, the effect of the most causes. Learned arcs may point either way."""
+    """The network's target, or else a guess: in a drawn network, the effect of the most causes.
+
+    Learned arcs may point either way, so there the order of the columns decides.
+    """
+    if network.target:
+        return network.target
     names = network.nodes
     if any(network.node(name).experience for name in names):
         return outcome_column({name: network.states(name) for name in names})

@@ -108,6 +108,17 @@ class Workspace:
     def pick(self, role: str, names: Iterable[str]) -> None:
         self.picks[self.document.id, role] = list(names)
 
+    def prefer_target(self, name: str) -> None:
+        """Earlier ones are kept, for a page on which this one is no option."""
+        earlier = self.picks.get((self.document.id, "target"), [])
+        self.pick("target", dict.fromkeys([name, *earlier]))
+
+    def choose_target(self, name: str) -> None:
+        """A node is saved with the network. The choice may also be a column that is no node."""
+        self.prefer_target(name)
+        if name in self.network:
+            self.commit(replace(self.document, network=self.network.set_target(name)), "target")
+
     def commit(self, document: Document, run: str = "") -> None:
         """Make one step that can be undone. Changes in one `run`, as of a slider, share one."""
         if document == self.document:

@@ -22,9 +22,10 @@ _MOST_OPTIONS = 6000
 
 def open_example(work: Workspace, name: str) -> None:
     evidence, target = examples.QUESTIONS[name]
+    example = examples.document(name)
+    network = example.network.set_target(target)
     with work.acting():
-        work.open(replace(examples.document(name), evidence=dict(evidence)))
-        work.pick("target", [target])
+        work.open(replace(example, network=network, evidence=dict(evidence)))
 
 
 def example_button(work: Workspace) -> None:
@@ -220,13 +221,16 @@ def _chosen(work: Workspace, role: str) -> list[str]:
 
 
 def chosen_target(work: Workspace, options: Sequence[str]) -> str | None:
-    """The latest choice that is among the options."""
-    return next((name for name in _chosen(work, "target") if name in options), None)
+    """The network's target if it is among the options, or else the latest choice that is."""
+    choices = _chosen(work, "target")
+    # A column that is no node cannot be saved with the network, though it was chosen last.
+    column = [name for name in choices[:1] if name not in work.network]
+    ranked = (*column, work.network.target, *choices)
+    return next((name for name in ranked if name in options), None)
 
 
 def choose_target(work: Workspace, name: str) -> None:
-    """Earlier choices are kept, for a page on which this one is no option."""
-    work.pick("target", dict.fromkeys([name, *_chosen(work, "target")]))
+    work.choose_target(name)
 
 
 def target_box(work: Workspace, label: str, options: Sequence[str], now: str) -> str:
@@ -236,7 +240,7 @@ def target_box(work: Workspace, label: str, options: Sequence[str], now: str) ->
         options,
         options.index(now),
         key=key,
-        on_change=lambda: choose_target(work, st.session_state[key]),
+        on_change=lambda: work.choose_target(st.session_state[key]),
         width=280,
     )
     return now
@@ -254,7 +258,7 @@ def target(work: Workspace, document: Document | None = None, observed_too: bool
         prior = work.solver.prior(work.network)
         now = targets.node(work.network, unknown or options, prior, work.outcome.beliefs)
     # Even a default is kept, so that the target does not jump with each finding.
-    choose_target(work, now)
+    work.prefer_target(now)
     return target_box(work, "Target", options, now)
 
 

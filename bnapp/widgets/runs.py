@@ -63,9 +63,7 @@ def adopt(
     hint = f"{click_hint(network)}."
     if network.unconfirmed_arcs:
         hint += " A dashed arc could point either way."
-    target = question.chosen_target(work, network.nodes)
+    network = network.set_target(network.target or question.chosen_target(work, network.nodes))
     with work.acting():
         work.open(Document(network.describe(name, about), hint=hint))
-    if target:
-        question.choose_target(work, target)
     st.switch_page(navigation.page(then))

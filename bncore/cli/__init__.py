@@ -212,13 +212,21 @@ def predict(
     reading: Reading,
     network: NetworkFile,
     table: TableFile,
-    target: Annotated[str, typer.Option("--target", "-t", help="The node to predict.")],
+    target: Annotated[
+        str | None,
+        typer.Option("--target", "-t", help="The node to predict. Default: the network's target."),
+    ] = None,
     output: CsvOutput = None,
     network_encoding: NetworkEncoding = None,
 ) -> None:
     """Write the table again as CSV, with a prediction for each row."""
     check_output(output, network, table)
     net = bncore.read_network(network, network_encoding)
+    target = target or net.target
+    if target is None:
+        raise BncoreError(
+            f'"{network.name}" has no target. Name the node to predict with --target.'
+        )
     net.node(target)
     with progress() as watch:
         file = tables.open_table(table, reading, net=net)

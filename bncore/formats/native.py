@@ -102,6 +102,7 @@ class _File(_Header):
 
     name: str = ""
     description: str = ""
+    target: str | None = None
     scenarios: list[_Scenario] = []
     time_step: TimeStep | None = None
     findings: Findings | None = None
@@ -126,7 +127,9 @@ def parse(text: str) -> Opened:
     net = net.with_numbers_of([_experienced(net.node(entry.name), entry) for entry in fitted])
     for scenario in file.scenarios:
         net = net.add_scenario(**dict(scenario))
-    return Opened(net.set_time_step(file.time_step), notes)
+    if file.target is not None and file.target not in net:
+        raise BncoreError(f'The target "{file.target}" is not one of the file\'s nodes.')
+    return Opened(net.set_time_step(file.time_step).set_target(file.target), notes)
 
 
 def findings_in(text: str) -> Findings | None:
@@ -232,6 +235,8 @@ def dump(net: Network, findings: Findings | None = None) -> str:
         "name": net.name,
         "description": net.description,
     }
+    if net.target:
+        header["target"] = net.target
     if scenarios := net.scenarios:
         header["scenarios"] = [{"name": name, **asdict(each)} for name, each in scenarios.items()]
     if net.time_step:

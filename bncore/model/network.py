@@ -50,6 +50,7 @@ class Network:
         self._description = description
         self._scenarios: dict[str, Scenario] = {}
         self._time_step: TimeStep | None = None
+        self._target: str | None = None
         self._origin: object = None
         self._nodes: dict[str, Node] = {}
         for own_name, node in zip(names, listed, strict=True):
@@ -64,6 +65,8 @@ class Network:
         result = copy.copy(self)
         for part, value in parts.items():
             setattr(result, f"_{part}", value)
+        if result._target not in result._nodes:
+            result._target = None
         return result
 
     add_node = node_edits.add_node
@@ -119,8 +122,16 @@ class Network:
             raise refusal(step, "step", "another network's time_step, or None")
         return self._replace(time_step=step)
 
+    def set_target(self, name: str | None) -> Network:
+        """Name the node that questions are about, or with None name none. No belief changes.
+
+        >>> bncore.Network().add_node("Churn").set_target("Churn").target
+        'Churn'
+        """
+        return self._replace(target=None if name is None else self.node(name).name)
+
     def with_nodes(self, nodes: Iterable[Node]) -> Network:
-        """Other nodes under the same name, description and scenarios."""
+        """Other nodes under the same name, description, scenarios and target."""
         return scenario_edits.fitting(self._replace(nodes=Network(nodes)._nodes))
 
     def ancestral_part(self, names: Iterable[str]) -> Network:
@@ -166,6 +177,11 @@ class Network:
     def description(self) -> str:
         """What its author says of it."""
         return self._description
+
+    @property
+    def target(self) -> str | None:
+        """The node that questions are about, unless they name another. It is saved."""
+        return self._target
 
     @property
     def origin(self) -> object:
@@ -342,6 +358,7 @@ class Network:
             and (self.name, self.description) == (other.name, other.description)
             and self._scenarios == other._scenarios
             and self._time_step == other._time_step
+            and self._target == other._target
             and list(self._nodes.values()) == list(other._nodes.values())
         )
 

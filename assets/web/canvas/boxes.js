@@ -135,7 +135,7 @@ export function paintBox(context, box, look, theme, metrics) {
   const header = look.compact ? box.h : metrics.header - 2;
   rounded(context, left, top, box.w, box.h, corner, theme.box);
   const headerCorners = look.compact ? corner : [corner, corner, 0, 0];
-  const headerFill = theme[look.tone ?? kind ?? box.role] ?? theme.header;
+  const headerFill = theme[look.tone ?? kind ?? (look.target ? "partner" : box.role)] ?? theme.header;
   rounded(context, left, top, box.w, header, headerCorners, headerFill);
   if (look.faded) context.globalAlpha = 0.35;
   if (look.density) {
@@ -170,6 +170,7 @@ export function paintBox(context, box, look, theme, metrics) {
   context.stroke();
   context.globalAlpha = 1;
   if (box.static && look.legible) paintTag(context, "static", left + 50, top + box.h + 7, theme.across, theme.box, theme.font);
+  if (look.target) paintTag(context, "target", left + 54, top - 1, theme.mark, theme.box, theme.font);
   if (look.tag) {
     paintTag(context, look.tag, left + box.w - 4, top + box.h + 7, theme.text, theme.box, theme.font);
   } else if (look.unfinished) {

@@ -165,7 +165,7 @@ class Canvas {
       errors: data.errors?.[index]?.some(Boolean), stale: data.stale, finding: this.findings.get(name),
       selected: name === this.selected || name === gestures.press?.over,
       alarmed: data.clash.includes(name) || this.cycle.includes(name),
-      unfinished: data.unfinished.includes(name),
+      unfinished: data.unfinished.includes(name), target: name === data.target,
       hoveredState: name === gestures.hovered ? gestures.hoveredState : -1,
     };
   }

@@ -24,8 +24,9 @@ export function findingText({ states }, { kind, weights }, density) {
   return `≠ ${states.filter((_, index) => weights[index] === 0).join(", ")}`;
 }
 
-export function titleOf(box, { finding, density }) {
-  return finding ? `${box.name} ${findingText(box, finding, density)}` : box.name;
+export function titleOf(box, { finding, density, target }) {
+  if (finding) return `${box.name} ${findingText(box, finding, density)}`;
+  return target ? `${box.name} (the target)` : box.name;
 }
 
 // What the rows of a node's box say, from its `look`. A curve or a utility is one row with no state.

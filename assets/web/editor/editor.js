@@ -43,6 +43,9 @@ class Editor {
     this.name = field("input.name", { ariaLabel: "Name" }, (name) =>
       this.nodes.rename(this.handle, name, this.send("rename_node", { name })),
     );
+    this.target = button("Target", "Start every page from this node", () =>
+      send("set_target", { node: this.target.ariaPressed === "true" ? null : this.handle.name }),
+    );
     this.description = descriptionField({ ariaLabel: "Description", placeholder: "Description", rows: 1 },
       (text) => ["describe_node", { node: this.handle.name, text }]);
     this.states = new Section("div.states");
@@ -60,7 +63,7 @@ class Editor {
     this.timeFold = fold("Over time", this.time.element);
     this.findingsFold = fold("Finding and likelihood", this.findings.element);
     this.panel = el("div.panel", {},
-      this.name, el("div.group.kinds", { role: "group", ariaLabel: "Kind" }, this.kinds),
+      el("div.line", {}, this.name, this.target), el("div.group.kinds", { role: "group", ariaLabel: "Kind" }, this.kinds),
       this.description, this.raw, this.value.element, this.states.element, this.steps, this.table.element,
       this.findingsFold, this.parentsFold, this.timeFold,
     );
@@ -94,6 +97,7 @@ class Editor {
     this.about.show(data.network.description, data);
     if (!node) return;
     this.name.show(node.name, data);
+    this.target.ariaPressed = node.isTarget;
     this.description.show(node.description, data);
     for (const kind of this.kinds) kind.ariaPressed = kind.textContent.toLowerCase() === node.kind;
     this.value.element.hidden = !node.value;

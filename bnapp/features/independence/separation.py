@@ -45,7 +45,8 @@ def bayes_ball(work: Workspace) -> None:
         for one, other in itertools.combinations(free, 2)
         if one not in network.parents(other) and other not in network.parents(one)
     )
-    first, second = next(apart, free[:2])
+    # The first pair with the target, if it is in any.
+    first, second = min(apart, key=lambda pair: network.target not in pair, default=free[:2])
     with question.row():
         one = question.nodes(work, "from", "From", names, "Choose nodes", [first])
         rest = [name for name in names if name not in one]
@@ -104,7 +105,7 @@ def around_a_node(work: Workspace) -> None:
     with question.row():
         links = Counter(node for arc in network.arcs for node in arc)
         busiest = max(question.open_nodes(work.document), key=links.__getitem__, default=None)
-        node = question.node(work, "centre", "Node", network.nodes, busiest)
+        node = question.node(work, "centre", "Node", network.nodes, network.target or busiest)
         given = _observed(work, [node])
     subject = network, node, given
     player.make_and_show("around", subject, lambda: _surroundings(*subject))

@@ -58,6 +58,7 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         or None,
         "lagged": node.lagged,
         "static": node.static,
+        "isTarget": name == work.network.target,
         "later": later,
         "table": {
             "suffix": table.removeprefix(name),

@@ -58,7 +58,8 @@ def _animated(work: Workspace) -> Document | None:
         )
     with question.row("part"):
         typical = min(sizes, key=lambda node: abs(sizes[node] - 12))
-        node = question.node(work, "part", "Show what bears on", list(sizes), typical)
+        first = network.target if network.target in sizes else typical
+        node = question.node(work, "part", "Show what bears on", list(sizes), first)
         text.small(
             f"{refusal} This part has {counted(sizes[node], 'node')} and gives them the same "
             "beliefs."

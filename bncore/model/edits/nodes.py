@@ -176,7 +176,7 @@ def remove_node(net: Network, name: str, weights: ArrayLike | None = None) -> Ne
 
 
 def rename_node(net: Network, name: str, new_name: str) -> Network:
-    """Rename a node, also where arcs and scenarios name it."""
+    """Rename a node, also where arcs, scenarios and the target name it."""
     name = as_name(name, "name")
     new_name = as_name(new_name, "new_name")
     names = checked_names((new_name if each == name else each for each in net.nodes), "nodes")
@@ -185,7 +185,8 @@ def rename_node(net: Network, name: str, new_name: str) -> Network:
     nodes = dict(zip(names, net._nodes.values(), strict=True))
     nodes[new_name] = families.at_all_steps(partial(replace, name=new_name), nodes[new_name])
     net = scenarios.changed(net, lambda scenario: scenario.renamed_node(name, new_name))
-    return rules.with_distinct_lags(net._replace(nodes=nodes))
+    target = new_name if net.target == name else net.target
+    return rules.with_distinct_lags(net._replace(nodes=nodes, target=target))
 
 
 def describe_node(net: Network, name: str, description: str) -> Network:

@@ -31,6 +31,7 @@ from bnapp.state.workspace import Workspace
         ),
         ("move", ["Rain", [900, 900]], 'moving "Rain"'),
         ("describe_node", ["Rain", "Wet"], 'editing the description of "Rain"'),
+        ("pick", ["target", "Rain"], 'making "Rain" the target'),
         ("describe", ["Lawn"], 'renaming the network to "Lawn"'),
         ("observe_at", ["Rain", 11, "no"], "observing Rain = no at step 12"),
     ],

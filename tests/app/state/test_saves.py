@@ -20,6 +20,7 @@ def saved(work):
 
 def test_everything_comes_back():
     work = Workspace(examples.document("Sprinkler"))
+    operations.set_target(work, "Rain")
     operations.observe(work, "Wet grass", "yes")
     operations.weigh(work, "Cloudy", "no", "0.25")
     operations.intervene(work, "Sprinkler", "on")

@@ -38,6 +38,7 @@ def test_sample_learn_predict(tmp_path):
     [
         (["query", SPRINKLER, "Rain=maybe"], 'no state "maybe"'),
         (["query", SPRINKLER, "Rain"], 'needs "="'),
+        (["predict", SPRINKLER, "cases.csv"], "has no target"),
         (["learn", "missing.csv"], "No such file"),
         (["sample", SPRINKLER, "-o", SPRINKLER], "also the input"),
     ],

@@ -20,6 +20,24 @@ def test_an_edit_leaves_the_original_alone():
         net.cpt("Cloudy")[0] = 1
 
 
+def test_the_target_stays_until_its_node_goes(tmp_path):
+    net = sprinkler().set_target("Rain")
+    assert net != sprinkler() and net.set_target(None) == sprinkler()
+    assert net.rename_node("Rain", "Shower").target == "Shower"
+    assert net.remove_node("Rain").add_node("Rain").target is None
+    bncore.write_network(net, tmp_path / "net.bn.json")
+    edited = [
+        bncore.read_network(tmp_path / "net.bn.json"),
+        net.rename_node("Wet", "Damp").remove_node("Cloudy").reverse_arc("Rain", "Damp"),
+        net.reset_node("Rain", ()),
+        bncore.fit(net, bncore.sample(net, 50, seed=0)).network,
+        bncore.discretise(net.add_continuous_node("Depth", ["Rain"])),
+    ]
+    assert {each.target for each in edited} == {"Rain"}
+    with pytest.raises(BncoreError, match='Did you mean "Rain"'):
+        net.set_target("rain")
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_reordering_and_adding_change_no_belief(seed):
     net = random_network(seed)
