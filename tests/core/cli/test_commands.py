@@ -55,7 +55,7 @@ def test_a_query_imports_no_heavy_library():
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split()
-    assert not {"pandas", "scipy", "streamlit"} & set(loaded)
+    assert not {"pandas", "scipy", "sklearn", "streamlit"} & set(loaded)
 
 
 @pytest.mark.slow
