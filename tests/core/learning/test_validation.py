@@ -8,7 +8,7 @@ from scipy.stats import mannwhitneyu
 
 import bncore
 from bncore import BncoreError, Network, Watch
-from bncore.learning.validation import evaluation
+from bncore.learning.validation import cross_validation
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -44,7 +44,7 @@ def test_measures_of_predictions():
     random = np.random.default_rng(0)
     chance = random.random(4000).round(2).clip(0.01, 0.99)
     actual = (random.random(4000) < chance).astype(np.int16)
-    judged = evaluation.Evaluation(("no", "yes"), actual, np.c_[1 - chance, chance], np.ones(4000))
+    judged = bncore.Evaluation(("no", "yes"), actual, np.c_[1 - chance, chance], np.ones(4000))
     assert judged.accuracy == np.mean(actual == (chance > 0.5))
     assert judged.baseline == pytest.approx(max(actual.mean(), 1 - actual.mean()))
     assert judged.log_loss == pytest.approx(-np.log(np.where(actual, chance, 1 - chance)).mean())
@@ -65,9 +65,9 @@ def test_cross_validation_finds_signal_and_none_in_noise():
 
 
 def test_each_fold_is_binned_from_its_own_rows(monkeypatch):
-    seen, learn_cases = [], evaluation.learn_cases
+    seen, learn_cases = [], cross_validation.learn_cases
     monkeypatch.setattr(
-        evaluation, "learn_cases", lambda c, *rest: seen.append(c) or learn_cases(c, *rest)
+        cross_validation, "learn_cases", lambda c, *rest: seen.append(c) or learn_cases(c, *rest)
     )
     values = np.random.default_rng(0).lognormal(0, 2, 60)
     bncore.cross_validate(pd.DataFrame({"x": values, "y": values > 1}), "y", folds=3)
