@@ -48,6 +48,7 @@ lazy from bncore.learning.independence import PermutationTest, permutation_test
 lazy from bncore.learning.parameters.fitting import Fitted, fit
 lazy from bncore.learning.prediction import predict
 lazy from bncore.learning.structure.learner import Learned, learn
+lazy from bncore.learning.thresholds import Confusion, Costs
 lazy from bncore.learning.validation.comparison import compare
 lazy from bncore.learning.validation.cross_validation import cross_validate
 lazy from bncore.learning.validation.evaluation import Evaluation, Residuals
@@ -67,6 +68,8 @@ __all__ = [
     "BncoreError",
     "BncoreWarning",
     "Column",
+    "Confusion",
+    "Costs",
     "Credible",
     "CycleError",
     "Density",

@@ -18,6 +18,7 @@ lazy from bncore.learning.prediction import beside, scored
 lazy from bncore.learning.scores.decomposable import DEFAULT_SCORE, SCORES
 lazy from bncore.learning.structure.learner import METHODS, Learned, Options, Origin, learn_cases
 lazy from bncore.learning.structure.over_time import unfolded
+lazy from bncore.learning.thresholds import with_threshold
 lazy from bncore.learning.validation.comparison import Candidate
 lazy from bncore.learning.validation.evaluation import Evaluation, Residuals
 lazy from bncore.learning.validation.scoring import ScoredTable, score_table
@@ -52,4 +53,5 @@ __all__ = [
     "score_table",
     "scored",
     "unfolded",
+    "with_threshold",
 ]

@@ -13,12 +13,13 @@ from bncore.data.encode.cases import BLANK, Cases
 from bncore.data.encode.matching import Matched, columns_for, match
 from bncore.data.read.provenance import RowNames
 from bncore.data.read.table import Table
-from bncore.errors import BncoreWarning, counted, quoted
+from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.graph.separation import Flow, parents_of
 from bncore.inference.compiled import Compiled
 from bncore.inference.exact.batch import Batch
 from bncore.inference.gaussian.forecasts import mixed_forecast
+from bncore.learning.thresholds import with_threshold
 from bncore.model.network import Network
 from bncore.model.tables import Array
 from bncore.watch import Watch
@@ -66,12 +67,21 @@ def forecast(net: Network, cases: Cases, target: str, watch: Watch | None = None
 
 @checked
 def predict(
-    net: Network, table: pd.DataFrame, target: str, watch: Watch | None = None
+    net: Network,
+    table: pd.DataFrame,
+    target: str,
+    watch: Watch | None = None,
+    *,
+    state: str | None = None,
+    threshold: float | None = None,
 ) -> pd.DataFrame:
     """For each row: the target's most probable state, each state's probability, and any problem.
 
     A continuous target gets its mean, its sd and a 95% interval instead. If any row had to be
     sampled, there is a `standard error` too.
+
+    With a `state` and a `threshold`, such as that of some `Costs`, the prediction is that state
+    wherever its probability reaches the threshold, and else the most probable of the others.
 
     Blanks and absent columns are unobserved, and the target's own column is ignored. An impossible
     row gets no prediction, nor does one with an unknown value that could affect it; `problem` says
@@ -81,7 +91,11 @@ def predict(
     >>> list(bncore.predict(net, bncore.sample(net, 10, seed=0), "Rain").columns)
     ['predicted Rain', 'P(Rain = yes)', 'P(Rain = no)', 'problem']
     """
+    if (state is None) != (threshold is None):
+        raise BncoreError("A threshold is for one state's probability. Give both, or neither.")
     predictions, notes = predictions_and_notes(net, table, target, watch)
+    if state is not None and threshold is not None:
+        predictions = with_threshold(predictions, net.states(target), state, threshold)
     for note in notes:
         warnings.warn(note, BncoreWarning, stacklevel=3)
     return predictions

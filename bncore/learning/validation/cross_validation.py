@@ -16,10 +16,11 @@ from bncore.data.encode.sequences import Timetable, timetable_for
 from bncore.data.encode.values import column_of
 from bncore.data.options import Column, Columns
 from bncore.data.read.frames import tidy
-from bncore.errors import BncoreError
+from bncore.errors import BncoreError, counted
 from bncore.learning.prediction import forecast
 from bncore.learning.scores.decomposable import DEFAULT_SCORE
 from bncore.learning.structure.learner import Arcs, Options, learn_cases
+from bncore.learning.validation.baselines import regression
 from bncore.learning.validation.evaluation import Evaluation, Residuals, evaluation
 from bncore.model.tables import Array
 from bncore.watch import Watch
@@ -57,6 +58,15 @@ def _stretches(when: Timetable, folds: int) -> Array:
     return held
 
 
+def _sampling_note(errors: Sequence[float]) -> str:
+    if not errors:
+        return ""
+    return (
+        f"{counted(len(errors), 'prediction')} had to be sampled, with a standard error of up to "
+        f"{max(errors):.2g}."
+    )
+
+
 @checked
 def cross_validate(
     table: pd.DataFrame,
@@ -86,6 +96,9 @@ def cross_validate(
     The rows are dealt into `folds`, and each is predicted by a network binned and learned on the
     others alone. The result is an `Evaluation`, or `Residuals` for a continuous target. The other
     arguments are as in `learn`.
+
+    For comparison, the result's `logistic` (or `linear`) is that of a plain ridge regression on the
+    same folds, with standardised raw numbers, one-hot categories and the mean for a blank.
 
     Only the choice of columns and the target's own states come from the whole table, so that all
     folds answer the same question. A value that a fold has not met counts as a blank.
@@ -145,7 +158,9 @@ def cross_validate(
     rows = []
     forecasts = []
     tested_weights = []
+    sampled: list[float] = []
     dealt = _stretches(when, folds) if when else fold_weights(all_weights, actual, folds, seed)
+    learning = watch.part(0, 0.9)
     for fold, held in enumerate(dealt):
         kept = all_weights - held
         training = frame[kept > 0]
@@ -153,17 +168,22 @@ def cross_validate(
         if answer.weights is not None:
             training = training.assign(**{count_column: kept[kept > 0]})
             counts = count_column
-        stage = watch.part(fold / folds, (fold + 1) / folds, f"Fold {fold + 1} of {folds}")
+        stage = learning.part(fold / folds, (fold + 1) / folds, f"Fold {fold + 1} of {folds}")
         net = learn_cases(prepare(training, choices, counts).cases, search, stage).network
         watch.check()
         if target not in net:
             raise BncoreError(f'"{target}" is filled in too few rows to cross-validate.')
         tested = (held > 0) & (actual != BLANK)
-        found = forecast(net, match(net, frame[tested]).cases, target).columns
+        found, errors = forecast(net, match(net, frame[tested]).cases, target)
+        if errors is not None:
+            sampled.extend(errors[errors > 0])
         rows.append(np.flatnonzero(tested))
         forecasts.append(np.nan_to_num(found, nan=1 / len(states)) if states else found)
         tested_weights.append(held[tested])
     answer = replace(answer.take_rows(np.concatenate(rows)), weights=np.concatenate(tested_weights))
-    if not (result := evaluation(answer, np.concatenate(forecasts))):
+    codes = [name for name, choice in given.items() if choice.use == "states"]
+    baseline = regression(whole.cases, frame, target, dealt, codes, watch.part(0.9, 1))
+    notes = _sampling_note(sampled), baseline.note
+    if not (result := evaluation(answer, np.concatenate(forecasts), baseline.forecasts, notes)):
         raise BncoreError(f'"{target}" could be predicted in no row.')
     return result
