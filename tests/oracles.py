@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bncore import Network, Node
+from bncore.model.distributions import AdditiveGaussian, AdditiveLogit, Pair
 
 YES_NO = ["yes", "no"]
 
@@ -195,3 +196,17 @@ def confounded(effect, causes=5, strength=0.5):
         chances = 1 / (1 + np.exp(-own))
         net = net.add_node(name, ["0", "1"], net.nodes, np.stack([1 - chances, chances], axis=-1))
     return net
+
+
+def with_additive_node(net, seed, size, name="Y"):
+    """With a child of every node, whose parents' effects add up. Of size 0 it is continuous."""
+    random = np.random.default_rng(seed)
+    sizes = tuple(len(net.states(node)) for node in net.nodes)
+    scores = size or 1
+    effects = tuple(random.normal(size=(own or 1, scores)) for own in sizes)
+    first, second = [place for place, own in enumerate(sizes) if own][:2]
+    pair = Pair(second, first, random.normal(size=(sizes[second], sizes[first], scores)))
+    parts = sizes, random.normal(size=scores), effects, (pair,)
+    distribution = AdditiveLogit(*parts) if size else AdditiveGaussian(*parts, 0.7)
+    node = Node(name, tuple(f"y{n}" for n in range(size)), tuple(net.nodes), distribution)
+    return Network([*map(net.node, net.nodes), node])

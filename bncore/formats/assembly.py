@@ -15,7 +15,7 @@ from bncore.formats.intervals import from_labels
 from bncore.formats.notes import Gravity, Note
 from bncore.model import tables
 from bncore.model.coding import Coding
-from bncore.model.distributions import Rule
+from bncore.model.distributions import Compact
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node, Position, Role, checked_names, unchecked
 from bncore.model.tables import Array, ParentStates
@@ -43,7 +43,7 @@ def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Op
     """Rescale rows that are slightly off, and say so where it is more than rounding."""
     checked_names((node.name for node in nodes), "nodes")
     states = {node.name: node.states for node in nodes}
-    in_full = (node for node in nodes if not isinstance(node.distribution, Rule))
+    in_full = (node for node in nodes if not isinstance(node.distribution, Compact))
     check_families(((node.name, *node.parents) for node in in_full), states)
     repaired = []
     notes = []
@@ -54,7 +54,7 @@ def assemble(nodes: Sequence[Node], name: str = "", description: str = "") -> Op
         given = {parent: states[parent] for parent in node.parents}
         numbers: Any = node.distribution
         is_tabular = node.states and all(given.values()) and node.role == "chance"
-        if not is_tabular or numbers is UNSET or isinstance(numbers, Rule):
+        if not is_tabular or numbers is UNSET or isinstance(numbers, Compact):
             repaired.append(node)
             continue
         table = tables.checked_table(node.name, node.states, given, numbers, tables.FILE_TOLERANCE)
@@ -155,14 +155,14 @@ class Sketch:
             np.array(list(map(self.nodes[name].state_index, results)), np.intp)
         ]
 
-    def define(self, name: str, parents: Sequence[str], numbers: Array | Rule) -> None:
+    def define(self, name: str, parents: Sequence[str], numbers: Array | Compact) -> None:
         for member in (name, *parents):
             self.states(member)
         if name in self._defined:
             raise BncoreError(f'"{name}" is given a second table.')
         self._defined.add(name)
         node = self.nodes[name]
-        if numbers is UNSET or isinstance(numbers, Rule):
+        if numbers is UNSET or isinstance(numbers, Compact):
             pass
         elif node.role == "decision":
             # Some tools give every decision an even table, which is no policy.

@@ -28,6 +28,22 @@ class _Header(BaseModel):
     version: int = Field(ge=1)
 
 
+class _Pair(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    parents: tuple[NonNegativeInt, NonNegativeInt]
+    effects: list[list[list[float]]]
+
+
+class _Additive(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    intercept: list[float | None]
+    effects: list[list[list[float]]]
+    pairs: list[_Pair] = []
+    sd: float | None = None
+
+
 class _Numbers(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -36,6 +52,7 @@ class _Numbers(BaseModel):
     softmax: list[list[list[float | None]]] | None = None
     noisy: list[list[list[float]]] | None = None
     absent: list[NonNegativeInt | None] | None = None
+    additive: _Additive | None = None
 
 
 class _Experience(BaseModel):

@@ -19,13 +19,24 @@ from bncore.inference.beliefs import JointTable
 from bncore.inference.factors import Factor
 from bncore.inference.findings import Evidence, Findings, encode_findings
 from bncore.inference.kernel.plan import Scope
-from bncore.model.distributions import Dense, Distribution, Gaussian, Given, ProbabilityTable, Rule
+from bncore.model.distributions import (
+    AdditiveGaussian,
+    AdditiveLogit,
+    Dense,
+    Distribution,
+    Gaussian,
+    Given,
+    ProbabilityTable,
+    Rule,
+)
 from bncore.model.network import Network
 from bncore.model.node import Node, needing_tables
 from bncore.model.tables import Array, log
 
 Columns = NDArray[Any] | Mapping[int, Array]
 """For each variable concerned, its state or value in each case."""
+FEW_COMBINATIONS = 100_000
+"""Of an additive node's open parents. Up to this, exact inference is as quick as sampling."""
 
 
 class Family:
@@ -62,9 +73,9 @@ class Family:
         return self.distribution
 
     @property
-    def gaussian(self) -> Gaussian:
+    def gaussian(self) -> Gaussian | AdditiveGaussian:
         """For exact inference, which knows no other kind of continuous variable."""
-        if not isinstance(self.distribution, Gaussian):
+        if not isinstance(self.distribution, Gaussian | AdditiveGaussian):
             raise BncoreError("This method needs continuous nodes that are linear and Gaussian.")
         return self.distribution
 
@@ -85,12 +96,15 @@ class Compiled:
         network: Network | None = None,
         findings: Findings | None = None,
         helpers: Mapping[int, range] | None = None,
+        replaced: Mapping[int, Family] | None = None,
     ) -> None:
         self.families = families
         self.network = Network() if network is None else network
         self.findings = findings or Findings()
         self.helpers = helpers or {}
         """Once it is `factored`: for a node, the unnamed variables along its chain."""
+        self.replaced = replaced or {}
+        """The true families of the variables that have a stand-in."""
         self.sizes = tuple([family.size or 1 for family in families])
         self.names = self.network.nodes
         self.index = {name: number for number, name in enumerate(self.names)}
@@ -150,6 +164,11 @@ class Compiled:
                 helpers[variable] = range(start, len(families))
         return Compiled(families, self.network, self.findings, helpers) if helpers else self
 
+    @property
+    def without_stand_ins(self) -> Compiled:
+        families = [self.replaced.get(v, family) for v, family in enumerate(self.families)]
+        return Compiled(families, self.network, self.findings) if self.replaced else self
+
     def padded(self, cases: NDArray[Any]) -> NDArray[Any]:
         """Cases of the named variables, with the helpers added as unknown."""
         missing = len(self.families) - len(cases)
@@ -174,6 +193,16 @@ class Compiled:
     @cached_property
     def is_discrete(self) -> bool:
         return all(family.size for family in self.families)
+
+    @cached_property
+    def wide(self) -> list[int]:
+        """The additive variables whose parents have too many combinations for a table."""
+        return [
+            variable
+            for variable, family in enumerate(self.families)
+            if type(family.distribution) in (AdditiveLogit, AdditiveGaussian)
+            and self.cells(family.switches) > FEW_COMBINATIONS
+        ]
 
     @cached_property
     def observed(self) -> set[int]:
@@ -255,7 +284,22 @@ class Compiled:
         return Factor(scope, np.asarray(factor.logs[index]))
 
     def factors(self, variables: Iterable[int]) -> list[Factor]:
-        return [self.sliced(self.whole_factor(variable)) for variable in variables]
+        narrowed = self._narrowed if self.wide else self
+        return [self.sliced(narrowed.whole_factor(variable)) for variable in variables]
+
+    @cached_property
+    def _narrowed(self) -> Compiled:
+        """With the effects of each wide variable's known parents moved into its intercept."""
+        families = list(self.families)
+        for variable in self.wide:
+            distribution = families[variable].distribution
+            parents = list(families[variable].parents)
+            for parent in self.fixed.keys() & parents:
+                state = _indicator(self.sizes[parent], self.fixed[parent])
+                distribution = distribution.without_parent(parents.index(parent), state)
+                parents.remove(parent)
+            families[variable] = Family(distribution, tuple(parents))
+        return Compiled(families, self.network, self.findings)
 
     def as_table(self, factor: Factor) -> JointTable:
         names = self.named(factor.scope)

@@ -19,6 +19,7 @@ from bncore.graph.separation import Flow, parents_of
 from bncore.inference.compiled import Compiled
 from bncore.inference.exact.batch import Batch
 from bncore.inference.gaussian.forecasts import mixed_forecast
+from bncore.inference.gaussian.wide_forecasts import wide_forecast
 from bncore.learning.thresholds import with_threshold
 from bncore.model.network import Network
 from bncore.model.tables import Array
@@ -48,9 +49,11 @@ def forecast(net: Network, cases: Cases, target: str, watch: Watch | None = None
     part = net.ancestral_part(name for name in net.nodes if name in relevant)
     compiled = Compiled.of(part)
     node = compiled.index[target]
-    if part.continuous_nodes:
+    if part.continuous_nodes or compiled.wide:
         known = cases.take_columns(part.nodes).as_floats()
-        return Forecast(*mixed_forecast(compiled, known, node, watch))
+        is_formula = compiled.wide == [node] and not part.children(target)
+        method = wide_forecast if is_formula else mixed_forecast
+        return Forecast(*method(compiled, known, node, watch))
     codes = cases.take_columns(part.nodes).codes
     result = np.empty((cases.rows, len(net.states(target))))
     for start in range(0, cases.rows, _ROWS_AT_A_TIME):

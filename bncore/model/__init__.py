@@ -1,16 +1,21 @@
 """The immutable network and its tables."""
 
 lazy from bncore.model.coding import Coding
+lazy from bncore.model.distributions import Additive, AdditiveGaussian, AdditiveLogit, Pair
 lazy from bncore.model.node import Position, Role, later_name, previous
 lazy from bncore.model.scenario import Observation, Scenario
 lazy from bncore.model.tables import Array, normalised, with_entry
 lazy from bncore.model.time_step import Calendar
 
 __all__ = [
+    "Additive",
+    "AdditiveGaussian",
+    "AdditiveLogit",
     "Array",
     "Calendar",
     "Coding",
     "Observation",
+    "Pair",
     "Position",
     "Role",
     "Scenario",

@@ -159,7 +159,7 @@ class Network:
         return self._replace(nodes=nodes)
 
     def tabulated(self) -> Network:
-        """With a full table in place of each noisy node's few numbers."""
+        """With a full table in place of each noisy or additive node's few numbers."""
         net = self
         for name, node in self._nodes.items():
             if node.role == "chance":

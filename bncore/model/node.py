@@ -13,7 +13,7 @@ from bncore.arguments import as_list, spelled
 from bncore.data.literals import number_text, significant
 from bncore.errors import BncoreError, BncoreWarning, LimitError, UnknownNameError, quoted
 from bncore.model.coding import Coding, folded
-from bncore.model.distributions import Distribution, NoisyMax
+from bncore.model.distributions import Additive, Distribution, NoisyMax
 from bncore.model.distributions.dense import linear_text
 from bncore.model.experience import Experience
 from bncore.model.labels import previous as previous
@@ -92,6 +92,11 @@ class Node:
         return self.distribution if isinstance(self.distribution, NoisyMax) else None
 
     @property
+    def additive(self) -> Additive | None:
+        """Its distribution, if its parents' effects add up, as after learning for a target."""
+        return self.distribution if isinstance(self.distribution, Additive) else None
+
+    @property
     def switches(self) -> tuple[str, ...]:
         """The discrete parents, which pick a row of the table."""
         pairs = zip(self.parents, self.distribution.parent_sizes, strict=True)
@@ -112,7 +117,7 @@ class Node:
         - for a discrete one with continuous parents, its states, and for each the intercept and
           weights of its score in a softmax.
 
-        A noisy node's is made when it is asked for, and can be past the limit.
+        A noisy or additive node's is made when it is asked for, and can be past the limit.
         """
         self.distribution.check_table(self.name)
         return self.distribution.table

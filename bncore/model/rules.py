@@ -9,13 +9,13 @@ from bncore.arguments import as_list
 from bncore.errors import BncoreError, quoted
 from bncore.graph.dag import ancestral_set, topological_order
 from bncore.model.distributions import (
+    Compact,
     Decision,
     Declaration,
     Dense,
     Distribution,
     Gaussian,
     ProbabilityTable,
-    Rule,
     Softmax,
     Utility,
 )
@@ -92,7 +92,7 @@ def dense_kind(is_discrete: bool, has_inputs: bool) -> type[Dense]:
 def _checked_distribution(declaration: Declaration, role: Role, given: object) -> Distribution:
     if role == "decision":
         return Decision(declaration.parent_sizes, len(declaration.states)).checked(declaration)
-    if isinstance(given, Rule) and not isinstance(given, Decision):
+    if isinstance(given, Compact) and not isinstance(given, Decision):
         return given.checked(declaration)
     numbers = given.table if isinstance(given, Distribution) else given
     if role == "utility":

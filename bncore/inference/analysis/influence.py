@@ -1,5 +1,6 @@
 """Why a belief is what it is: how much each finding moved it, and by which trails."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -53,6 +54,8 @@ class Reasons:
     belief: Belief
     influences: list[Influence]
     """The strongest first."""
+    exact: bool = True
+    """False if some of these beliefs were sampled, as with a wide additive node."""
 
     def __repr__(self) -> str:
         findings = quoted((each.finding for each in self.influences), 3) or "no finding"
@@ -76,7 +79,15 @@ class _Inquiry:
         self.engine = Engine(compiled.network)
         self.target = compiled.network.node(target)
         self.nodes = list(dict.fromkeys([*evidence, *do]))
-        self.belief = self.engine.belief(target, evidence, do)
+        self.exact = True
+        self.belief = self.ask(evidence, do)
+
+    def ask(self, evidence: Evidence, do: Evidence) -> Array:
+        if not self.compiled.wide:
+            return self.engine.belief(self.target.name, evidence, do)
+        beliefs = self.engine.query(evidence, do)
+        self.exact &= beliefs.exact
+        return beliefs.array(self.target.name)
 
     def _findings_on(self, nodes: Collection[str]) -> tuple[Evidence, Evidence]:
         evidence = {node: finding for node, finding in self.evidence.items() if node in nodes}
@@ -84,11 +95,15 @@ class _Inquiry:
         return evidence, do
 
     def _chance(self, seen: Collection[str], given: Collection[str]) -> float:
-        return self.engine.probability(self._findings_on(seen)[0], *self._findings_on(given))
+        if not self.compiled.wide:
+            return self.engine.probability(self._findings_on(seen)[0], *self._findings_on(given))
+        both = self.engine.query(*self._findings_on({*seen, *given}))
+        alone = self.engine.query(*self._findings_on(given))
+        return math.exp(both.log_evidence - alone.log_evidence)
 
     def given(self, nodes: Collection[str]) -> Array | None:
         try:
-            return self.engine.belief(self.target.name, *self._findings_on(nodes))
+            return self.ask(*self._findings_on(nodes))
         except ImpossibleEvidenceError:
             return None  # Only taking a do() away can make the rest impossible.
 
@@ -188,11 +203,12 @@ def explain(
         watch.check()
         watch.report(done / len(inquiry.nodes), "Leaving out each finding")
         influences.append(inquiry.influence(node))
-    prior = inquiry.engine.belief(target)
+    prior = inquiry.ask({}, {})
     belief = inquiry.belief
     return Reasons(
         target,
         Belief(inquiry.target, prior.tolist()),
         Belief(inquiry.target, belief.tolist()),
         sorted(influences, key=lambda influence: -round(influence.shift, 12)),
+        inquiry.exact,
     )

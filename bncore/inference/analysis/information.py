@@ -23,6 +23,8 @@ class Information(NamedTuple):
     """The target's uncertainty now, in bits."""
     bits: dict[str, float]
     """How much of it observing each open node would remove on average, most first."""
+    exact: bool = True
+    """False if it rests on sampled beliefs, as with a wide additive node."""
 
     def __repr__(self) -> str:
         return f"<Information: {self.entropy:.3g} bits; most from {quoted(self.bits, 3) or 'none'}>"
@@ -56,16 +58,23 @@ def mutual_information(
     candidates = compiled.named(
         v for v in compiled.parents if v != number and v not in compiled.fixed
     )
-    bits = {node: _entropy(now.array(node)) for node in candidates}
+    chances = now.array(target)
+    supposed = []
     for done, (state, chance) in enumerate(now[target].items()):
         watch.check()
-        watch.report(done / len(now[target]), "Trying each state of the target")
+        watch.report(done / len(chances), "Trying each state of the target")
         if chance > 0:
-            supposed = engine.query({**(evidence or {}), target: state}, do)
-            for node in candidates:
-                bits[node] -= chance * _entropy(supposed.array(node))
+            supposed.append(engine.query({**(evidence or {}), target: state}, do))
+    weights = chances[chances > 0]
+    bits = {}
+    for node in candidates:
+        rows = np.array([beliefs.array(node) for beliefs in supposed])
+        # Both terms come from the same rows, so that the noise of sampled ones mostly cancels.
+        bits[node] = _entropy(weights @ rows) - float(weights @ list(map(_entropy, rows)))
     cleaned = {node: amount if amount > 1e-12 else 0.0 for node, amount in bits.items()}
     ranked = sorted(cleaned, key=lambda node: (-round(cleaned[node], 12), node))
     return Information(
-        _entropy(now.array(target)) + 0.0, ByName({node: cleaned[node] for node in ranked})
+        _entropy(chances) + 0.0,
+        ByName({node: cleaned[node] for node in ranked}),
+        all(beliefs.exact for beliefs in (now, *supposed)),
     )

@@ -43,8 +43,9 @@ class _Spans(NamedTuple):
 class Engine:
     """Exact answers for one network. Reusable, and safe to share between threads.
 
-    The one exception is a softmax node with an unobserved continuous parent. Its beliefs are
-    sampled, and their `.approximation` says so.
+    The exceptions are a softmax node with an unobserved continuous parent, and an additive node
+    whose unobserved parents have over 100,000 combinations of states. Beliefs are then sampled, and
+    their `.approximation` says so.
 
     >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
     >>> beliefs = bncore.Engine(net).query({"Wet grass": "yes"})
@@ -56,7 +57,7 @@ class Engine:
     def __init__(self, net: Network) -> None:
         self.network = net
         compiled = Compiled.of(net)
-        self._mixed = None if compiled.is_discrete else MixedEngine(compiled)
+        self._mixed = MixedEngine(compiled) if compiled.wide or not compiled.is_discrete else None
         self._compiled = compiled.factored
         self._sizes = self._compiled.sizes
         self._scopes = self._compiled.scopes

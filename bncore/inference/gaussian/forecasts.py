@@ -8,6 +8,7 @@ from bncore.graph.dag import ancestral_set
 from bncore.inference.compiled import Compiled
 from bncore.inference.gaussian.posterior import blocks
 from bncore.inference.gaussian.sampling import needs_sampling, observed_part, row_draws
+from bncore.inference.gaussian.stand_ins import open_combinations, with_stand_ins
 from bncore.inference.mixture import Mixture
 from bncore.model.tables import Array
 from bncore.watch import Watch
@@ -45,6 +46,9 @@ def mixed_forecast(
     done = 0
     members = observed_part(compiled, known) | ancestral_set(compiled.parents, [target])
     inexact = needs_sampling(compiled, known, members)
+    wide = members.intersection(compiled.wide)
+    for node in wide:
+        inexact |= open_combinations(compiled, node, known) > _FEWEST_COPIES
 
     def report(rows: int) -> None:
         nonlocal done
@@ -68,7 +72,8 @@ def mixed_forecast(
         return result, None
     copies = min(max(_DRAWS // len(places), _FEWEST_COPIES), _MOST_COPIES)
     random = np.random.default_rng(0)
-    for rows, cases, shares, _ in row_draws(compiled, known[:, places], members, copies, random):
+    simpler = with_stand_ins(compiled, wide)
+    for rows, cases, shares, _ in row_draws(simpler, known[:, places], members, copies, random):
         result[places[rows]], errors[places[rows]] = _sampled(
             cases[target].reshape(shares.shape), shares, size
         )

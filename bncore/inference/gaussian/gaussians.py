@@ -66,7 +66,8 @@ class Gaussians:
 
         for node, unknown in zip(members, blank, strict=True):
             family = compiled.families[node]
-            own = family.gaussian.rows[compiled.row_numbers(node, cases)]
+            own = family.gaussian.coefficients(family.given(cases, count)).T
+            own = np.broadcast_to(own, (count, own.shape[1]))
             centre = own[:, 0].copy()
             size = np.abs(own[:, 0])
             loading = np.zeros((len(first), width))

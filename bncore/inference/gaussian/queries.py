@@ -1,4 +1,4 @@
-"""Beliefs in a network with continuous nodes."""
+"""Beliefs in a network with continuous or wide nodes."""
 
 import math
 from collections.abc import Collection
@@ -9,12 +9,14 @@ import numpy as np
 from bncore.errors import quoted
 from bncore.graph.dag import ancestral_set
 from bncore.inference.beliefs import FEW_SAMPLES, Beliefs
-from bncore.inference.compiled import Compiled
+from bncore.inference.compiled import FEW_COMBINATIONS, Compiled
 from bncore.inference.findings import Findings, impossible
 from bncore.inference.gaussian.posterior import Layout, Posterior
 from bncore.inference.gaussian.sampling import AdaptiveProposal, blocked, weighted_draws
+from bncore.inference.gaussian.stand_ins import open_combinations, with_stand_ins
 from bncore.inference.mixture import Mixture
 from bncore.inference.sampling.estimate import Estimate, Marginal, effective_samples
+from bncore.model.distributions import AdditiveGaussian, AdditiveLogit
 from bncore.model.tables import Array
 
 _SAMPLES = 50_000
@@ -56,13 +58,25 @@ def _weighted_cases(posterior: Posterior) -> tuple[Array, Array]:
     return cases, logs
 
 
+def _given_parents(compiled: Compiled, node: int, cases: Array) -> Marginal:
+    """An additive node's distribution in each case."""
+    family = compiled.families[node]
+    given = family.given(cases, cases.shape[1])
+    if isinstance(family.distribution, AdditiveGaussian):
+        means = family.distribution.scores(given)[0]
+        return Mixture(np.ones(len(means)), means, np.full(len(means), family.distribution.sd))
+    assert isinstance(family.distribution, AdditiveLogit)
+    return np.exp(family.distribution.log_probabilities(given))
+
+
 class MixedEngine:
     def __init__(self, compiled: Compiled) -> None:
         self.network = compiled.network
         self._compiled = compiled
 
     def possible(self, findings: Findings) -> bool:
-        return bool(_observed_part(self._compiled.intervene(findings)).log_rows[0] > -math.inf)
+        compiled = self._compiled.intervene(findings)
+        return bool(_observed_part(with_stand_ins(compiled, compiled.wide)).log_rows[0] > -math.inf)
 
     def _checked(self, posterior: Posterior, findings: Findings) -> Posterior:
         if posterior.log_rows[0] == -math.inf:
@@ -72,7 +86,12 @@ class MixedEngine:
     def query(self, findings: Findings) -> Beliefs:
         compiled = self._compiled.intervene(findings)
         lacking = blocked(compiled, compiled.known, compiled.parents)
-        inexact = set(lacking)
+        too_open = [
+            node
+            for node in compiled.wide
+            if open_combinations(compiled, node, compiled.known)[0] > FEW_COMBINATIONS
+        ]
+        inexact = {*lacking, *too_open}
         for node in compiled.order if inexact else ():
             if not inexact.isdisjoint(compiled.parents[node]):
                 inexact.add(node)
@@ -81,12 +100,18 @@ class MixedEngine:
             exact, log_evidence = self._exact(compiled, compiled.parents.keys() - inexact)
             if not inexact:
                 return Beliefs.of(self.network, [exact[v] for v in compiled.parents], log_evidence)
+        simpler = with_stand_ins(compiled, too_open)
+        cases, log_weights = _weighted_cases(self._checked(_observed_part(simpler), findings))
         estimate = Estimate(self.network, findings)
-        estimate.add(*_weighted_cases(self._checked(_observed_part(compiled), findings)))
+        estimate.add(cases, log_weights)
+        for node in set(too_open).difference(compiled.relevant()):
+            estimate.average(node, _given_parents(compiled, node, cases))
         beliefs = estimate.beliefs("likelihood-weighting", exact)
         assert beliefs.approximation
-        verb = "has" if len(lacking) == 1 else "have"
-        cause = f"{quoted(compiled.named(lacking), 3)} {verb} an unobserved continuous parent."
+        causes = too_open or list(lacking)
+        verb = "has" if len(causes) == 1 else "have"
+        why = "too many unobserved parents" if too_open else "an unobserved continuous parent"
+        cause = f"{quoted(compiled.named(causes), 3)} {verb} {why}."
         beliefs.approximation = replace(beliefs.approximation, cause=cause)
         return beliefs
 

@@ -1,4 +1,4 @@
-"""Importance sampling past softmax nodes whose inputs are unknown.
+"""Importance sampling past softmax nodes whose inputs are unknown, and past stand-ins.
 
 Cases are drawn exactly from the posterior in which those nodes' factors are flat, so every other
 finding, however rare or deterministic, is already allowed for. Only the softmax terms are weighed.
@@ -82,8 +82,12 @@ def weighted_draws(
         for parent in compiled.families[node].inputs:
             as_planned[parent] = np.where(lacking[rows], np.nan, cases[parent])
         logs += compiled.log_probability(node, cases) - compiled.log_probability(node, as_planned)
-    rest = [node for node in compiled.order if node in wanted and node not in posterior.group_of]
-    fill(compiled, cases, rest, random)
+    true = compiled.without_stand_ins
+    stand_ins = [node for node in compiled.replaced if node in posterior.group_of]
+    needed = ancestral_set(true.parents, stand_ins).union(wanted) - posterior.group_of.keys()
+    fill(true, cases, filter(needed.__contains__, true.order), random)
+    for node in stand_ins:
+        logs += true.log_probability(node, cases) - compiled.log_probability(node, cases)
     return cases, logs
 
 

@@ -67,6 +67,7 @@ class Estimate:
         """The sum of the weights, and of their squares."""
         self._sums = [np.zeros((2, len(node.states))) for node in self._nodes]
         """The same for each state."""
+        self._averaged: dict[int, Marginal] = {}
 
     @property
     def is_empty(self) -> bool:
@@ -93,9 +94,19 @@ class Estimate:
                 states = cases[number].astype(np.intp)
                 sums += [tally(states, power, sums.shape[1]) for power in powers]
 
+    def average(self, number: int, by_case: Marginal) -> None:
+        """For a node with nothing observed below it, use its distribution in each case.
+
+        That is far steadier than counting its draws. It is [state, case], or a component per case.
+        """
+        self._averaged[number] = by_case
+
     def _shares(self, number: int, ancestors: Sequence[Indices]) -> tuple[Array, Array]:
         """A discrete node's probabilities, and their variances."""
         total, total_squares = self._totals
+        if isinstance(chances := self._averaged.get(number), np.ndarray):
+            shares = chances @ self._weights / total
+            return shares, (chances - shares[:, None]) ** 2 @ self._weights**2 / total**2
         weight, squares = self._sums[number]
         shares = weight / total
         # The delta-method variance of a ratio estimate: Σ w² (indicator − estimate)².
@@ -110,9 +121,12 @@ class Estimate:
         """A continuous node's belief, and the standard errors of its mean and its sd."""
         weights = self._weights / self._totals[0]
         mixture = Mixture(weights, self._cases[number], np.zeros(len(weights)))
+        if isinstance(components := self._averaged.get(number), Mixture):
+            mixture = components._replace(weights=weights)
         gaps = mixture.means - mixture.mean
         variance = float(mixture.variance)
-        misses = weights * np.array([gaps, (gaps**2 - variance) / (math.sqrt(variance) or 1)])
+        excess = gaps**2 + mixture.sds**2 - variance
+        misses = weights * np.array([gaps, excess / (math.sqrt(variance) or 1)])
         spread = np.maximum((misses**2).sum(axis=1), _among_relatives(misses, ancestors))
         of_mean, of_variance = np.sqrt(spread).tolist()
         return mixture.merged(_COMPONENTS), of_mean, of_variance / 2

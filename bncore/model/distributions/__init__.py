@@ -1,6 +1,8 @@
 """The kinds of distribution that a node can have, one to a file. `base` has their interface."""
 
+from bncore.model.distributions.additive import Additive, AdditiveGaussian, AdditiveLogit, Pair
 from bncore.model.distributions.base import Declaration, Distribution, Given, Link
+from bncore.model.distributions.compact import Compact
 from bncore.model.distributions.decision import Decision
 from bncore.model.distributions.dense import Dense
 from bncore.model.distributions.gaussian import Gaussian
@@ -10,11 +12,15 @@ from bncore.model.distributions.softmax import Softmax
 from bncore.model.distributions.table import ProbabilityTable
 from bncore.model.distributions.utility import Utility
 
-RULES: tuple[type[Rule], ...] = (NoisyMax,)
-"""Those that can stand in place of a table of probabilities."""
+RULES: tuple[type[Compact], ...] = (NoisyMax, Additive)
+"""Those that can stand in place of a table."""
 
 __all__ = [
     "RULES",
+    "Additive",
+    "AdditiveGaussian",
+    "AdditiveLogit",
+    "Compact",
     "Decision",
     "Declaration",
     "Dense",
@@ -23,6 +29,7 @@ __all__ = [
     "Given",
     "Link",
     "NoisyMax",
+    "Pair",
     "ProbabilityTable",
     "Rule",
     "Softmax",

@@ -87,6 +87,12 @@ class Distribution(ABC):
         """Its numbers in full, with an axis per discrete parent first."""
 
     @property
+    def table_cells(self) -> int:
+        """Those that `table` has, or would have."""
+        terms = self.parent_sizes.count(0) + 1
+        return math.prod(self.switch_sizes) * (terms * self.size or terms + 1)
+
+    @property
     def fits_table(self) -> bool:
         """Whether `table` is within the limits."""
         return True
@@ -96,8 +102,7 @@ class Distribution(ABC):
         if not self.fits_table:
             subject = f'This needs the full table of "{name}", which'
             advice = "Beliefs, samples and predictions do without it, and so does a .bn.json file."
-            cells = math.prod(self.parent_sizes) * self.size
-            limits.check(cells, limits.TABLE_CELLS, subject, "cells", advice)
+            limits.check(self.table_cells, limits.TABLE_CELLS, subject, "cells", advice)
             limits.check(len(self.parent_sizes), limits.PARENTS, subject, "parents", advice)
 
     @property

@@ -67,7 +67,7 @@ class Dense(Distribution):
         """Each case's row."""
         return row_numbers(given.states, self.switch_sizes, given.cases)
 
-    def _coefficients(self, given: Given) -> Array:
+    def coefficients(self, given: Given) -> Array:
         """[…, case], with a last axis of length 1 if all cases share them."""
         rows = self.rows.transpose(*range(1, self.rows.ndim), 0)
         return rows.take(self.row_numbers(given), axis=-1) if given.states else rows

@@ -65,7 +65,7 @@ class Gaussian(Dense):
 
     def _moments(self, given: Given) -> tuple[Array, Array]:
         """Each case's mean and sd."""
-        own = self._coefficients(given)
+        own = self.coefficients(given)
         mean = np.zeros(given.cases)
         for weight, values in zip(own[1:-1], given.values, strict=True):
             mean += weight * values

@@ -1,65 +1,37 @@
-"""What is common to the kinds that store a few numbers, from which a table follows."""
+"""What is common to the compact kinds for a discrete node with discrete parents."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore import limits
-from bncore.errors import LimitError
 from bncore.model import tables
 from bncore.model.categorical import sample_each
-from bncore.model.distributions.base import Declaration, Distribution, Given
+from bncore.model.distributions.base import Distribution, Given
+from bncore.model.distributions.compact import Compact
 from bncore.model.distributions.table import ProbabilityTable
 from bncore.model.tables import Array
 
 
-class Rule(Distribution):
+class Rule(Compact):
     """Beside storing and checking its numbers, a kind has only to give its `probabilities`.
 
     It overrides `factors` to spare inference the full table, and those edits that it can follow.
     Any other edit leaves a plain table.
     """
 
-    title: ClassVar[str]
-    """What users call it."""
-
-    @abstractmethod
-    def checked(self, declaration: Declaration) -> Self:
-        """Itself, if its numbers are sound and fit that node."""
-
     @abstractmethod
     def probabilities(self, states: Sequence[NDArray[Any]]) -> Array:
         """[…, state], given arrays of the parents' states that broadcast together."""
 
-    @property
-    def fits_table(self) -> bool:
-        cells = math.prod(self.parent_sizes) * self.size
-        return cells <= limits.TABLE_CELLS and len(self.parent_sizes) <= limits.PARENTS
-
-    @property
-    def table(self) -> Array:
-        """It is made anew each time, so that no network holds on to it."""
-        if not self.fits_table:
-            raise LimitError(
-                f"This needs the full table of a {self.title} node, which is too large."
-            )
+    def _full_table(self) -> Array:
         probabilities = self.probabilities(np.indices(self.parent_sizes, sparse=True))
-        return tables.frozen(np.broadcast_to(probabilities, (*self.parent_sizes, self.size)).copy())
+        return np.broadcast_to(probabilities, (*self.parent_sizes, self.size)).copy()
 
     def tabulated(self) -> ProbabilityTable:
         return ProbabilityTable.of(self.table)
-
-    @property
-    def free_parameters(self) -> int:
-        return self.stored_cells
-
-    @property
-    def is_blank(self) -> bool:
-        return False
 
     def _by_case(self, given: Given) -> Array:
         """[state, case]."""

@@ -63,7 +63,7 @@ class Softmax(Dense):
 
     def _log_probabilities(self, given: Given) -> Array:
         """[state, case]. Where an input is NaN, every possible state is as likely."""
-        own = self._coefficients(given)
+        own = self.coefficients(given)
         intercepts = own[:, 0]
         terms = np.asarray(sum(own[:, n] * values for n, values in enumerate(given.values, 1)))
         flat = np.where(intercepts > -math.inf, 0, -math.inf)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from bncore.errors import BncoreError
 from bncore.model import rules
 from bncore.model.causes import noisy_max
-from bncore.model.distributions import Distribution, NoisyMax, Rule
+from bncore.model.distributions import Compact, Distribution, NoisyMax
 from bncore.model.distributions.utility import utility_rows
 from bncore.model.node import Node, unchecked
 lazy from bncore.model.network import Network
@@ -92,9 +92,10 @@ def set_absent_state(
 
 
 def set_plain(net: Network, name: str, later: bool = False) -> Network:
-    """Turn a noisy node's numbers into an ordinary table."""
+    """Turn a noisy or additive node's numbers into an ordinary table."""
     node = _at_step(net, name, later)
-    return set_cpt(net, name, node.table, later) if isinstance(node.distribution, Rule) else net
+    is_compact = isinstance(node.distribution, Compact)
+    return set_cpt(net, name, node.table, later) if is_compact else net
 
 
 def set_utilities(net: Network, name: str, values: ArrayLike) -> Network:
