@@ -44,6 +44,8 @@ lazy from bncore.inference.textbook.junction import JunctionTree, junction_tree
 lazy from bncore.inference.textbook.messages import Propagation, propagate
 lazy from bncore.learning.continuous.recasting import discretise, make_continuous
 lazy from bncore.learning.credible.beliefs import Credible, credible_interval
+lazy from bncore.learning.drivers.ranking import drivers
+lazy from bncore.learning.drivers.results import Driver, Drivers, Rate, Segment
 lazy from bncore.learning.independence import PermutationTest, permutation_test
 lazy from bncore.learning.parameters.fitting import Fitted, fit
 lazy from bncore.learning.prediction import predict
@@ -73,6 +75,8 @@ __all__ = [
     "Credible",
     "CycleError",
     "Density",
+    "Driver",
+    "Drivers",
     "Eliminated",
     "Engine",
     "Evaluation",
@@ -95,8 +99,10 @@ __all__ = [
     "Policy",
     "Propagation",
     "Race",
+    "Rate",
     "Reasons",
     "Residuals",
+    "Segment",
     "Sensitivity",
     "Solution",
     "Stability",
@@ -113,6 +119,7 @@ __all__ = [
     "d_separated",
     "decide",
     "discretise",
+    "drivers",
     "eliminate_variables",
     "evaluate",
     "explain",

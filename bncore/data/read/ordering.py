@@ -180,11 +180,16 @@ def in_natural_order(states: list[str]) -> list[str]:
     if len(states) > _MOST_STATES:
         return sorted(states)
     states = sorted(states, key=_alphabetical)
+    return list(dict.fromkeys([*on_a_scale(states), *states]))
+
+
+def on_a_scale(states: list[str]) -> list[str]:
+    """Those of the states that are steps of a scale, or ranges, from the lowest up."""
     words = {state: " ".join(state[:100].replace("_", " ").lower().split()) for state in states}
     answers = {state: word for state, word in words.items() if not _NO_ANSWER.fullmatch(word)}
     if len(answers) < 2:
-        return states
+        return []
     listed = list(answers.values())
     ranks = _on_a_ladder(listed) or _by_degree(listed) or _as_ranges(listed) or ()
     ranked = {state: rank for state, rank in zip(answers, ranks, strict=False) if rank is not None}
-    return sorted(ranked, key=ranked.__getitem__) + [each for each in states if each not in ranked]
+    return sorted(ranked, key=ranked.__getitem__)

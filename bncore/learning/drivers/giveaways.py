@@ -5,16 +5,13 @@ Kruskal's lambda). Each case is guessed from the other cases, so many values alo
 """
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bncore.data.encode.cases import BLANK, Cases
-from bncore.learning.drivers.ranks import standard_ranks
+from bncore.learning.drivers.association import Labels, standard_ranks
 from bncore.model.tables import Array
-
-Labels = NDArray[np.integer[Any]]
 
 _NEARLY_ALL = 0.9
 _CORRELATION = 0.98
