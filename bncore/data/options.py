@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple, get_args
 
 from bncore.arguments import refusal
-from bncore.data.literals import MARKS, Mark, number_text
+from bncore.data.literals import MARKS, Mark, number_text, parse_date
 from bncore.errors import BncoreError
+from bncore.model.dates import AgeUnit
 
 Use = Literal["states", "bins", "continuous", "omit"]
+DatePartName = Literal["era", "month", "weekday", "age"]
 EVERY_COLUMN = ""
 """The key in `Reading.blanks` for spellings that mean a blank wherever they stand."""
 
@@ -126,6 +129,10 @@ class Column:
     >>> columns = {"Age": bncore.Column(use="bins", cuts=[18, 65])}
     >>> len(bncore.learn(table, columns=columns).network.states("Age"))
     3
+    >>> table = pandas.DataFrame({"Joined": pandas.date_range("2020-01-01", "2024-12-31")})
+    >>> columns = {"Joined": bncore.Column(date_parts=["weekday", "age"])}
+    >>> bncore.learn(table, columns=columns).network.nodes
+    ['Joined (weekday)', 'Joined (age in months)']
     """
 
     use: Use | None = None
@@ -142,6 +149,13 @@ class Column:
     """Whether a blank is a state of its own, and not just unobserved."""
     order: tuple[str, ...] = ()
     """States in the order wanted. Any others follow."""
+    date_parts: tuple[DatePartName, ...] = ()
+    """What a column of dates gives, each as a node: any of "era" (the default), "month", "weekday"
+    and "age". With an age, the options above are the age's."""
+    as_of: str | None = None
+    """The day on which the age is taken. By default, the column's latest."""
+    age_unit: AgeUnit | None = None
+    """One of "years", "months" and "days". By default, the largest in which the ages span eight."""
 
     def __post_init__(self) -> None:
         uses = '"states", "bins", "continuous" or "omit"'
@@ -159,6 +173,21 @@ class Column:
         _require(_is_list(self.order), "order", "a list of states", self.order)
         object.__setattr__(self, "cuts", tuple(cuts))
         object.__setattr__(self, "order", _texts("order", self.order))
+        self._tidy_dates()
+
+    def _tidy_dates(self) -> None:
+        parts = _texts("date_parts", () if self.date_parts is None else self.date_parts)
+        names = get_args(DatePartName)
+        expected = 'a list of "era", "month", "weekday" and "age"'
+        _require(set(parts) <= set(names), "date_parts", expected, self.date_parts)
+        object.__setattr__(self, "date_parts", tuple(name for name in names if name in parts))
+        units = '"years", "months" or "days"'
+        _require(self.age_unit in (None, *get_args(AgeUnit)), "age_unit", units, self.age_unit)
+        if "age" not in parts and (self.as_of is not None or self.age_unit):
+            raise BncoreError('`as_of` and `age_unit` are for an age. Add "age" to `date_parts`.')
+        if self.as_of is not None:
+            day = date(1970, 1, 1) + timedelta(seconds=parse_date(self.as_of))
+            object.__setattr__(self, "as_of", day.isoformat())
 
 
 Columns = Mapping[str, Column] | Literal["continuous"] | None

@@ -12,6 +12,7 @@ from bncore.formats.intervals import from_labels, same_bins, values_of
 from bncore.graph.no_forgetting import remembered
 from bncore.graph.separation import parents_of
 from bncore.model.coding import Coding
+from bncore.model.dates import CALENDAR
 from bncore.model.network import Network
 from bncore.model.node import Node
 from bncore.model.tables import Array
@@ -127,7 +128,7 @@ class Export:
     def _losses(self, node: Node, numbers_written: bool) -> Iterator[str]:
         coding = node.coding or Coding()
         in_the_names = same_bins(coding, from_labels(self.states[node.name]))
-        if coding.bins and not (numbers_written or in_the_names):
+        if coding.bins and not (numbers_written or in_the_names or coding.part in CALENDAR):
             if values_of(coding, node.states):
                 yield "the numbers that stand for the states of"
             elif coding.lowest is None and coding.highest is None:
@@ -144,7 +145,9 @@ class Export:
             yield "the decimal mark in tables of"
         if coding.day_first is not None:
             yield "whether the day or the month comes first, in dates of"
-        if coding.column not in (None, self.names[node.name]):
+        if coding.part:
+            yield "how a date gives"
+        elif coding.column not in (None, self.names[node.name]):
             yield "the name of the column that holds"
         if node.noisy or (node.later and node.later.noisy):
             yield "the noisy form, though it keeps the full table, of"

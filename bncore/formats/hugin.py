@@ -16,6 +16,7 @@ from bncore.formats.linear import linear_gaussian
 from bncore.formats.notes import Gravity
 from bncore.model import tables
 from bncore.model.coding import Coding
+from bncore.model.dates import CALENDAR
 from bncore.model.network import Network
 from bncore.model.node import Node, Role
 from bncore.model.tables import Array
@@ -208,7 +209,7 @@ class _Scale(NamedTuple):
 
 
 def _scale(node: Node) -> _Scale | None:
-    if not (node.coding and node.coding.bins):
+    if not (node.coding and node.coding.bins) or node.coding.part in CALENDAR:
         return None
     states = tuple(state for state in node.coding.bins if state)
     if values := values_of(node.coding, node.states):

@@ -6,9 +6,12 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from bncore.data import literals
 from bncore.data.literals import Mark
 from bncore.errors import BncoreError
+from bncore.model.dates import CALENDAR, Part, part_of
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,10 @@ class Coding:
     day_first: bool | None = None
     column: str | None = None
     """The name that its column goes by, if that is not the node's."""
+    part: Part | None = None
+    """What it takes from the dates in `column`. Cuts and values are then that part's numbers."""
+    as_of: str | None = None
+    """The ISO day on which an age is taken."""
 
     def check(self, node: str, states: Collection[str]) -> None:
         rising = all(low < high for low, high in itertools.pairwise(self.cuts))
@@ -48,6 +55,20 @@ class Coding:
         for state in (*self.bins, self.pool, self.blank):
             if state is not None and state not in states:
                 raise BncoreError(f'The coding of "{node}" names "{state}", which is not a state.')
+        if self.part and (self.dates or not self.column):
+            raise BncoreError(f'"{node}" is part of a date: it needs a "column" and no "dates".')
+        day = literals.read_date(self.as_of or "")
+        if self.is_age and not (day and day.date().isoformat() == self.as_of):
+            raise BncoreError(f'"{node}" is an age, and needs an "as_of" day such as 2024-12-31.')
+
+    @property
+    def is_age(self) -> bool:
+        return self.part is not None and self.part not in CALENDAR
+
+    @property
+    def of_source(self) -> Coding:
+        """That of the dates of which this is a part."""
+        return Coding(dates=True, blanks=self.blanks, day_first=self.day_first)
 
     def renamed(self, state: str, name: str | None) -> Coding:
         def new(old: str | None) -> str | None:
@@ -73,6 +94,8 @@ class Coding:
     @property
     def blank_numbers(self) -> list[float]:
         """So that -999 is a blank also where it is written -999.0."""
+        if self.part:
+            return []  # The spellings are those of the dates.
         if self.dates:
             moments = (
                 literals.read_date(text, self.day_first is not False) for text in self.blanks
@@ -82,7 +105,11 @@ class Coding:
         return [number.value for number in numbers if number]
 
     def number_of(self, value: object) -> float:
-        """A raw value as a number, and a date in seconds. NaN if it is neither."""
+        """A raw value as a number, and a date in seconds or as its `part`. Otherwise NaN."""
+        if self.part:
+            moment = np.array([self.of_source.number_of(value)])
+            if np.isfinite(moment).all():
+                return float(part_of(moment, self.part, self.as_of)[0])
         try:
             if self.dates:
                 return literals.parse_date(value, self.day_first)
@@ -97,6 +124,9 @@ class Coding:
     def means_blank(self, value: object) -> bool:
         if not self.blanks:
             return False
+        if self.part:
+            is_number = literals.read_number(str(value)) is not None
+            return not is_number and self.of_source.means_blank(value)
         is_spelled_so = folded(str(value)) in map(folded, self.blanks)
         return is_spelled_so or self.number_of(value) in self.blank_numbers
 

@@ -191,7 +191,8 @@ class Node:
             )
         if state := coding.bin_of(number):
             return state
-        raw = "a date such as 2024-12-31" if coding.dates else "a number such as 1200.5"
+        is_date = coding.dates or coding.part
+        raw = "a date such as 2024-12-31" if is_date else "a number such as 1200.5"
         raise UnknownNameError(
             f'"{self.name}" has no state "{value}". Give {raw}, or one of {quoted(self.states)}.'
         )

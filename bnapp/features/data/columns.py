@@ -19,6 +19,8 @@ from bncore.model import Coding
 _USES = {"states": "States", "bins": "Bins", "continuous": "Continuous", "omit": "Leave out"}
 _BINNINGS = {"quantile": "Equal counts", "width": "Equal widths"}
 _BARRED_USES = {"categories": ("bins", "continuous"), "dates": ("continuous",)}
+_DATE_PARTS = {"era": "Era", "month": "Month", "weekday": "Weekday", "age": "Age"}
+_AGE_UNITS = ("years", "months", "days")
 _MOST_BARS = 40
 _CHOSEN = "chosen-column"
 
@@ -40,9 +42,15 @@ def _attempt(dataset: Dataset, columns: dict[str, Column], weights: str | None) 
     st.session_state["column-edits"] = st.session_state.get("column-edits", 0) + 1
 
 
+def _why_unused(dataset: Dataset, profile: Profile) -> str:
+    if profile.name in dataset.prepared.left_out:
+        return f"Left out: {profile.reason}"
+    return profile.reason[0].upper() + profile.reason[1:]
+
+
 def _summary(dataset: Dataset, profile: Profile) -> str:
     if profile.use == "omit":
-        return f"Left out: {profile.reason}"
+        return _why_unused(dataset, profile)
     flag = "Blanks depend on other columns. " if profile.name in dataset.telling_blanks else ""
     if profile.use == "continuous":
         return f"{flag}Continuous"
@@ -97,7 +105,7 @@ def all_numbers(dataset: Dataset) -> None:
     profiles = dataset.prepared.profiles.values()
     settings = dataset.settings
     uses = {
-        p.name: p.use for p in profiles if p.kind == "numbers" and p.use in ("bins", "continuous")
+        p.source: p.use for p in profiles if p.kind == "numbers" and p.use in ("bins", "continuous")
     }
     key = f"all-numbers-{dataset.key}-{st.session_state.get('column-edits')}"
 
@@ -121,7 +129,8 @@ def _clearable(key: str, value: object) -> str:
 
 
 def count_column(dataset: Dataset) -> None:
-    names = [p.name for p in dataset.prepared.profiles.values() if p.kind == "numbers"]
+    profiles = dataset.prepared.profiles
+    names = [name for name in dataset.table.frame.columns if profiles[name].kind == "numbers"]
     key = f"weights-{dataset.key}-{st.session_state.get('column-edits')}"
     current = dataset.settings.weights
     if names:
@@ -139,7 +148,7 @@ def count_column(dataset: Dataset) -> None:
 
 
 def time_columns(dataset: Dataset) -> None:
-    names = list(dataset.prepared.profiles)
+    names = list(dataset.table.frame.columns)
     settings = dataset.settings
     keys = [f"{role}-column-{dataset.key}" for role in ("time", "sequence")]
 
@@ -167,12 +176,21 @@ def time_columns(dataset: Dataset) -> None:
             text.small(dataset.when.note)
 
 
+def _subject(profiles: dict[str, Profile], name: str) -> Profile:
+    """A date stands for its age if it gives one, since its options are then the age's."""
+    family = [p for p in profiles.values() if p.source == name and p.use != "omit"]
+    ages = [p for p in family if p.coding and p.coding.is_age]
+    return [*ages, *family, profiles[name]][0]
+
+
 class _Controls:
     def __init__(self, dataset: Dataset, name: str) -> None:
+        profiles = dataset.prepared.profiles
         self.dataset = dataset
-        self.name = name
-        self.profile = dataset.prepared.profiles[name]
-        self.choice = dataset.settings.columns.get(name, Column())
+        self.name = profiles[name].source
+        self.choice = dataset.settings.columns.get(self.name, Column())
+        self.profile = _subject(profiles, name)
+        self.coding = self.profile.coding or Coding()
         self.prefix = f"{dataset.key}-{st.session_state.get('column-edits')}-{name}"
 
     def bound(self, field: str, convert: Any = None, **others: Any) -> dict[str, Any]:
@@ -191,7 +209,7 @@ class _Controls:
 
     def chart(self) -> None:
         profile = self.profile
-        values = self.dataset.table.frame[self.name]
+        values = self.dataset.prepared.frame[profile.name]
         if profile.kind != "categories" and profile.use != "states" and profile.distinct:
             cuts = profile.coding.cuts if profile.coding else ()
             weights = self.dataset.prepared.cases.weights
@@ -206,11 +224,45 @@ class _Controls:
         elif profile.distinct:
             text.small(f"For example: {quoted(values.dropna().astype(str).head(4))}")
 
+    @property
+    def has_role(self) -> bool:
+        settings = self.dataset.settings
+        return self.name in (settings.weights, settings.time, settings.sequence)
+
+    def date_parts(self) -> None:
+        source = self.dataset.prepared.profiles[self.name]
+        if self.has_role or not (source.kind == "dates" or self.choice.date_parts):
+            return
+        key = f"{self.prefix}-date_parts"
+        is_omitted = self.name in self.dataset.prepared.left_out
+
+        def changed() -> None:
+            parts = st.session_state[key]
+            changes = {"date_parts": parts, "use": None if parts else "omit"}
+            if ("age" in parts) != ("age" in self.choice.date_parts):
+                changes |= {"cuts": (), "as_of": None, "age_unit": None}
+            elif parts and not is_omitted:
+                del changes["use"]
+            _apply(self.dataset, self.name, **changes)
+
+        st.pills(
+            "Take from each date",
+            _DATE_PARTS,
+            selection_mode="multi",
+            default=[] if is_omitted else list(self.choice.date_parts or ["era"]),
+            format_func=_DATE_PARTS.__getitem__,
+            key=key,
+            on_change=changed,
+        )
+        if self.coding.is_age:
+            with st.container(horizontal=True):
+                st.text_input("Age on", self.coding.as_of, **self.bound("as_of", _typed_day))
+                unit = _AGE_UNITS.index(self.coding.part)
+                st.selectbox("In", _AGE_UNITS, unit, **self.bound("age_unit", cuts=()))
+
     def use(self) -> None:
         profile = self.profile
-        settings = self.dataset.settings
-        roles = settings.weights, settings.time, settings.sequence
-        barred = _BARRED_USES.get(profile.kind, ())
+        barred = ("states",) if self.coding.is_age else _BARRED_USES.get(profile.kind, ())
         if profile.kind == "categories" and all(map(read_number, profile.states or [""])):
             barred = ()  # Codes such as 2.5 and 2.50 may be numbers after all.
         uses = [use for use in _USES if use not in barred]
@@ -221,7 +273,7 @@ class _Controls:
             format_func=_USES.__getitem__,
             required=True,
             label_visibility="collapsed",
-            disabled=self.name in roles,
+            disabled=self.has_role,
             **self.bound("use"),
         )
         if profile.use == "bins":
@@ -285,7 +337,7 @@ class _Controls:
     def blanks(self) -> None:
         profile = self.profile
         dataset = self.dataset
-        if related := dataset.telling_blanks.get(self.name):
+        if related := dataset.telling_blanks.get(profile.name):
             text.say(
                 f"Whether this is blank depends on {quoted(related, 3)}, so a blank may itself be "
                 "evidence.",
@@ -315,6 +367,10 @@ class _Controls:
                     )
                     st.session_state[_CHOSEN] = self.name
                     st.rerun()
+
+
+def _typed_day(typed: str) -> str | None:
+    return Column(date_parts=("age",), as_of=typed.strip() or None).as_of
 
 
 def _cut_points(typed: str) -> tuple[str, ...]:
@@ -356,6 +412,8 @@ def show(dataset: Dataset) -> None:
             text.say(problem, "error")
         if reason := controls.profile.reason:
             text.small(f"Left out: {reason}." if controls.profile.use == "omit" else f"{reason}.")
-        controls.use()
-        controls.order()
+        controls.date_parts()
+        if controls.coding.part not in ("month", "weekday"):
+            controls.use()
+            controls.order()
         controls.blanks()

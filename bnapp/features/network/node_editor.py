@@ -12,7 +12,7 @@ from bnapp.state.document import owner
 from bnapp.state.workspace import Workspace
 from bncore import Node
 from bncore.data import number_text
-from bncore.model import later_name, previous
+from bncore.model import Coding, later_name, previous
 
 _CELLS_PER_PAGE = 400
 _MOST_ROWS_PER_PAGE = 64
@@ -38,6 +38,14 @@ def show(work: Workspace) -> None:
         )
 
 
+def _raw_kind(coding: Coding) -> str | None:
+    if not coding.bins:
+        return None
+    if coding.is_age:
+        return f"date, or an age on {coding.as_of},"
+    return "date" if coding.dates or coding.part else "number"
+
+
 def _node(work: Workspace, name: str) -> dict[str, Any]:
     node = work.network.node(name)
     later = bool(node.later) and not work.table_view.first_step
@@ -52,10 +60,7 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         ],
         "weights": [table_edits.format_number(w) for w in work.document.weights(name).values()],
         "hasFinding": name in work.document.evidence or name in work.document.do,
-        "rawKind": (
-            node.coding and node.coding.bins and ("date" if node.coding.dates else "number")
-        )
-        or None,
+        "rawKind": _raw_kind(node.coding or Coding()),
         "lagged": node.lagged,
         "static": node.static,
         "isTarget": name == work.network.target,

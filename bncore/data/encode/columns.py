@@ -10,6 +10,7 @@ import pandas as pd
 from bncore import limits
 from bncore.data.encode import binning
 from bncore.data.encode.cases import BLANK, Cases, Codes
+from bncore.data.encode.date_parts import DatePart, date_parts, era_choice
 from bncore.data.encode.values import (
     are_long_codes,
     as_numbers,
@@ -50,6 +51,11 @@ class Profile:
     counts: list[float] = field(default_factory=list)
     coding: Coding | None = None
 
+    @property
+    def source(self) -> str:
+        """The table's column that it comes from: itself, unless it is a part of a date."""
+        return (self.coding and self.coding.column) or self.name
+
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
@@ -57,13 +63,18 @@ class Prepared:
 
     cases: Cases
     profiles: dict[str, Profile]
+    frame: pd.DataFrame
+    """The raw values of each of `profiles`, which include the parts of dates."""
+    choices: dict[str, Column]
+    """What the user chose for the columns of `frame`."""
     notes: list[str] = field(default_factory=list)
     """How columns that came as plain text were read."""
 
     @property
     def left_out(self) -> dict[str, str]:
         """The columns that are not in use, with the reason."""
-        return {name: p.reason for name, p in self.profiles.items() if p.use == "omit"}
+        in_use = {p.source for p in self.profiles.values() if p.use != "omit"}
+        return {name: p.reason for name, p in self.profiles.items() if p.source not in in_use}
 
     def check_usable(self) -> None:
         """Refuse a table of which no column is in use."""
@@ -82,7 +93,6 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
     marked = set(table.attrs.get("continuous", ()))
     if not len(frame):
         raise BncoreError("The table has no rows.")
-    limits.check(frame.shape[1], limits.NODES, "The table", "columns", "Leave some out.")
     for name, given in choices.items():
         column_of(frame, name)
         if not isinstance(given, Column):
@@ -90,22 +100,37 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
     weights = count_column(frame, weights)
     provenance = provenance_of(frame)
     row_weights = weights_of(frame, weights)
+    if weights:
+        choices[weights] = Column(use="omit")
+    frame, parts = _with_date_parts(frame, choices)
+    sources = {str(part.coding.column) for part in parts.values()}
+    choices |= {name: era_choice(choices[name]) for name in sources}
+    choices |= {name: part.choice for name, part in parts.items()}
+    limits.check(frame.shape[1], limits.NODES, "The table", "columns", "Leave some out.")
+    notes = tidied.account()
     profiles: dict[str, Profile] = {}
     codes = np.empty((frame.shape[1], len(frame)), dtype=np.int16)
     used: list[Profile] = []
     numbers: dict[str, Array] = {}
     for name, (_, values) in zip(frame.columns.tolist(), frame.items(), strict=True):
-        choice = Column(use="omit") if name == weights else choices.get(name, Column())
+        choice = choices.get(name, Column())
         if name in marked and choice == Column() and values.dtype.kind == "f":
             choice = Column(use="continuous")
         values = _as_the_choice_needs(values, choice)
         profile, column_codes = _column(name, values, choice, row_weights, columns == "continuous")
-        profile.coding = provenance.coding_of(name, profile.coding)
+        if name in parts:
+            profile.coding = parts[name].coding_with(profile.coding)
+        profile.coding = provenance.coding_of(profile.source, profile.coding)
+        if profile.coding and profile.coding.is_age:
+            notes.append(f'"{name}" is as of {profile.coding.as_of}.')
         if profile.use == "continuous":
             numbers[name] = as_numbers(values)
         profiles[name] = profile
         if name == weights:
             profile.reason = "it counts the rows"
+        if name in sources and choice.use == "omit":
+            own = (other for other, part in parts.items() if part.coding.column == name)
+            profile.reason = f"it gives {quoted(own)} instead"
         if column_codes is not None:
             codes[len(used)] = column_codes
             used.append(profile)
@@ -114,7 +139,25 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
     codings = tuple(profile.coding for profile in used)
     titles = dict(provenance.titles)
     cases = Cases(names, states, codings, codes[: len(used)], row_weights, numbers, titles)
-    return Prepared(cases, profiles, tidied.account())
+    return Prepared(cases, profiles, frame, choices, notes)
+
+
+def _with_date_parts(
+    frame: pd.DataFrame, choices: dict[str, Column]
+) -> tuple[pd.DataFrame, dict[str, DatePart]]:
+    """The table with each part of a date as a column, after that date's; and those parts."""
+    parts = {}
+    for source, choice in choices.items():
+        if not choice.date_parts or choice.use == "omit":
+            continue
+        for part in reversed(date_parts(frame[source], choice)):
+            name = str(part.values.name)
+            if name in frame.columns:
+                raise BncoreError(f'"{source}" would give "{name}", but a column has that name.')
+            frame = frame.copy(deep=False)
+            frame.insert(frame.columns.tolist().index(source) + 1, name, part.values.array)
+            parts[name] = part
+    return frame, parts
 
 
 def _as_the_choice_needs(values: pd.Series, choice: Column) -> pd.Series:

@@ -17,6 +17,7 @@ from bncore.data.encode.cases import BLANK, Cases, Codes
 from bncore.data.encode.values import (
     are_long_codes,
     as_numbers,
+    is_source,
     level_names,
     numbers_in,
     numbers_spelled,
@@ -69,10 +70,13 @@ def columns_for(net: Network, table: pd.DataFrame) -> dict[str, int]:
     """The place of each node's column, for the nodes that have one. Case and padding may differ."""
     named = {str(name): place for place, name in reversed(list(enumerate(table.columns)))}
     loosely = {folded(name): place for name, place in named.items() if name not in net}
+    sources = {folded(name): place for name, place in named.items()}
     places = {}
     for node in map(net.node, net.nodes):
-        other_name = (node.coding and node.coding.column) or node.name
-        ways = named.get(node.name), loosely.get(folded(node.name)), loosely.get(folded(other_name))
+        coding = node.coding or Coding()
+        # A date's parts share their column, also with the node of its eras.
+        other = (sources if coding.part else loosely).get(folded(coding.column or node.name))
+        ways = named.get(node.name), loosely.get(folded(node.name)), other
         if (place := next((each for each in ways if each is not None), None)) is not None:
             places[node.name] = place
     return places
@@ -143,6 +147,8 @@ def _account_for_the_rest(matched: Matched, node: Node, values: pd.Series, codes
         if is_outside:
             extent = coding.range_in_words
             fault = f'"{value}" is outside the range of "{node.name}", which runs {extent}'
+        elif is_source(values, coding):
+            fault = f'"{value}" is not a date that "{node.name}" can be taken from'
         elif node.states:
             fault = f'"{value}" is not a state of "{node.name}" ({quoted(node.states, 6)})'
         else:
@@ -230,9 +236,10 @@ def with_states_from(
             found = _states(node, values)
         unknown = (found == _UNKNOWN).any()
         untouched = node.distribution.is_blank
-        if values.name not in cases.names:
+        source = name if is_source(values, node.coding or Coding()) else str(values.name)
+        if source not in cases.names:
             continue
-        column = cases.take_columns([str(values.name)])
+        column = cases.take_columns([source])
         own = replace(node, states=column.states[0], coding=column.codings[0])
         is_placeholder = unknown and (found.max() < 0 or untouched)
         if is_placeholder or (values.name in chosen and _is_coded_otherwise(node, own)):
@@ -252,6 +259,8 @@ def _is_coded_otherwise(node: Node, own: Node) -> bool:
     ours, theirs = node.coding or Coding(), own.coding or Coding()
     if ours.cuts != theirs.cuts or node.continuous != own.continuous:
         return True
+    if ours.as_of != theirs.as_of:
+        return True
     if bool(ours.blank) != bool(theirs.blank) or bool(ours.pool) != bool(theirs.pool):
         return True
     return bool(ours.pool) and len(node.states) != len(own.states)
@@ -267,6 +276,8 @@ def _states(node: Node, values: pd.Series) -> Codes:
     """A value is a state as it is spelled, or else but for case, or by its number or its bin."""
     coding = node.coding or Coding()
     blank = node.states.index(coding.blank) if coding.blank else BLANK
+    if is_source(values, coding):
+        return _by_number(node, numbers_in(values, coding), False, blank)
     if values.dtype.kind in "iufM" and (coding.bins or not are_long_codes(values)):
         return _by_number(node, as_numbers(values), values.dtype.kind == "M", blank)
     codes, levels = pd.factorize(values)

@@ -11,7 +11,8 @@ from bncore.data.read.kinds import typed
 from bncore.data.read.provenance import ATTRIBUTE, RowNames, provenance_of
 from bncore.data.read.quantities import each_as_date, each_as_number
 from bncore.errors import BncoreError
-from bncore.model.coding import Coding
+from bncore.model.coding import Coding, folded
+from bncore.model.dates import part_of
 from bncore.model.tables import Array
 
 _MOST_SECONDS = 4e12
@@ -53,12 +54,20 @@ def are_long_codes(values: pd.Series) -> bool:
     return values.dtype.kind in "iu" and bool((np.abs(as_numbers(values)) >= 2**53).any())
 
 
+def is_source(values: pd.Series, coding: Coding) -> bool:
+    """Whether these are the dates that a node is a part of, and not that part's own values."""
+    is_named_so = folded(str(values.name)) == folded(coding.column or "")
+    return bool(coding.part) and (is_named_so or values.dtype.kind == "M")
+
+
 def numbers_in(values: pd.Series, coding: Coding | None = None) -> Array:
     """As `as_numbers`, but text is read too, as its file was. Infinity for what cannot be.
 
     `coding` says whether these are dates, what means a blank, and what the file leaves open.
     """
     coding = coding or Coding()
+    if coding.part and is_source(values, coding):
+        return part_of(numbers_in(values, coding.of_source), coding.part, coding.as_of)
     if values.dtype.kind in ("M" if coding.dates else "iufb"):
         numbers = as_numbers(values)
     else:

@@ -20,6 +20,7 @@ from bncore.data.options import Column
 from bncore.errors import BncoreError
 from bncore.inference.sampling.forward import sample
 from bncore.learning.parameters.fitting import fit_cases
+from bncore.model.coding import Coding
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node, previous, unchecked
 from bncore.model.scenario import Scenario
@@ -105,6 +106,11 @@ def _bins_for(net: Network, names: Sequence[str]) -> int:
     )
 
 
+def _with_bins(own: Coding | None, binned: Coding | None) -> Coding | None:
+    """How the node's column is read stays as it was."""
+    return replace(own, cuts=binned.cuts, bins=binned.bins) if own and binned else binned
+
+
 @checked
 def discretise(
     net: Network, nodes: Iterable[str] | None = None, bins: int | None = None
@@ -122,7 +128,9 @@ def discretise(
     for name in names:
         new = new.reset_node(name, profiles[name].states)
     new = new.with_nodes(
-        replace(n, coding=profiles[n.name].coding) if n.name in profiles else n
+        replace(n, coding=_with_bins(net.node(n.name).coding, profiles[n.name].coding))
+        if n.name in profiles
+        else n
         for n in map(new.node, new.nodes)
     )
     new = _refitted(net, new, drawn, names)

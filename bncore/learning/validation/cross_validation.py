@@ -1,6 +1,6 @@
 """Cross-validation of the whole way from raw table to prediction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,6 @@ from bncore.data.encode.matching import match
 from bncore.data.encode.sequences import Timetable, timetable_for
 from bncore.data.encode.values import column_of
 from bncore.data.options import Column, Columns
-from bncore.data.read.frames import tidy
 from bncore.errors import BncoreError, counted
 from bncore.learning.prediction import forecast
 from bncore.learning.scores.decomposable import DEFAULT_SCORE
@@ -112,22 +111,21 @@ def cross_validate(
     True
     """
     watch = watch or Watch()
-    frame = tidy(table).frame
     if not 2 <= folds <= 100:
         raise BncoreError("Cross-validation needs from 2 to 100 folds.")
-    column_of(frame, target)
     when = timetable_for(table, time, sequence, weights)
     ordering = [name for name in (time, sequence) if name]
     whole = prepare(table.drop(columns=ordering) if ordering else table, columns, weights)
     if target in ordering:
         raise BncoreError(f'"{target}" orders the rows, so it cannot be predicted.')
-    if target in whole.left_out:
-        raise BncoreError(f'"{target}" cannot be predicted: {whole.left_out[target]}.')
+    column_of(whole.frame, target)
+    if target not in whole.cases.names:
+        raise BncoreError(f'"{target}" cannot be predicted: {whole.profiles[target].reason}.')
     answer = whole.cases.take_columns([target])
     actual = answer.codes[0]
     states = answer.states[0]
-    frame = frame[list(whole.cases.names)].copy(deep=False)
-    given = columns if isinstance(columns, Mapping) else {}
+    frame = whole.frame[list(whole.cases.names)].copy(deep=False)
+    given = whole.choices
     # A fold's states may be others, and their order changes no prediction.
     choices = {name: replace(given.get(name, Column()), order=()) for name in whole.cases.names}
     for name, choice in choices.items():
