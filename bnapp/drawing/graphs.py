@@ -20,7 +20,7 @@ from bncore.watch import Arc
 
 ArcStyle = dict[str, Any]
 """Any of `tone` (a colour of theme.js, or faint), `dashed`, `dotted`, `weight`, `undirected`,
-`backwards`, `hidden`, `strength` and `note`."""
+`backwards`, `background`, `hidden`, `strength` and `note`."""
 EdgeOptions = dict[str, Any]
 """vis-network's options for an edge, and the `tone` that the browser makes its colour."""
 
@@ -30,6 +30,8 @@ _STRONG_WIDTH = 3.2
 _WEAKEST_WIDTH = 0.9
 _STRONGEST_WIDTH = 4.4
 _FAINT_OPACITY = 0.22
+_BACKGROUND_OPACITY = 0.3
+_CROWDED_ARCS = 30
 _LOOP_SIZE = 24
 _DESCRIBING = ("note", "dashed", "undirected", "backwards", "lagged")
 """What an arc's tooltip and buttons need of its style."""
@@ -47,6 +49,12 @@ def _width(style: ArcStyle) -> float:
     if style.get("tone") not in (None, "faint"):
         return _STRONG_WIDTH
     return _LAGGED_WIDTH if style.get("lagged") else _PLAIN_WIDTH
+
+
+def _opacity(tone: str | None, style: ArcStyle) -> float:
+    if tone == "faint":
+        return _FAINT_OPACITY
+    return _BACKGROUND_OPACITY if style.get("background") and not tone else 1
 
 
 def _dashes(style: ArcStyle) -> list[float] | bool:
@@ -71,7 +79,7 @@ def _edge_options(style: ArcStyle) -> EdgeOptions:
     strong = tone not in (None, "faint")
     options = {
         "tone": tone if strong else "arc",
-        "color": {"inherit": False, "opacity": _FAINT_OPACITY if tone == "faint" else 1},
+        "color": {"inherit": False, "opacity": _opacity(tone, style)},
         "width": _width(style),
         "dashes": _dashes(style),
         "arrows": _arrows(style, strong),
@@ -190,6 +198,11 @@ def box(
 def arc_styles(network: Network) -> dict[Arc, ArcStyle]:
     unconfirmed = set(network.unconfirmed_arcs)
     styles: dict[Arc, ArcStyle] = {arc: {"dashed": arc in unconfirmed} for arc in network.arcs}
+    target = network.target
+    if target and network.node(target).additive and len(styles) > _CROWDED_ARCS:
+        # The other arcs serve to fill in blanks, and would hide those that the network is about.
+        for arc, style in styles.items():
+            style["background"] = target not in arc
     for decision in network.decisions:
         for parent in network.parents(decision):
             styles[parent, decision] = {"dotted": True, "note": "Known when the decision is made."}

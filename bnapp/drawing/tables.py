@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from bnapp.state import noisy_edits, table_edits
+from bnapp.state.document import owner
 from bnapp.state.workspace import Workspace
 from bncore import Network
-from bncore.model import Array, later_name
+from bncore.inference import additive_terms
+from bncore.model import AdditiveGaussian, Array, later_name
 
 _MOST_NOISY_ROWS = 1024
 """Beyond this, the few numbers stand alone, without the table that they make."""
@@ -27,12 +29,33 @@ class NumberTable(NamedTuple):
         return zip(itertools.product(*self.labels.values()), self.numbers, strict=True)
 
 
+def _effects_table(network: Network, table: str) -> NumberTable:
+    node = table_edits.family(network, table)
+    assert node.additive
+    labels = ["intercept"]
+    rows = [node.additive.intercept[None]]
+    for parents, combinations, effects in additive_terms(network, *owner(network, table)):
+        for states in combinations:
+            given = ", ".join(map(" = ".join, zip(parents, states, strict=False)))
+            labels.append(given or f"× {parents[0]}")
+        rows.append(effects)
+    if isinstance(node.additive, AdditiveGaussian):
+        labels.append("sd of the noise")
+        rows.append(np.array([[node.additive.sd]]))
+    title = f"{table}, as effects on {'the log odds' if node.states else 'its mean'}"
+    columns = list(node.states) or ["effect"]
+    return NumberTable(title, {"term": tuple(labels)}, columns, np.vstack(rows))
+
+
 def tables_of(network: Network) -> Iterator[NumberTable]:
     for node in map(network.node, network.nodes):
         if node.role == "decision":
             continue
         for name in (node.name, later_name(node.name)) if node.later else (node.name,):
             own = table_edits.family(network, name)
+            if own.additive:
+                yield _effects_table(network, name)
+                continue
             if own.noisy:
                 causes = noisy_edits.causes(network, name)
                 title = f"{name}, as a noisy-{'OR' if len(own.states) == 2 else 'MAX'}"

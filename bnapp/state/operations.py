@@ -39,6 +39,12 @@ def pick(work: Workspace, role: str, node: str) -> None:
         work.pick(role, [name for name in now if name != node] if node in now else [*now, node])
 
 
+def choose_state(work: Workspace, node: str, state: str) -> None:
+    """The state that every page is about, for this node."""
+    work.network.node(node).state_index(state)
+    work.pick(f"state of {node}", [state])
+
+
 # Findings
 
 
@@ -296,6 +302,7 @@ OPERATIONS = (
     Workspace.redo,
     dismiss,
     pick,
+    choose_state,
     observe,
     intervene,
     rule_out,

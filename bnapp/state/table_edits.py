@@ -58,8 +58,15 @@ def family(network: Network, table: str) -> Node:
     return network.later(name) if later else network.node(name)
 
 
+def _typed_table(network: Network, node: str) -> Array:
+    own = family(network, node)
+    if own.additive:
+        raise BncoreError(f'"{node}" has effects, and no cells. Turn it into a table first.')
+    return own.table
+
+
 def rows_of(network: Network, node: str) -> Array:
-    table = family(network, node).table
+    table = _typed_table(network, node)
     return table.reshape(-1, table.shape[-1])
 
 
@@ -81,7 +88,7 @@ def column_labels(node: Node) -> Sequence[str]:
 
 def matching_rows(network: Network, node: str, only: Given) -> NDArray[np.intp]:
     """The rows in which the given parents have the given states."""
-    table = family(network, node).table
+    table = _typed_table(network, node)
     wanted = dict(only)
     index = tuple(
         states.index(wanted[parent]) if wanted.get(parent) in states else slice(None)

@@ -156,10 +156,11 @@ class Workspace:
         if (lost := before - after) > 0:
             text = f"That took away {counted(lost, 'finding')} from the timeline or the scenarios."
             self.notice = Notice(f"{text} Undo goes back.", "warning")
-        was_noisy = (n for n in self.network.nodes if self.network.node(n).noisy and n in network)
-        if plain := [name for name in was_noisy if not network.node(name).noisy]:
-            text = f"The table of {quoted(plain)} is no longer a noisy-OR or noisy-MAX."
-            self.notice = Notice(f"{text} Undo goes back.", "warning")
+        kept = [(self.network.node(n), network.node(n)) for n in network.nodes if n in self.network]
+        for kind, words in (("noisy", "a noisy-OR or noisy-MAX"), ("additive", "additive")):
+            if plain := [a.name for a, b in kept if getattr(a, kind) and not getattr(b, kind)]:
+                text = f"The table of {quoted(plain)} is no longer {words}."
+                self.notice = Notice(f"{text} Undo goes back.", "warning")
         self.commit(edited)
 
     def open(self, document: Document, gap: float = 0) -> None:

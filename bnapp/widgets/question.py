@@ -117,6 +117,18 @@ def notices(work: Workspace, caveats: bool = True) -> None:
     work.notice = None
 
 
+def _not_exact(work: Workspace) -> None:
+    how = work.outcome.beliefs.approximation
+    if how and how.cause:
+        text.small(work.outcome.why_approximate)
+    else:
+        text.say(
+            "With these findings the network is too dense for exact inference, which most tabs "
+            "need. Approximate, on the Propagation page, works without it.",
+            "warning",
+        )
+
+
 def bar(work: Workspace, findings: bool = True) -> bool:
     """The top of the page. Returns whether there is anything to analyse."""
     network = work.network
@@ -148,11 +160,7 @@ def bar(work: Workspace, findings: bool = True) -> bool:
             problem(work)
             return False
         if findings and not work.outcome.beliefs.exact:
-            text.say(
-                "With these findings the network is too dense for exact inference, which most tabs "
-                "need. Approximate, on the Propagation page, works without it.",
-                "warning",
-            )
+            _not_exact(work)
         if work.network.is_temporal:
             text.small("This network runs over time. This page is about its first step.")
     return True
@@ -269,6 +277,13 @@ def state_box(work: Workspace, name: str, states: Sequence[str], default: str, *
     bound = _bound(work, role, (now, looks["label"]))
     st.selectbox(options=states, index=states.index(now), **looks, **bound)
     return now
+
+
+def usual_state(work: Workspace, name: str) -> str:
+    """The one that was chosen, or else the default with no findings."""
+    prior = work.solver.prior(work.network)[name]
+    chosen = (each for each in _chosen(work, f"state of {name}") if each in prior)
+    return next(chosen, targets.state(prior, prior))
 
 
 def target_state(work: Workspace, name: str) -> str:

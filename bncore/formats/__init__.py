@@ -1,6 +1,5 @@
 """Network files, told apart by their suffix."""
 
-import math
 import warnings
 from importlib import import_module
 from pathlib import Path
@@ -127,9 +126,9 @@ def _check_cells(net: Network, in_full: bool) -> None:
     for node in map(net.node, net.nodes):
         for own in (node, node.later) if node.later else (node,):
             distribution = own.distribution
-            if in_full and own.role == "chance" and own.tabular:
+            if in_full and own.role == "chance" and (own.tabular or own.additive):
                 distribution.check_table(own.name)
-                cells += math.prod(distribution.parent_sizes) * distribution.size
+                cells += distribution.table_cells
             else:
                 cells += distribution.stored_cells
     limits.check(cells, limits.FILE_TABLE_CELLS, "The file's tables", "cells", _TO_SHRINK)

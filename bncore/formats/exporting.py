@@ -121,6 +121,8 @@ class Export:
                 losses.setdefault(what, []).append(each.name)
         if net.scenarios:
             losses["the scenarios"] = list(net.scenarios)
+        if net.target:
+            losses["that the target is"] = [net.target]
         self.notes += [
             f"The file leaves out {what} {quoted(names)}." for what, names in losses.items()
         ]
@@ -151,6 +153,8 @@ class Export:
             yield "the name of the column that holds"
         if node.noisy or (node.later and node.later.noisy):
             yield "the noisy form, though it keeps the full table, of"
+        if node.additive or (node.later and node.later.additive):
+            yield "the additive form, though it keeps the full table, of"
         if node.unconfirmed:
             yield "which arcs are unconfirmed, at"
 

@@ -1,5 +1,6 @@
 """Beliefs from a network and findings."""
 
+lazy from bncore.inference.analysis.effects import Term, additive_terms, against_the_rest
 lazy from bncore.inference.analysis.influence import Influence, Reasons
 lazy from bncore.inference.analysis.relevance import relevant_nodes
 lazy from bncore.inference.analysis.sensitivity import Sensitivity
@@ -33,6 +34,9 @@ __all__ = [
     "Reasons",
     "Sample",
     "Sensitivity",
+    "Term",
+    "additive_terms",
+    "against_the_rest",
     "arc_strengths",
     "describe",
     "eliminate_variables",

@@ -176,7 +176,7 @@ class Canvas {
     if (this.cycle.some((name, index) => name === parent && this.cycle[index + 1] === child)) return error;
     if (this.findings.get(child)?.kind === "do") return faint;
     // Among many arcs, a node's own are hard to follow. They keep their widths.
-    return id && [parent, child].includes(this.selected) ? { tone: selected.tone } : null;
+    return id && [parent, child].includes(this.selected) ? { tone: selected.tone, color: { inherit: false, opacity: 1 } } : null;
   }
 
   paintOverlay(context) {

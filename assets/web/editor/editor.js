@@ -5,6 +5,7 @@ import { button, el, iconButton, lasting, stylesheet } from "../common/dom.js";
 import { Section, field } from "../common/fields.js";
 import { gridStyle } from "../common/grid.js";
 import { descriptionField, resumeDescription } from "./description.js";
+import { EffectsView } from "./effects.js";
 import { Names } from "./names.js";
 import { TableEditor } from "./table.js";
 import { ValueControls } from "./value.js";
@@ -50,6 +51,7 @@ class Editor {
       (text) => ["describe_node", { node: this.handle.name, text }]);
     this.states = new Section("div.states");
     this.table = new TableEditor();
+    this.effects = new EffectsView();
     this.findings = new Section("div.findings");
     this.parents = new Section("div.states");
     this.parentsTitle = el("span");
@@ -64,7 +66,7 @@ class Editor {
     this.findingsFold = fold("Finding and likelihood", this.findings.element);
     this.panel = el("div.panel", {},
       el("div.line", {}, this.name, this.target), el("div.group.kinds", { role: "group", ariaLabel: "Kind" }, this.kinds),
-      this.description, this.raw, this.value.element, this.states.element, this.steps, this.table.element,
+      this.description, this.raw, this.value.element, this.states.element, this.steps, this.effects.element, this.table.element,
       this.findingsFold, this.parentsFold, this.timeFold,
     );
     parent.append(el("div.editor", {}, this.overview, this.panel));
@@ -103,7 +105,8 @@ class Editor {
     this.value.element.hidden = !node.value;
     this.states.element.hidden = !node.states.length;
     this.findingsFold.hidden = node.kind !== "discrete";
-    this.table.element.hidden = node.kind === "decision";
+    this.table.element.hidden = node.kind === "decision" || !node.table;
+    this.effects.element.hidden = !node.effects;
     this.timeFold.hidden = ["decision", "utility"].includes(node.kind);
     if (node.value) this.value.update(node.value, data);
     this.steps.hidden = !node.lagged.length;
@@ -116,7 +119,8 @@ class Editor {
     const stateIds = this.stateNames.handles.map(({ id }) => id);
     this.states.shape([node.kind, stateIds], () => this.buildStates(node));
     this.stateFields.forEach((input, index) => input.show(node.states[index], data));
-    this.table.update(node, handle, this.stateNames, data);
+    if (node.effects) this.effects.update(node);
+    else this.table.update(node, handle, this.stateNames, data);
     this.findings.shape([stateIds, node.states], () => this.buildFindings(node));
     this.weights.forEach((input, index) => input.show(node.weights[index], data));
     this.retract.disabled = !node.hasFinding;

@@ -27,17 +27,17 @@ function noisyHelp({ states, table }) {
 }
 
 // What the table's parts are called, as handles (see names.js), so that they follow a renaming.
-function handlesOf({ name, table }, node, states) {
+function handlesOf({ name, suffix, table }, node, states) {
   const fixed = (text) => ({ id: text, name: text });
-  const suffixed = (suffix) => ({
-    id: [node.id, suffix],
+  const suffixed = (ending) => ({
+    id: [node.id, ending],
     get name() {
-      return node.name + suffix;
+      return node.name + ending;
     },
   });
   const isOwn = (parent) => table.ownNames.includes(parent);
   return {
-    table: suffixed(table.suffix),
+    table: suffixed(suffix),
     columns: table.columns.map((heading) => (table.equations ? fixed(heading) : states.get(heading))),
     parent: (parent) => (isOwn(parent) ? suffixed(parent.slice(name.length)) : fixed(parent)),
     state: (parent, state) => (isOwn(parent) ? states.get(state) : fixed(state)),

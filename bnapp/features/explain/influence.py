@@ -52,7 +52,7 @@ def _film(document: Document, beliefs: Beliefs, target: str, influences: list[In
     return replace(film, graphs=[graphs.with_bars(document.network, drawn)], hint=hint)
 
 
-def _account(influence: Influence, state: str, target: str) -> str:
+def _account(influence: Influence, state: str, target: str, about: str) -> str:
     lines = [f"{trail}: {trail.kind}" for trail in influence.trails]
     if influence.more_trails:
         lines.append("and longer trails")
@@ -65,7 +65,7 @@ def _account(influence: Influence, state: str, target: str) -> str:
     elif not lines:
         lines.append("No trail from it is active, given the other findings.")
     if influence.alone:
-        lines.append(f"On its own it would give {percent(influence.alone[state])}.")
+        lines.append(f"On its own it would give {about}{percent(influence.alone[state])}.")
     return "\n".join(lines)
 
 
@@ -74,7 +74,8 @@ def _reasons(reasons: Reasons, state: str) -> None:
     now = reasons.belief[state]
     influences = reasons.influences[:_MOST_FINDINGS]
     posterior, prior = figures.percents([now, reasons.prior[state]])
-    text.heading(f"{subject}: {posterior}", f"with no findings, {prior}")
+    about = "" if reasons.exact else "≈"
+    text.heading(f"{subject}: {about}{posterior}", f"with no findings, {about}{prior}")
     for sentence in [each.explains_away for each in influences if each.explains_away][:3]:
         text.say(sentence)
     known = [
@@ -84,9 +85,10 @@ def _reasons(reasons: Reasons, state: str) -> None:
     ]
     if known:
         names, before = zip(*known, strict=True)
-        charts.shifts(names, before, now, "The belief without each finding, and with it")
+        title = "The belief without each finding, and with it"
+        charts.shifts(names, before, now, title if reasons.exact else f"{title} (sampled)")
     for influence in influences:
-        text.entry(influence.finding, _account(influence, state, reasons.target))
+        text.entry(influence.finding, _account(influence, state, reasons.target, about))
     if left := len(reasons.influences) - len(influences):
         text.small(f"{left:,} more findings moved it less.")
 

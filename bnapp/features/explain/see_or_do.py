@@ -17,6 +17,7 @@ from bncore import (
     BncoreError,
     intervention_caveat,
 )
+from bncore.data import percent
 from bncore.graph import ancestral_set, parents_of
 
 _PAIR_ABOVE = player.ABOVE + 92
@@ -39,7 +40,11 @@ def _contrast(
 ) -> str:
     gaps = abs(seen.array(target) - done.array(target))
     if not (seen.exact and done.exact):
-        return f"These beliefs are not exact. {seen.approximation or done.approximation}"
+        return (
+            f"The chance of {target} = {state} is ≈{percent(seen[target][state])} if {cause} is "
+            f"seen, and ≈{percent(done[target][state])} if it is set. These beliefs are not exact. "
+            f"{seen.approximation or done.approximation}"
+        )
     if gaps.max() < 1e-12:
         return f"For {target}, seeing {cause} and setting it come to the same thing."
     if abs(seen[target][state] - done[target][state]) < 1e-12:

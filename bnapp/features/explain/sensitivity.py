@@ -36,14 +36,16 @@ def to_findings(work: Workspace, controls: Container) -> None:
     texts = figures.numbers(best.values())
     first, *tied = figures.tied_with_first(dict(zip(best, texts, strict=True)))
     share = min(1, best[first] / result.entropy)
+    about = "" if result.exact else "≈"
     advice = (
-        f"Observe {first} next. On average it removes {percent(share)} of the uncertainty "
-        f"about {target}, which is now {result.entropy:.3g} bits."
+        f"Observe {first} next. On average it removes {about}{percent(share)} of the uncertainty "
+        f"about {target}, which is now {about}{result.entropy:.3g} bits."
     )
     if tied:
         advice += f" It is tied with {figures.listed(tied)}."
     text.say(advice)
-    charts.ranking(best, texts, f"Mutual information with {target}, in bits", "next")
+    title = f"Mutual information with {target}, in bits"
+    charts.ranking(best, texts, title if result.exact else f"{title} (sampled)", "next")
     if idle := [node for node in result.bits if node not in useful]:
         text.small(f"These can tell nothing about it now: {figures.listed(idle, 20)}.")
 

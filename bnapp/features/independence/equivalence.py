@@ -19,6 +19,9 @@ def _need_arcs(network: Network) -> None:
 
 
 def _can_turn(network: Network, arc: Arc) -> bool:
+    """An additive node would need its full table, which is no first thing to propose."""
+    if any(network.node(name).additive for name in arc):
+        return False
     try:
         network.reverse_arc(*arc)
     except BncoreError:

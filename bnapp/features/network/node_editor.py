@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from bnapp.features.network import effects
 from bnapp.runtime import components, navigation
 from bnapp.state import noisy_edits, table_edits
 from bnapp.state.document import owner
@@ -65,16 +66,20 @@ def _node(work: Workspace, name: str) -> dict[str, Any]:
         "static": node.static,
         "isTarget": name == work.network.target,
         "later": later,
-        "table": {
-            "suffix": table.removeprefix(name),
-            "parents": shown.parents,
-            "ownNames": [name, previous(name)],
-            **(_noisy_table(work, table) if shown.noisy else _table(work, table)),
-        },
+        "suffix": table.removeprefix(name),
+        **_numbers(work, name, table),
         "noisyKind": _noisy_kind(shown),
         "value": _value(work, name) if node.kind == "continuous" else None,
         "kind": node.kind,
     }
+
+
+def _numbers(work: Workspace, name: str, table: str) -> dict[str, Any]:
+    node = table_edits.family(work.network, table)
+    if node.additive:
+        return {"effects": effects.shown(work, table)}
+    rows = _noisy_table(work, table) if node.noisy else _table(work, table)
+    return {"table": {"parents": node.parents, "ownNames": [name, previous(name)], **rows}}
 
 
 def _noisy_kind(node: Node) -> str:

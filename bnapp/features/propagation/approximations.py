@@ -38,7 +38,7 @@ def _film(
         listed = figures.listed((f"({group})" for group in groups), 3)
         caption += f"\n\nTreated exactly: {listed[:300]}."
     if exact is None:
-        caption += "\n\nThe exact answer is over the memory limit."
+        caption += "\n\nThe exact answer is out of reach."
         return on_network(document, [Frame(caption, bars=bars_of(beliefs))], approximate=True)
     caption += f"\n\nThe largest error is {figures.points(beliefs.distance(exact))}."
     frame = Frame(caption, bars=bars_of(beliefs), panels=[error_panel(beliefs, exact, "Estimate")])
@@ -87,7 +87,7 @@ def race(work: Workspace) -> None:
     exact = work.outcome.beliefs
     if not exact.exact:
         raise BncoreError(
-            "A race needs the exact answer, which is over the memory limit. The Approximate tab "
+            "A race needs the exact answer, which is out of reach here. The Approximate tab "
             "runs each engine without it."
         )
     with question.row():

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bncore.model.distributions import NoisyMax
+from bncore.model.distributions import Additive, NoisyMax
+from bncore.model.distributions.softmax import log_softmax
 from bncore.model.network import Network
 from bncore.model.tables import Array
 from bncore.watch import Arc
@@ -12,7 +13,8 @@ def arc_strengths(network: Network) -> dict[Arc, float]:
     """For each arc, the most that a change of the parent alone moves a probability of the child.
 
     It runs from 0, where the parent makes no difference, to 1. For a table it is averaged over the
-    other parents' states. For a noisy node the other causes are absent, and no full table is made.
+    other parents' states. For a noisy node the other causes are absent, and for an additive one the
+    other parents have their average effect, so that no full table is made.
     Only arcs into discrete chance nodes whose parents are all discrete have a strength.
 
     >>> net = bncore.Network().add_node("Rain")
@@ -26,6 +28,8 @@ def arc_strengths(network: Network) -> dict[Arc, float]:
             continue
         if node.noisy:
             shifts = _noisy_shifts(node.noisy)
+        elif node.additive:
+            shifts = _additive_shifts(node.additive)
         elif node.distribution.fits_table:
             shifts = _table_shifts(node.table)
         else:
@@ -43,6 +47,17 @@ def _table_shifts(table: Array) -> list[float]:
         spreads = np.ptp(np.ascontiguousarray(ordered), axis=0)
         shifts.append(float(spreads.max(axis=0).mean()))
     return shifts
+
+
+def _additive_shifts(additive: Additive) -> list[float]:
+    alone = list(additive.effects)
+    average = additive.intercept + sum(effects.mean(axis=0) for effects in alone)
+    for first, second, together in additive.pairs:
+        average = average + together.mean(axis=(0, 1))
+        alone[first] = alone[first] + together.mean(axis=1)
+        alone[second] = alone[second] + together.mean(axis=0)
+    rows = (np.exp(log_softmax(average + each - each.mean(axis=0))) for each in alone)
+    return [float(np.ptp(each, axis=0).max()) for each in rows]
 
 
 def _noisy_shifts(noisy: NoisyMax) -> list[float]:

@@ -97,6 +97,12 @@ def credible_interval(
     do = do or {}
     part = _relevant_part(net, node, evidence, do)
     nodes = [part.node(name) for name in part.nodes if name not in do]
+    if additive := [each.name for each in nodes if each.additive]:
+        raise BncoreError(
+            f"This belief rests on {quoted(additive, 3)}, whose effects add up and keep no record "
+            "of how sure they are, so it has no interval. For intervals, learn a network of "
+            "tables, or look at the target's rates in the table."
+        )
     fitted = [each for each in nodes if each.experience]
     if not fitted:
         raise BncoreError(

@@ -40,6 +40,10 @@ class Additive(Compact):
 
     key = "additive"
     title = "additive"
+    without_table = (
+        f"{Compact.without_table} For a network of plain tables, learn with another method, such "
+        'as "tan" (tree-augmented naive Bayes).'
+    )
 
     parent_sizes: tuple[int, ...]
     intercept: Array

@@ -63,6 +63,10 @@ class Distribution(ABC):
 
     key: ClassVar[str]
     """Where its numbers stand in a .bn.json file."""
+    without_table: ClassVar[str] = (
+        "Beliefs, samples and predictions do without it, and so does a .bn.json file."
+    )
+    """The advice when its full table is too large."""
 
     def __init__(self, parent_sizes: tuple[int, ...], size: int) -> None:
         """A size is a number of states, or 0 for what is continuous."""
@@ -101,7 +105,7 @@ class Distribution(ABC):
         """Raise LimitError, naming the node, unless it `fits_table`."""
         if not self.fits_table:
             subject = f'This needs the full table of "{name}", which'
-            advice = "Beliefs, samples and predictions do without it, and so does a .bn.json file."
+            advice = self.without_table
             limits.check(self.table_cells, limits.TABLE_CELLS, subject, "cells", advice)
             limits.check(len(self.parent_sizes), limits.PARENTS, subject, "parents", advice)
 
