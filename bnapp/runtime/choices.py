@@ -7,9 +7,15 @@ from typing import Annotated, Any
 import streamlit as st
 from pydantic import Field, TypeAdapter, ValidationError
 
+LEAST_COST = 1e-6
+MOST_COST = 1e12
+_COST = Annotated[float, Field(ge=LEAST_COST, le=MOST_COST)]
 _KINDS: dict[str, TypeAdapter[Any]] = {
     "presenting": TypeAdapter(bool),
     "folds": TypeAdapter(Annotated[int, Field(ge=2, le=20)]),
+    "miss-cost": TypeAdapter(_COST),
+    "false-alarm-cost": TypeAdapter(_COST),
+    "threshold": TypeAdapter(Annotated[float, Field(ge=0, le=100)] | None),
     "tested": TypeAdapter(str),
     "tested-given": TypeAdapter(list[str]),
 }

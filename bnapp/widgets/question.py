@@ -270,11 +270,14 @@ def target(work: Workspace, document: Document | None = None, observed_too: bool
     return target_box(work, "Target", options, now)
 
 
+def chosen_state(work: Workspace, name: str, states: Sequence[str], default: str) -> str:
+    return next((each for each in _chosen(work, f"state of {name}") if each in states), default)
+
+
 def state_box(work: Workspace, name: str, states: Sequence[str], default: str, **looks: Any) -> str:
     """The choice of a node's state holds on every tab and page. `looks` are the select box's."""
-    role = f"state of {name}"
-    now = next((each for each in _chosen(work, role) if each in states), default)
-    bound = _bound(work, role, (now, looks["label"]))
+    now = chosen_state(work, name, states, default)
+    bound = _bound(work, f"state of {name}", (now, looks["label"]))
     st.selectbox(options=states, index=states.index(now), **looks, **bound)
     return now
 

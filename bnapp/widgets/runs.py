@@ -25,9 +25,15 @@ def title(options: Options) -> str:
     return f"{method}, {SCORES[options.score]}"
 
 
-def options_for(dataset: Dataset) -> Options:
-    """The options, less what they say about columns that are not in use."""
-    options = dataset.settings.search
+def learned_from(dataset: Dataset) -> str:
+    """How the description of a network begins, if it was learned from this table."""
+    source = dataset.name.replace("Simulated", "cases simulated") if dataset.truth else dataset.name
+    return f"Learned from {source}, {dataset.prepared.cases.total:,.0f} rows."
+
+
+def options_for(dataset: Dataset, options: Options | None = None) -> Options:
+    """The options, by default the table's, less what they say about columns that are not in use."""
+    options = options or dataset.settings.search
     names = dataset.prepared.cases.names
 
     def usable(arcs: Any) -> list[Arc]:
@@ -54,12 +60,10 @@ def adopt(
     work: Workspace, dataset: Dataset, network: Network, how: str, then: str = "network"
 ) -> None:
     if dataset.truth:
-        source = dataset.name.replace("Simulated", "cases simulated")
         name = dataset.name.replace("Simulated from", "Learned")
     else:
-        source = dataset.name
         name = dataset.name.split(".")[0]
-    about = f"Learned from {source}, {dataset.prepared.cases.total:,.0f} rows. {how}."
+    about = f"{learned_from(dataset)} {how}."
     hint = f"{click_hint(network)}."
     if network.unconfirmed_arcs:
         hint += " A dashed arc could point either way."

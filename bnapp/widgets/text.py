@@ -30,6 +30,11 @@ def first_lines(lines: Iterable[str], most: int) -> str:
     return "\n".join(shown)
 
 
+def html_tag(name: str, text: str) -> str:
+    """Nothing, if there is no text."""
+    return f"<{name}>{escape(text)}</{name}>" if text else ""
+
+
 def html_table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     def line(cell: str, texts: Iterable[str]) -> str:
         cells = "".join(f"<{cell}>{escape(text)}</{cell}>" for text in texts)

@@ -61,15 +61,14 @@ class Share {
     });
     this.line = el("div.line", {}, this.address, this.copy);
     this.about = el("small");
-    this.files = el("div.line", {},
-      button("Picture (PNG)", "The graph with its beliefs, sharp enough for slides", () =>
-        photograph(liveCanvas).toBlob((blob) => download(blob, `${this.data.name}.png`))),
-      button("Report (HTML)", "Graph, findings, beliefs and tables in one page that opens offline", () => {
-        const image = el("img", { src: photograph(liveCanvas).toDataURL(), alt: "The graph, with its beliefs" });
-        const page = this.data.report.replace(this.data.marker, image.outerHTML);
-        download(new Blob([page], { type: "text/html" }), `${this.data.name}.html`);
-      }),
-    );
+    const picture = button("Picture (PNG)", "The graph with its beliefs, sharp enough for slides", () =>
+      photograph(liveCanvas).toBlob((blob) => download(blob, `${this.data.name}.png`)));
+    this.report = button("Report (HTML)", "Graph, findings, beliefs and tables in one page that opens offline", () => {
+      const image = el("img", { src: photograph(liveCanvas).toDataURL(), alt: "The graph, with its beliefs" });
+      const page = this.data.report.replace(this.data.marker, image.outerHTML);
+      download(new Blob([page], { type: "text/html" }), `${this.data.name}.html`);
+    });
+    this.files = el("div.line", {}, picture, this.report);
     parent.append(el("div.share", {}, this.line, this.about, this.files));
   }
 
@@ -77,6 +76,7 @@ class Share {
     this.data = data;
     this.line.hidden = !data.link;
     this.files.hidden = !data.report;
+    this.report.disabled = data.unfinished;
     this.address.value = `${location.origin}${location.pathname}#m=${data.link}`;
     this.copy.textContent = "Copy link";
     const { length } = this.address.value;

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from bnapp.drawing.charts.base import BLUE
 from bncore.data import significant
+from bncore.model import Array
 
 type Wording = Callable[[float], str]
 """How an axis writes its numbers."""
@@ -50,6 +51,13 @@ class Curve(NamedTuple):
     colour: str = BLUE
     style: str = "line"
     """Or "dashes" or "dots"."""
+
+    def points(self, most: int) -> Array:
+        """[point, x and y]: those that are known, thinned evenly."""
+        points = np.column_stack([self.x, self.y]).astype(float)
+        known = points[np.isfinite(points).all(axis=1)]
+        kept = np.linspace(0, len(known) - 1, min(len(known), most)).round().astype(int)
+        return np.asarray(known[kept])
 
 
 def as_percent(share: float) -> str:
@@ -170,14 +178,6 @@ def bars(
     return _figure(title, width + axis.end - right, bottom + (42 if x else 24), [*grid, *parts])
 
 
-def _points(curve: Curve) -> list[tuple[float, float]]:
-    """Those that are known, thinned evenly."""
-    points = np.column_stack([curve.x, curve.y]).astype(float)
-    points = points[np.isfinite(points).all(axis=1)]
-    kept = np.linspace(0, len(points) - 1, min(len(points), _MOST_POINTS)).round().astype(int)
-    return [(x, y) for x, y in points[kept].tolist()]
-
-
 def _trace(curve: Curve, places: Sequence[tuple[float, float]]) -> Iterator[str]:
     if curve.style == "dots":
         radius = 5 if len(places) == 1 else 2.5
@@ -209,7 +209,7 @@ def curves(
     y_wording: Wording = as_percent,
 ) -> str:
     """A <figure> with these curves on common axes, which are named `x` and `y`."""
-    points = list(map(_points, lines))
+    points = [curve.points(_MOST_POINTS).tolist() for curve in lines]
     up = _Axis.over((y for own in points for _, y in own), _CURVES_HEIGHT - 42, 28)
     left = _room_for(map(y_wording, up.ticks)) + 32
     across = _Axis.over((x for own in points for x, _ in own), left, _WIDTH - 24)

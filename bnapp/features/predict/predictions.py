@@ -8,15 +8,17 @@ import streamlit as st
 
 from bnapp.drawing.charts import learning as charts
 from bnapp.drawing.charts import regression
+from bnapp.drawing.charts.predictions import shares
 from bnapp.features.predict import accuracy
 from bnapp.runtime import jobs, session
 from bnapp.state import examples, rhododendron, targets
 from bnapp.state.dataset import Dataset, Settings
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import question, reading, runs, table_source, text
+from bnapp.widgets import flagging, question, reading, runs, table_source, text, validation
+from bnapp.widgets.flagging import Rule
 from bnapp.widgets.text import file_name
-from bncore import BncoreError, Network, Watch
-from bncore.data import columns_for, count_column, to_csv
+from bncore import BncoreError, Evaluation, Network, Residuals, Watch
+from bncore.data import columns_for, count_column, percent, to_csv
 from bncore.errors import counted, quoted
 from bncore.learning import ScoredTable, beside, score_table, scored
 
@@ -133,7 +135,8 @@ def _offer_learning(work: Workspace, dataset: Dataset) -> None:
 
 def _target(work: Workspace) -> str:
     network = work.network.without_decisions()
-    now = question.chosen_target(work, network.nodes) or targets.outcome(network)
+    saved = work.dataset.target if work.dataset and work.dataset.target in network.nodes else None
+    now = question.chosen_target(work, network.nodes) or saved or targets.outcome(network)
     return question.target_box(work, "Predict", network.nodes, now)
 
 
@@ -159,11 +162,15 @@ def show(work: Workspace) -> None:
     elif network.is_diagram:
         question.offer_policy(work)
     elif result := _result(work, dataset, target):
-        with bar:
-            _download_button(dataset, result.table.predictions)
         _remarks(network, dataset, target, result.table)
-        _charts(work, dataset, target, result)
-        _rows(dataset.frame_for(network), result.table.predictions)
+        rule = _charts(work, dataset, target, result)
+        predictions = result.table.predictions
+        if rule:
+            predictions = rule.applied_to(predictions, network.states(target))
+            text.small(_what_is_predicted(rule, target))
+        with bar:
+            _download_button(dataset, predictions, rule)
+        _rows(dataset.frame_for(network), predictions)
         return
     _offer_examples(work, is_primary=dataset is None)
 
@@ -202,9 +209,18 @@ def _offer_examples(work: Workspace, is_primary: bool) -> None:
     row.button("Or map where a rhododendron would grow", on_click=_second_region, args=(work,))
 
 
-def _download_button(dataset: Dataset, predictions: pd.DataFrame) -> None:
+def _what_is_predicted(rule: Rule, target: str) -> str:
+    start = f"Below and in the download, “predicted {target}” is"
+    if rule.is_chosen:
+        return f"{start} “{rule.state}” from a probability of {percent(rule.threshold)}."
+    return f"{start} the most probable state, until you set the costs or a threshold."
+
+
+def _download_button(dataset: Dataset, predictions: pd.DataFrame, rule: Rule | None) -> None:
     st.download_button(
-        "Download",
+        f"Download, flagged from {percent(rule.threshold)}"
+        if rule and rule.is_chosen
+        else "Download",
         partial(_scored_file, dataset, predictions),
         file_name(f"{dataset.name.split('.')[0]}-predicted", ".csv"),
         "text/csv",
@@ -226,8 +242,8 @@ def _remarks(network: Network, dataset: Dataset, target: str, table: ScoredTable
     if "standard error" in table.predictions:
         errors = table.predictions["standard error"]
         text.say(
-            f"{counted(int((errors > 0).sum()), 'prediction')} had to be sampled, since a discrete "
-            "node's continuous parent is unknown there. They are approximate, with a standard "
+            f"{counted(int((errors > 0).sum()), 'prediction')} had to be sampled, since too much "
+            "is unknown in those rows for an exact answer. They are approximate, with a standard "
             f"error of up to {errors.max():.2g}.",
             "warning",
         )
@@ -236,28 +252,52 @@ def _remarks(network: Network, dataset: Dataset, target: str, table: ScoredTable
         _ask_about_answers(table.unknown_answers, target, network.states(target), meanings)
 
 
-def _charts(work: Workspace, dataset: Dataset, target: str, result: _Result) -> None:
+def _charts(work: Workspace, dataset: Dataset, target: str, result: _Result) -> Rule | None:
     frame = dataset.frame_for(work.network)
     states = work.network.states(target)
-    predicted = result.table.predictions.iloc[:, 0]
+    predictions = result.table.predictions
     if result.grid:
-        _map(frame, result.grid, result.table.predictions, states)
+        _map(frame, result.grid, predictions, states)
     if evaluation := result.table.evaluation:
-        accuracy.show(work, target, evaluation, "scored")
-        if len(evaluation.actual) < len(frame):
-            rows = f"{len(evaluation.actual):,} of {len(frame):,} rows"
-            text.small(f'These figures are from the {rows} with a prediction and a "{target}".')
-        if dataset is work.dataset:
-            text.small(
-                "If the network was learned from these rows, the figures flatter it. "
-                "Cross-validate for fair ones."
-            )
-    elif states:
-        counts = predicted.value_counts(sort=False)
-        labels = [f"predicted {state}" for state in counts.index]
-        charts.state_counts(labels, counts.tolist(), "predicted")
-    elif predicted.notna().any():
-        charts.histogram(predicted.to_numpy(), None, (), False, "predicted")
+        return _judge(work, dataset, target, evaluation)
+    if not states:
+        if predictions.iloc[:, 0].notna().any():
+            charts.histogram(predictions.iloc[:, 0].to_numpy(), None, (), False, "predicted")
+        return None
+    expected = predictions.iloc[:, 1 : len(states) + 1].sum()
+    rule = flagging.controls(work, target, dict(zip(states, expected, strict=True)))
+    counts = rule.applied_to(predictions, states).iloc[:, 0].value_counts(sort=False)
+    labels = [f"predicted {state}" for state in counts.index]
+    charts.state_counts(labels, counts.tolist(), "predicted")
+    return rule
+
+
+def _judge(
+    work: Workspace, dataset: Dataset, target: str, evaluation: Evaluation | Residuals
+) -> Rule | None:
+    """By cross-validation if there is one, where the network has seen these rows."""
+    states = tuple(work.network.states(target))
+    if dataset is work.dataset and (found := validation.of_network(work, target)):
+        planned, job = found
+        fair = job.show(validation.JOB)
+        if job.running and isinstance(evaluation, Evaluation):
+            return flagging.rule(work, target, shares(evaluation))
+        if job.running:
+            return None
+        if fair and (fair.states if isinstance(fair, Evaluation) else ()) == states:
+            text.small(f"The figures are for new cases. {planned.about}")
+            return accuracy.show(work, target, fair, "scored")
+    advice = "Cross-validation gives fair ones, beside those of a plain regression."
+    if validation.was_learned_from(work, dataset):
+        seen = "The network was learned from these rows, so the figures flatter it."
+        text.say(f"{seen} {advice}", "warning")
+    elif dataset is work.dataset:
+        text.small(f"If the network was learned from these rows, the figures flatter it. {advice}")
+    rows = len(dataset.frame_for(work.network))
+    if len(evaluation.actual) < rows:
+        share = f"{len(evaluation.actual):,} of {rows:,} rows"
+        text.small(f'The figures are from the {share} with a prediction and a "{target}".')
+    return accuracy.show(work, target, evaluation, "scored")
 
 
 def _rows(frame: pd.DataFrame, predictions: pd.DataFrame) -> None:

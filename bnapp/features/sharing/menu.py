@@ -8,13 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from bnapp.drawing.tables import beliefs_frame, long_frame
-from bnapp.features.sharing import report
+from bnapp.features.sharing import predictions, report
 from bnapp.features.sharing.over_time import OverTime, over_time
 from bnapp.features.sharing.script import script
 from bnapp.runtime import components
 from bnapp.state import link
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import text
+from bnapp.widgets import text, validation
 from bnapp.widgets.text import file_name
 from bncore import BncoreError
 from bncore.data import to_csv
@@ -70,9 +70,13 @@ def show(work: Workspace) -> None:
     # Beliefs that are not those of the findings must not leave the app.
     sound = not work.outcome.problem
     steps = over_time(work.document)
+    planned, job = validation.of_network(work, work.network.target) or (None, None)
+    result = job and job.show(validation.JOB)
+    measured = predictions.part(work, planned, result) if planned and result else ()
     data = {
         "name": file_name(title, ""),
-        "report": report.report(work, steps) if sound else None,
+        "report": report.report(work, steps, measured) if sound else None,
+        "unfinished": bool(job and job.running),
         "marker": report.PICTURE,
     }
     try:
@@ -82,6 +86,8 @@ def show(work: Workspace) -> None:
     components.mount("share", "share", data)
     if not sound:
         text.say(f"{work.outcome.problem} Until then there are no beliefs to share.", "warning")
+    if work.dataset and not job and validation.was_learned_from(work, work.dataset):
+        text.small("Cross-validate on the Predict page, and the report says how well it predicts.")
     if steps.problem:
         text.say(steps.problem, "warning")
     with st.container(horizontal=True, gap="xsmall"):

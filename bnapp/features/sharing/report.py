@@ -1,8 +1,7 @@
 """One HTML page with no script and no outside reference. The browser puts the picture in."""
 
 import itertools
-from collections.abc import Iterator
-from html import escape
+from collections.abc import Iterable, Iterator
 
 from bnapp import paths
 from bnapp.drawing import canvas, figures
@@ -10,7 +9,7 @@ from bnapp.drawing.tables import tables_of
 from bnapp.features.sharing.over_time import OverTime
 from bnapp.state.table_edits import format_number
 from bnapp.state.workspace import Workspace
-from bnapp.widgets.text import first_lines, html_table
+from bnapp.widgets.text import first_lines, html_table, html_tag
 from bncore.data import percent
 from bncore.errors import counted
 from bncore.inference import Density
@@ -22,19 +21,17 @@ _MOST_SENTENCES = 40
 _MOST_STEPS = 1000
 
 
-def _tag(name: str, text: str) -> str:
-    return f"<{name}>{escape(text)}</{name}>" if text else ""
-
-
 def _findings(work: Workspace) -> Iterator[str]:
     document = work.document
-    yield _tag("h2", "Findings on the Network page" if work.network.is_temporal else "Findings")
-    yield _tag("p", "\n".join(figures.findings(document).values()) or "None.")
-    yield _tag("p", canvas.evidence_line(work))
+    yield html_tag("h2", "Findings on the Network page" if work.network.is_temporal else "Findings")
+    yield html_tag("p", "\n".join(figures.findings(document).values()) or "None.")
+    yield html_tag("p", canvas.evidence_line(work))
     if solution := work.outcome.solution:
-        yield _tag("h2", "Best policy")
+        yield html_tag("h2", "Best policy")
         for name, policy in solution.policy.items():
-            yield _tag("h3", name) + _tag("p", first_lines(policy.sentences(), _MOST_SENTENCES))
+            yield html_tag("h3", name) + html_tag(
+                "p", first_lines(policy.sentences(), _MOST_SENTENCES)
+            )
 
 
 def _beliefs(work: Workspace) -> Iterator[str]:
@@ -49,22 +46,22 @@ def _beliefs(work: Workspace) -> Iterator[str]:
         else:
             rows.append([name, " · ".join(f"{s} {about}{percent(p)}" for s, p in own.items())])
     title = "Beliefs at the first step, from those" if work.network.is_temporal else "Beliefs"
-    yield _tag("h2", title) + html_table(["Node", "Belief"], rows)
+    yield html_tag("h2", title) + html_table(["Node", "Belief"], rows)
 
 
 def _over_time(work: Workspace, steps: OverTime) -> Iterator[str]:
     if not work.network.is_temporal:
         return
-    yield _tag("h2", "Over time")
+    yield html_tag("h2", "Over time")
     said = (
         [str(number), ", ".join(f"{node} = {found}" for node, found in step.evidence.items())]
         for number, step in enumerate(work.document.timeline, 1)
     )
     yield html_table(["Step", "Findings on the Time page"], said)
     if not steps.beliefs:
-        yield _tag("aside", steps.problem)
+        yield html_tag("aside", steps.problem)
         return
-    yield _tag("h3", "Beliefs") + _tag("p", f"{steps.meaning}.")
+    yield html_tag("h3", "Beliefs") + html_tag("p", f"{steps.meaning}.")
     frame = steps.beliefs.to_frame().reset_index()
     most = min(_MOST_STEPS, max(_LEAST_ROWS, _MOST_CELLS // frame.shape[1]))
     yield frame.to_html(index=False, na_rep="", float_format=format_number, max_rows=most)
@@ -72,7 +69,7 @@ def _over_time(work: Workspace, steps: OverTime) -> Iterator[str]:
 
 def _tables(work: Workspace) -> Iterator[str]:
     network = work.network
-    yield _tag("h2", "Tables") + '<div class="tables">'
+    yield html_tag("h2", "Tables") + '<div class="tables">'
     for table in tables_of(network):
         width = len(table.labels) + len(table.columns)
         most = max(_LEAST_ROWS, _MOST_CELLS // (len(network.nodes) * width))
@@ -81,15 +78,15 @@ def _tables(work: Workspace) -> Iterator[str]:
             for given, row in itertools.islice(table.rows(), most)
         )
         about = network.node(table.name).description if table.name in network else ""
-        yield f"<section>{_tag('h3', table.name)}{_tag('p', about)}"
+        yield f"<section>{html_tag('h3', table.name)}{html_tag('p', about)}"
         yield html_table([*table.labels, *table.columns], rows)
         if len(table.numbers) > most:
-            yield _tag("p", f"The first {most:,} of {len(table.numbers):,} rows.")
+            yield html_tag("p", f"The first {most:,} of {len(table.numbers):,} rows.")
         yield "</section>"
     yield "</div>"
 
 
-def report(work: Workspace, steps: OverTime) -> str:
+def report(work: Workspace, steps: OverTime, predictions: Iterable[str] = ()) -> str:
     network = work.network
     title = work.document.title
     size = f"{counted(len(network.nodes), 'node')}, {counted(len(network.arcs), 'arc')}."
@@ -97,13 +94,15 @@ def report(work: Workspace, steps: OverTime) -> str:
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
-        _tag("title", title),
+        html_tag("title", title),
         f"<style>{(paths.WEB / 'sharing/report.css').read_text('utf-8')}</style>",
-        _tag("h1", title),
-        _tag("p", f"{size}\n{network.description}"),
-        *(_tag("aside", each.text) for each in canvas.notices(work) if each is not work.notice),
+        html_tag("h1", title),
+        html_tag("p", f"{size}\n{network.description}"),
+        *(html_tag("aside", each.text) for each in canvas.notices(work) if each is not work.notice),
+        *predictions,
+        html_tag("h2", "The network"),
         PICTURE,
-        _tag("p", legend),
+        html_tag("p", legend),
         *_findings(work),
         *_beliefs(work),
         *_over_time(work, steps),

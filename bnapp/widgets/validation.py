@@ -1,0 +1,105 @@
+"""Cross-validating the learner behind the current network, for the Predict page and the report."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+
+import streamlit as st
+
+import bncore
+from bnapp.runtime import jobs
+from bnapp.state.dataset import Dataset
+from bnapp.state.workspace import Workspace
+from bnapp.widgets import runs
+from bncore import Evaluation, Residuals
+from bncore.learning import Options, Origin
+
+JOB = "validate"
+FOLDS = 5
+_FOR_A_TARGET = "additive"
+
+
+def origin_of(work: Workspace, dataset: Dataset) -> Origin | None:
+    """How the current network was learned, if this table has the columns to do that again."""
+    network = work.network
+    origin = network.origin
+    if not isinstance(origin, Origin):
+        return None
+    codings = {name: network.node(name).coding for name in network.nodes}
+    sources = {name: coding.column for name, coding in codings.items() if coding and coding.part}
+    needed = {sources.get(name, name) for name in origin.columns}
+    return origin if needed <= dataset.prepared.profiles.keys() else None
+
+
+def was_learned_from(work: Workspace, dataset: Dataset) -> bool:
+    """A later table with the same columns is a fair test, so the columns do not settle this."""
+    is_named = work.network.description.startswith(runs.learned_from(dataset))
+    return dataset is work.dataset and is_named and origin_of(work, dataset) is not None
+
+
+def _options(work: Workspace, dataset: Dataset, target: str) -> Options:
+    if origin := origin_of(work, dataset):
+        return replace(runs.options_for(dataset, origin.options), target=target)
+    return replace(runs.options_for(dataset), target=target)
+
+
+@dataclass(frozen=True)
+class Validation:
+    dataset: Dataset
+    target: str
+    folds: int
+    options: Options
+
+    @classmethod
+    def of(cls, work: Workspace, dataset: Dataset, target: str) -> Validation:
+        folds = st.session_state.get("folds", FOLDS)
+        return cls(dataset, target, folds, _options(work, dataset, target))
+
+    @property
+    def subject(self) -> object:
+        return self.dataset.prepared, self.target, self.folds, self.options
+
+    @property
+    def about(self) -> str:
+        return (
+            f"Each of {self.folds} folds of {self.dataset.name} is predicted by a network prepared "
+            f"and learned from the other folds alone ({runs.title(self.options)})."
+        )
+
+    def _work(self) -> partial[Evaluation | Residuals]:
+        settings = self.dataset.settings
+        arguments = asdict(self.options)
+        arguments.update(columns=settings.choices(self.dataset.table), weights=settings.weights)
+        if settings.time:
+            arguments.update(time=settings.time, sequence=settings.sequence)
+            for name in settings.time, settings.sequence:
+                arguments["columns"].pop(name, None)
+        return partial(
+            bncore.cross_validate, self.dataset.table.frame, folds=self.folds, **arguments
+        )
+
+    def start(self) -> None:
+        work = self._work()
+        jobs.start(JOB, self.subject, lambda watch: work(watch=watch))
+
+
+def of_network(
+    work: Workspace, target: str | None
+) -> tuple[Validation, jobs.Job[Evaluation | Residuals]] | None:
+    """The cross-validation that stands for the current network, if there is one.
+
+    Learning for a target is quick, so that one starts unasked.
+    """
+    dataset = work.dataset
+    if not (dataset and target in dataset.prepared.cases.names and was_learned_from(work, dataset)):
+        return None
+    origin = origin_of(work, dataset)
+    if not (origin and target and origin.arcs == set(work.network.arcs)):
+        return None
+    validation = Validation.of(work, dataset, target)
+    is_for_it = origin.options.method == _FOR_A_TARGET
+    if is_for_it and origin.options.target != target:
+        return None
+    if is_for_it and not jobs.find(JOB, validation.subject):
+        validation.start()
+    job = jobs.find(JOB, validation.subject)
+    return (validation, job) if job else None
