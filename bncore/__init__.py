@@ -43,6 +43,7 @@ lazy from bncore.inference.textbook.elimination import Eliminated, eliminate_var
 lazy from bncore.inference.textbook.junction import JunctionTree, junction_tree
 lazy from bncore.inference.textbook.messages import Propagation, propagate
 lazy from bncore.learning.continuous.recasting import discretise, make_continuous
+lazy from bncore.learning.contributions import Contribution, RowExplanation, explain_row
 lazy from bncore.learning.credible.beliefs import Credible, credible_interval
 lazy from bncore.learning.drivers.ranking import drivers
 lazy from bncore.learning.drivers.results import Driver, Drivers, Rate, Segment
@@ -71,6 +72,7 @@ __all__ = [
     "BncoreWarning",
     "Column",
     "Confusion",
+    "Contribution",
     "Costs",
     "Credible",
     "CycleError",
@@ -102,6 +104,7 @@ __all__ = [
     "Rate",
     "Reasons",
     "Residuals",
+    "RowExplanation",
     "Segment",
     "Sensitivity",
     "Solution",
@@ -123,6 +126,7 @@ __all__ = [
     "eliminate_variables",
     "evaluate",
     "explain",
+    "explain_row",
     "fit",
     "from_networkx",
     "implied_independences",

@@ -7,6 +7,7 @@ DATA_FILE_BYTES = 10**9
 NODES = 5_000
 SCENARIOS = 1_000
 STATES = 1_000
+TARGET_STATES = 50  # A fit takes time with the square of this.
 TABLE_CELLS = 10_000_000
 FILE_TABLE_CELLS = 50_000_000  # A few words in a file can stand for a whole table.
 PARENTS = 60  # NumPy arrays have at most 64 axes.

@@ -14,7 +14,8 @@ from bncore.data.options import Column, Columns
 from bncore.data.read.table import distinct_names
 from bncore.errors import BncoreError, BncoreWarning, counted
 from bncore.learning.prediction import forecast
-from bncore.learning.structure.learner import Arcs, learn
+from bncore.learning.structure.learner import learn
+from bncore.learning.structure.options import Arcs
 from bncore.model.tables import Array
 
 try:

@@ -114,13 +114,15 @@ class Approximation:
         if self.standard_errors is None:
             effort = f"{counted(self.iterations, 'iteration')}; its error is unknown"
         else:
+            errors = []
+            if self.largest_error or not self.mean_error:
+                errors.append(f"up to {100 * self.largest_error:.2g} percentage points")
+            if self.mean_error:
+                errors.append(f"for a mean up to {100 * self.mean_error:.2g}% of its sd")
             effort = (
                 f"{counted(self.samples, 'sample')}, worth {self.effective_samples:,.0f} "
-                f"independent ones; standard error up to {100 * self.largest_error:.2g} "
-                "percentage points"
+                f"independent ones; standard error {', and '.join(errors)}"
             )
-            if self.mean_error:
-                effort += f", and for a mean up to {100 * self.mean_error:.2g}% of its sd"
         name = METHODS.get(self.method, self.method)
         return f"Approximate, by {name}: {effort}. {self.warning}".strip()
 

@@ -16,7 +16,8 @@ lazy from bncore.learning.parameters.fitting import (
 )
 lazy from bncore.learning.prediction import beside, scored
 lazy from bncore.learning.scores.decomposable import DEFAULT_SCORE, SCORES
-lazy from bncore.learning.structure.learner import METHODS, Learned, Options, Origin, learn_cases
+lazy from bncore.learning.structure.learner import Learned, Origin, learn_cases, learn_table
+lazy from bncore.learning.structure.options import ADDITIVE, METHODS, Options
 lazy from bncore.learning.structure.over_time import unfolded
 lazy from bncore.learning.thresholds import with_threshold
 lazy from bncore.learning.validation.comparison import Candidate
@@ -25,6 +26,7 @@ lazy from bncore.learning.validation.scoring import ScoredTable, score_table
 lazy from bncore.learning.validation.stability import Stability, bootstrap_cases
 
 __all__ = [
+    "ADDITIVE",
     "DEFAULT_SCORE",
     "FITTING_METHODS",
     "METHODS",
@@ -48,6 +50,7 @@ __all__ = [
     "in_bins",
     "informative_blanks",
     "learn_cases",
+    "learn_table",
     "local_tests",
     "permutation_test_cases",
     "score_table",

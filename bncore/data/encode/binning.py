@@ -20,7 +20,7 @@ def date_text(seconds: float) -> str:
     return text.replace("T", " ")
 
 
-def _roundest(low: float, high: float, dates: bool) -> float:
+def roundest(low: float, high: float, dates: bool) -> float:
     """The simplest number, or moment, above `low` and not above `high`."""
     if dates:
         for unit in ("Y", "M", "D", "h", "m", "s"):
@@ -62,7 +62,7 @@ def quantile_cuts(values: Array, weights: Array, bins: int, dates: bool) -> list
             # A value that fills a bin, such as a zero that means "none", keeps it to itself.
             low, high = values[start], values[start + 1]
             high = low + 1 if not (values % 1).any() else high
-        cuts.append(_roundest(float(low), float(high), dates))
+        cuts.append(roundest(float(low), float(high), dates))
         start = int(values.searchsorted(cuts[-1]))
     return cuts
 
@@ -71,7 +71,7 @@ def width_cuts(values: Array, bins: int, dates: bool) -> list[float]:
     width = values[-1] / bins - values[0] / bins
     # In halves, since the whole span may be too large for a float.
     exact = [2 * float(values[0] / 2 + width / 2 * step) for step in range(1, bins) if width]
-    return sorted({_roundest(cut - width / 200, cut + width / 200, dates) for cut in exact})
+    return sorted({roundest(cut - width / 200, cut + width / 200, dates) for cut in exact})
 
 
 def labels(cuts: Sequence[float], whole_numbers: bool, dates: bool) -> list[str]:

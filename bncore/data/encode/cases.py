@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bncore import limits
 from bncore.errors import BncoreError
 from bncore.model.coding import Coding
 from bncore.model.tables import Array
@@ -81,6 +82,23 @@ class Cases:
         is_discrete = np.array([bool(states) for states in self.states])[:, None]
         codes = np.where(is_discrete, floats, 0).astype(np.int16)
         return replace(self, codes=codes, weights=None, numbers=numbers)
+
+    def with_numbers(self, name: str, values: Array) -> Cases:
+        """With a binned column as the continuous one that it was."""
+        if np.nanmax(np.abs(values)) > limits.NUMBER:
+            raise BncoreError(f'"{name}" is too large to keep continuous. {limits.NUMBER_RULE}')
+        place = self.places[name]
+        codes = self.codes.copy()
+        codes[place] = np.minimum(codes[place], 0)
+        states = list(self.states)
+        states[place] = ()
+        codings = list(self.codings)
+        unbinned = replace(codings[place] or Coding(), cuts=(), bins=())
+        codings[place] = None if unbinned == Coding() else unbinned
+        numbers = self.numbers | {name: values}
+        return replace(
+            self, states=tuple(states), codings=tuple(codings), codes=codes, numbers=numbers
+        )
 
     def binned(self, bins: int) -> Cases:
         """With the continuous columns cut at their quantiles, for a rough look."""

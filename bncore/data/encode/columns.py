@@ -76,6 +76,38 @@ class Prepared:
         in_use = {p.source for p in self.profiles.values() if p.use != "omit"}
         return {name: p.reason for name, p in self.profiles.items() if p.source not in in_use}
 
+    def _values(self, name: str) -> Array:
+        values = self.frame[name]
+        return as_numbers(values) if values.dtype.kind == "M" else numbers_in(values)
+
+    def binned_by_default(self) -> dict[str, Array]:
+        """The values of the binned columns of whose bins the user has said nothing."""
+        unsaid = Column(), Column(use="bins")
+        return {
+            name: self._values(name)
+            for name, profile in self.profiles.items()
+            if profile.use == "bins" and self.choices.get(name, Column()) in unsaid
+        }
+
+    def for_target(self, target: str) -> Prepared:
+        """With a target that holds numbers kept continuous, unless the user chose its bins."""
+        profile = self.profiles[target]
+        is_unsaid = self.choices.get(target, Column()) == Column()
+        if not (is_unsaid and profile.use == "bins" and profile.kind == "numbers"):
+            return self
+        cases = self.cases.with_numbers(target, self._values(target))
+        profiles = self.profiles | {target: replace(profile, use="continuous")}
+        return replace(self, cases=cases, profiles=profiles)
+
+    def check_target(self, target: str) -> None:
+        """Refuse a target that is no column in use."""
+        if target not in self.profiles:
+            raise BncoreError(
+                f'The target "{target}" is not among the columns: {quoted(self.profiles)}.'
+            )
+        if target not in self.cases.names:
+            raise BncoreError(f'"{target}" cannot be the target: {self.profiles[target].reason}.')
+
     def check_usable(self) -> None:
         """Refuse a table of which no column is in use."""
         if not self.cases.names:

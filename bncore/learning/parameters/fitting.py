@@ -15,6 +15,7 @@ from bncore.data.encode.sequences import Timetable, timetable_for
 from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.inference.compiled import Compiled
+from bncore.learning.additive.fitting import as_root, fit_additive
 from bncore.learning.continuous.expectations import expectations
 from bncore.learning.continuous.fitting import MixedFit
 from bncore.learning.counting.counter import Counter
@@ -69,10 +70,16 @@ class Fitted:
         """Of EM or gradient ascent, over all the starts."""
         return sum(len(trace) - 1 for trace in self.traces)
 
+    def _check_counted(self, name: str) -> None:
+        node = self.network.node(name)
+        if node.additive:
+            raise BncoreError(f'"{name}" is additive, so no counts stand behind a table of it.')
+        node.distribution.check_table(name)
+
     @checked
     def no_data(self, node: str) -> np.ndarray:
         """For each parent combination, whether no row has it."""
-        self.network.node(node).distribution.check_table(node)
+        self._check_counted(node)
         return np.asarray(self.counts[node].sum(axis=-1) < NO_DATA)
 
     @checked
@@ -81,6 +88,7 @@ class Fitted:
 
         Only cases with no blank in the node's family narrow them.
         """
+        self._check_counted(node)
         self.network.cpt(node)
         return cell_intervals(self.network.node(node), level)
 
@@ -108,6 +116,7 @@ def fit(
     `network_weight` adds that many imaginary cases to each row, spread as the network has them now.
     A row with no data keeps numbers that someone supplied, unless a `prior` above 0 is given.
     Continuous nodes are fitted by least squares, and softmax nodes by logistic regression.
+    An additive node stays additive, with the same pairs.
 
     A network over time needs `time`, the column that orders the rows, and `sequence` if there are
     several.
@@ -174,6 +183,12 @@ def fit_cases(
     ]
     if not seen:
         raise BncoreError("The table has no filled cell for any node of the network.")
+    additive = [node for node in map(net.node, seen) if node.additive]
+    if additive and not (network_weight or when):
+        roots = {node.name: as_root(node) for node in additive}
+        others = net.with_nodes(roots.get(name) or net.node(name) for name in net.nodes)
+        fitted = fit_cases(others, cases, prior, 0, method, restarts, max_iterations, seed, watch)
+        return _with_additive(net, fitted, additive, cases, seed)
     # The data say nothing about a hidden node with nothing observed below it.
     informed = ancestral_set({n.name: n.parents + n.lagged for n in map(net.node, net.nodes)}, seen)
     names = sorted(informed)
@@ -233,6 +248,22 @@ def fit_cases(
         [ascent.trace for ascent in ascents],
         best.converged,
         notes,
+    )
+
+
+def _with_additive(
+    net: Network, others: Fitted, additive: list[Node], cases: Cases, seed: int
+) -> Fitted:
+    """From the fit in which these nodes had no parents."""
+    fits = {node.name: fit_additive(node, others.network, cases, seed) for node in additive}
+    nodes = (fits[name].node if name in fits else others.network.node(name) for name in net.nodes)
+    return replace(
+        others,
+        network=net.with_nodes(nodes),
+        log_likelihood=others.log_likelihood + sum(own.log_likelihood for own in fits.values()),
+        counts=ByName({name: own for name, own in others.counts.items() if name not in fits}),
+        priors=ByName({name: own for name, own in others.priors.items() if name not in fits}),
+        notes=others.notes + [note for own in fits.values() for note in own.notes],
     )
 
 

@@ -39,9 +39,11 @@ def _number(cases: Cases, name: str, role: str) -> int:
     return cases.places[name]
 
 
-def check_target(cases: Cases, target: str | None) -> None:
-    if target is not None:
-        _number(cases, target, "The target")
+def contradiction(parent: str, child: str) -> BncoreError:
+    return BncoreError(
+        f"The arc {parent} → {child} is required, but it is also forbidden or runs against the "
+        "tiers."
+    )
 
 
 def parent_sets(cases: Cases, arcs: Iterable[Arc], role: str) -> list[int]:
@@ -100,9 +102,6 @@ def constraints(
             )
         for parent in own:
             if not allowed[parent, child]:
-                raise BncoreError(
-                    f"The arc {names[parent]} → {names[child]} is required, but it is also "
-                    "forbidden or runs against the tiers."
-                )
+                raise contradiction(names[parent], names[child])
         allowed[child, own] = False
     return Constraints(allowed, needed, most)

@@ -1,12 +1,11 @@
 """Learning a network, graph and tables, from a table."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import pandas as pd
 
-from bncore.arguments import ByName, as_arcs, as_choice, as_name, as_number, as_tiers, as_whole
+from bncore.arguments import ByName
 from bncore.calls import checked
 from bncore.data.encode.cases import Cases
 from bncore.data.encode.columns import prepare
@@ -17,84 +16,20 @@ from bncore.graph.equivalence import reversible_arcs
 from bncore.learning.parameters.fitting import Fitted, blank_network, fit_cases
 from bncore.learning.scores.decomposable import DEFAULT_SCORE, SCORES, members
 from bncore.learning.scores.gaussian import scorer_for
-from bncore.learning.structure import climbing, exact, knowledge, orders, pc, trees
+from bncore.learning.structure import climbing, knowledge
+from bncore.learning.structure.for_target import target_family
+from bncore.learning.structure.options import ADDITIVE, METHODS, Arcs, Options
 from bncore.learning.structure.over_time import folded, paired, static_columns
 from bncore.learning.structure.refinement import refine
 from bncore.learning.structure.search import Graph, Search, arcs_of
 from bncore.learning.structure.structural_em import FEW_ITERATIONS, structural_em, with_faint_links
 from bncore.learning.structure.twins import without_twins
 from bncore.model.network import Network
+from bncore.model.tables import Array
 from bncore.watch import Arc, Step, Watch
 
-Arcs = Network | Iterable[Arc]
-"""(parent, child) pairs, or a network that has them."""
-
-METHODS: dict[str, tuple[str, Callable[[Search], Graph]]] = {
-    "order": ("Order search", orders.order_search),
-    "hill-climb": ("Hill climbing", climbing.hill_climb),
-    "tabu": ("Tabu search", climbing.tabu),
-    "pc": ("PC-stable", pc.pc_stable),
-    "chow-liu": ("Chow-Liu tree", trees.chow_liu),
-    "tan": ("Tree-augmented naive Bayes", trees.tree_augmented),
-    "exact": ("Provably best graph", exact.best_graph),
-}
-_NAMING_OPTIONS: dict[str, Callable[[Any, str], Any]] = {
-    "required": as_arcs,
-    "forbidden": as_arcs,
-    "start": as_arcs,
-    "tiers": as_tiers,
-    "target": as_name,
-}
 _LIKELIHOOD_PARENTS = 4
 _REHEARSAL_ROWS = 30_000
-
-
-@dataclass(frozen=True)
-class Options:
-    """How to look for a graph. These are the keyword arguments of `learn`."""
-
-    method: str = "order"
-    score: str = DEFAULT_SCORE
-    seed: int = 0
-    required: Sequence[Arc] = ()
-    forbidden: Sequence[Arc] = ()
-    tiers: Sequence[Sequence[str]] = ()
-    """Groups of columns in time order: no arc may point to an earlier group. The rest come last."""
-    max_parents: int | None = None
-    start: Sequence[Arc] = ()
-    """The graph from which the order search, hill climbing and tabu set out."""
-    target: str | None = None
-    """The class column of tree-augmented naive Bayes."""
-    significance: float = 0.01
-    """The level of PC's tests."""
-    imaginary_rows: float = 1.0
-    """BDeu's equivalent sample size."""
-    effort: float = 1.0
-    """How long the order search keeps trying, relative to the default."""
-    prior: float | None = None
-    """As in `fit`."""
-
-    @classmethod
-    def of(cls, method: object, score: object, seed: int | None, **others: Any) -> Options:
-        """From a caller's arguments, which may give names and arcs in several ways."""
-        for key, convert in _NAMING_OPTIONS.items():
-            if (value := others.pop(key)) is not None:
-                others[key] = convert(value, key)
-        return cls(str(method).lower(), str(score).lower(), seed or 0, **others)
-
-    def __post_init__(self) -> None:
-        as_choice(self.method, "method", METHODS)
-        as_choice(self.score, "score", SCORES)
-        as_whole(self.seed, "seed")
-        as_number(self.effort, "effort")
-        if self.max_parents is not None:
-            as_whole(self.max_parents, "max_parents")
-        if self.prior is not None:
-            as_number(self.prior, "prior")
-        if not 0 < as_number(self.significance, "significance", most=1) < 1:
-            raise BncoreError("The significance level must be between 0 and 1.")
-        if not as_number(self.imaginary_rows, "imaginary_rows"):
-            raise BncoreError("BDeu's imaginary rows must be above zero.")
 
 
 @dataclass(frozen=True)
@@ -133,7 +68,7 @@ class Learned:
 @checked
 def learn(
     table: pd.DataFrame,
-    method: str = "order",
+    method: str | None = None,
     score: str = DEFAULT_SCORE,
     seed: int = 0,
     *,
@@ -158,12 +93,18 @@ def learn(
     No row is dropped: a blank is unobserved. Numbers and dates are binned. The same rows and `seed`
     give the same graph, in any order of the columns.
 
+    With a `target`, the network is learned to explain and predict that column. The target becomes
+    the child of the columns that bear on it, with effects that add up, and their bins are chosen to
+    suit it. A target that would be binned stays continuous.
+
     The search:
 
-    - `method` is "order" (over orders of the nodes), "hill-climb", "tabu", "pc", "chow-liu", "tan"
-      (tree-augmented naive Bayes) or "exact" (the provably best graph, for few columns).
+    - `method` is by default "additive" if there is a target and no `time`, and otherwise "order".
+      The general methods are "order" (over orders of the nodes), "hill-climb", "tabu", "pc",
+      "chow-liu", "tan" (tree-augmented naive Bayes, with the target as its class) and "exact" (the
+      provably best graph, for few columns).
     - `score` is "auto", "sparse-qnml", "qnml", "bic", "aic", "bdeu", "k2" or "log-likelihood".
-    - `target` is the class column of "tan", and `significance` the level of the tests of "pc".
+    - `significance` is the level of the tests of "pc".
     - `imaginary_rows` is the equivalent sample size of "bdeu".
     - `effort` scales how long the order search keeps trying.
     - `watch` reports progress. Stopping it returns the best graph so far.
@@ -191,7 +132,7 @@ def learn(
     True
     """
     search = Options.of(
-        method=method,
+        method="order" if method is None and time else method,
         score=score,
         seed=seed,
         required=required,
@@ -205,37 +146,76 @@ def learn(
         effort=effort,
         prior=prior,
     )
+    return learn_table(table, search, columns, weights, watch, time, sequence)
+
+
+def learn_table(
+    table: pd.DataFrame,
+    options: Options,
+    columns: Columns = None,
+    weights: str | None = None,
+    watch: Watch | None = None,
+    time: str | None = None,
+    sequence: str | None = None,
+) -> Learned:
+    """`learn`, with the options of the search in one piece."""
     when = timetable_for(table, time, sequence, weights)
     ordering = [name for name in (time, sequence) if name]
     prepared = prepare(table.drop(columns=ordering) if ordering else table, columns, weights)
     prepared.check_usable()
-    knowledge.check_target(prepared.cases, search.target)
-    learned = learn_cases(prepared.cases, search, watch, when)
+    if options.target is not None:
+        prepared.check_target(options.target)
+    numbers = {}
+    if options.method == ADDITIVE:
+        prepared = prepared.for_target(str(options.target))
+        numbers = prepared.binned_by_default()
+    learned = learn_cases(prepared.cases, options, watch, when, numbers)
     return replace(
         learned, left_out=ByName(prepared.left_out), notes=prepared.notes + learned.notes
     )
 
 
 def learn_cases(
-    cases: Cases, options: Options, watch: Watch | None = None, when: Timetable | None = None
+    cases: Cases,
+    options: Options,
+    watch: Watch | None = None,
+    when: Timetable | None = None,
+    numbers: Mapping[str, Array] | None = None,
 ) -> Learned:
-    """`learn`, for a table that is already encoded. `when` orders its rows in time."""
+    """`learn`, for a table that is already encoded. `when` orders its rows in time.
+
+    `numbers` has the values of the columns that may be binned anew to suit a target.
+    """
     watch = watch or Watch()
     searched = cases
+    asked = options
     static: set[str] = set()
     parentless: set[str] = set()
-    if when:
+    family = None
+    if options.method == ADDITIVE:
+        if when:
+            raise BncoreError(f'The method "{ADDITIVE}" cannot learn over time. Choose another.')
+        family = target_family(cases, numbers or {}, options, watch.part(0, 0.3))
+        cases = family.cases
+        searched, options = family.rest(options)
+    elif when:
         cases = when.arranged(cases)
         static = static_columns(cases, when)
         searched, parentless = paired(cases, when, static)
-    search, graph = find_graph(searched, options, watch.part(0, 0.9, share_steps=True), parentless)
+    stage = watch.part(0.3 if family else 0, 0.9, share_steps=True)
+    search, graph = find_graph(searched, options, stage, parentless)
     numbered = arcs_of(graph)
     settled = search.constraints.settled(numbered)
     open_arcs = {*reversible_arcs(numbered, settled), *search.doubtful} - set(settled)
     if options.method == "tan":
         open_arcs = set(numbered) - set(settled)  # The method, not the data, chose every direction.
-    net = blank_network(searched, _named(search, numbered), _named(search, open_arcs))
-    net = folded(net, cases.names, static) if when else net
+    arcs = _named(search, numbered)
+    net = blank_network(cases if family else searched, arcs, _named(search, open_arcs))
+    if family:
+        net = family.joined_to(net)
+    elif when:
+        net = folded(net, cases.names, static)
+    net = net.set_target(options.target)
 
     # A stopped search still gets tables, from a short run of EM.
     stopped = watch.stopped
@@ -247,15 +227,15 @@ def learn_cases(
         watch=None if stopped else watch.part(0.9, 1),
         when=when,
     )
-    notes = search.notes + fitted.notes
+    notes = [*(family.notes if family else ()), *search.notes, *fitted.notes]
     if when and when.note not in notes:
         notes.append(when.note)
-    if not numbered:
+    if not (numbered or family):
         notes.append(_why_no_arcs(search, options, stopped))
     elif stopped:
         notes.append("The search was stopped early. This is the best graph it had found.")
     watch.report(1, "Done")
-    origin = Origin(options, cases.names, frozenset(net.arcs))
+    origin = Origin(asked, cases.names, frozenset(net.arcs))
     fitted = replace(fitted, network=fitted.network.with_origin(origin))
     return Learned(
         fitted.network, search.scorer.graph(graph), watch.steps, fitted, {}, notes, stopped
@@ -270,6 +250,8 @@ def find_graph(
     cases: Cases, options: Options, watch: Watch, parentless: Collection[str] = ()
 ) -> tuple[Search, Graph]:
     """The graph over the columns sorted by name, so that the table's order cannot matter."""
+    if options.method == ADDITIVE:
+        raise BncoreError(f'This needs one of the general methods, and "{ADDITIVE}" is none.')
     cases = cases.take_columns(sorted(cases.names))
     notes = []
     most_parents = options.max_parents

@@ -15,7 +15,8 @@ from bncore.data.options import Columns
 from bncore.errors import BncoreError
 from bncore.learning.parameters.fitting import blank_network, fit_cases, log_likelihood
 from bncore.learning.structure.knowledge import parent_sets
-from bncore.learning.structure.learner import Arcs, Options, Origin, find_graph
+from bncore.learning.structure.learner import Origin, find_graph
+from bncore.learning.structure.options import Arcs, Options
 from bncore.learning.structure.search import arcs_of
 from bncore.learning.validation.cross_validation import fold_weights
 from bncore.model.network import Network

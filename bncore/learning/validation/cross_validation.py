@@ -18,7 +18,8 @@ from bncore.data.options import Column, Columns
 from bncore.errors import BncoreError, counted
 from bncore.learning.prediction import forecast
 from bncore.learning.scores.decomposable import DEFAULT_SCORE
-from bncore.learning.structure.learner import Arcs, Options, learn_cases
+from bncore.learning.structure.learner import learn_table
+from bncore.learning.structure.options import ADDITIVE, Arcs, Options
 from bncore.learning.validation.baselines import regression
 from bncore.learning.validation.evaluation import Evaluation, Residuals, evaluation
 from bncore.model.tables import Array
@@ -71,7 +72,7 @@ def cross_validate(
     table: pd.DataFrame,
     target: str,
     folds: int = 5,
-    method: str = "order",
+    method: str | None = None,
     score: str = DEFAULT_SCORE,
     seed: int = 0,
     *,
@@ -94,7 +95,8 @@ def cross_validate(
 
     The rows are dealt into `folds`, and each is predicted by a network binned and learned on the
     others alone. The result is an `Evaluation`, or `Residuals` for a continuous target. The other
-    arguments are as in `learn`.
+    arguments are as in `learn`, so by default the network is learned for the target. A numeric
+    target is binned, unless its column is continuous or the method "additive" is named.
 
     For comparison, the result's `logistic` (or `linear`) is that of a plain ridge regression on the
     same folds, with standardised raw numbers, one-hot categories and the mean for a blank.
@@ -121,6 +123,8 @@ def cross_validate(
     column_of(whole.frame, target)
     if target not in whole.cases.names:
         raise BncoreError(f'"{target}" cannot be predicted: {whole.profiles[target].reason}.')
+    if method == ADDITIVE:
+        whole = whole.for_target(target)
     answer = whole.cases.take_columns([target])
     actual = answer.codes[0]
     states = answer.states[0]
@@ -136,7 +140,7 @@ def cross_validate(
         frame[target] = pd.Categorical.from_codes(actual, pd.Index(states))
         choices[target] = Column(use="states")
     search = Options.of(
-        method=method,
+        method="order" if method is None and time else method,
         score=score,
         seed=seed,
         required=required,
@@ -162,15 +166,17 @@ def cross_validate(
     for fold, held in enumerate(dealt):
         kept = all_weights - held
         training = frame[kept > 0]
+        if training[target].nunique() < 2:
+            raise BncoreError(
+                f'"{target}" is filled in or varies in too few rows to cross-validate.'
+            )
         counts = None
         if answer.weights is not None:
             training = training.assign(**{count_column: kept[kept > 0]})
             counts = count_column
         stage = learning.part(fold / folds, (fold + 1) / folds, f"Fold {fold + 1} of {folds}")
-        net = learn_cases(prepare(training, choices, counts).cases, search, stage).network
+        net = learn_table(training, search, choices, counts, stage).network
         watch.check()
-        if target not in net:
-            raise BncoreError(f'"{target}" is filled in too few rows to cross-validate.')
         tested = (held > 0) & (actual != BLANK)
         found, errors = forecast(net, match(net, frame[tested]).cases, target)
         if errors is not None:

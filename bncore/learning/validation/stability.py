@@ -16,8 +16,9 @@ from bncore.data.options import Columns
 from bncore.errors import BncoreError, counted
 from bncore.graph.equivalence import reversible_arcs
 from bncore.learning.scores.decomposable import DEFAULT_SCORE
-from bncore.learning.structure.knowledge import Constraints, check_target, constraints
-from bncore.learning.structure.learner import Arcs, Options, find_graph
+from bncore.learning.structure.knowledge import Constraints, constraints
+from bncore.learning.structure.learner import find_graph
+from bncore.learning.structure.options import Arcs, Options
 from bncore.learning.structure.search import arcs_of, reaches
 from bncore.learning.validation.comparison import Candidate
 from bncore.model.network import Network
@@ -133,7 +134,7 @@ def _resampled_arcs(
 def bootstrap(
     table: pd.DataFrame,
     resamples: int = 100,
-    method: str = "order",
+    method: str | None = None,
     score: str = DEFAULT_SCORE,
     seed: int = 0,
     *,
@@ -156,7 +157,8 @@ def bootstrap(
 
     Each of the `resamples` gets a tenth of the search's `effort`. `n_jobs` is the number of
     processes, or -1 for one per core; any joblib backend serves. If it is stopped, the result rests
-    on the resamples finished so far. The other arguments are as in `learn`.
+    on the resamples finished so far. The other arguments are as in `learn`, but the method is one
+    of the general ones, by default "order".
 
     >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
     >>> stability = bncore.bootstrap(bncore.sample(net, 1000, seed=0), 10)
@@ -171,7 +173,7 @@ def bootstrap(
     if n_jobs is not None and not (isinstance(n_jobs, int | np.integer) and n_jobs):
         raise refusal(n_jobs, "n_jobs", "a whole number of processes, or -1 for one per core")
     search = Options.of(
-        method=method,
+        method=method or "order",
         score=score,
         seed=seed,
         required=required,
@@ -185,9 +187,10 @@ def bootstrap(
         effort=effort,
         prior=prior,
     )
-    cases = prepare(table, columns, weights).cases
-    check_target(cases, search.target)
-    return bootstrap_cases(cases, search, resamples, n_jobs, watch)
+    prepared = prepare(table, columns, weights)
+    if search.target is not None:
+        prepared.check_target(search.target)
+    return bootstrap_cases(prepared.cases, search, resamples, n_jobs, watch)
 
 
 def bootstrap_cases(

@@ -17,7 +17,7 @@ from bncore.graph.equivalence import differences, reversible_arcs
 from bncore.learning.counting.counter import Counter
 from bncore.learning.independence import g_test
 from bncore.learning.scores.decomposable import SCORES
-from bncore.learning.structure.learner import METHODS
+from bncore.learning.structure.options import METHODS
 from bncore.watch import replay
 
 NAMED_SCORES = [score for score in SCORES if score != "auto"]

@@ -65,14 +65,18 @@ def test_cross_validation_finds_signal_and_none_in_noise():
 
 
 def test_each_fold_is_binned_from_its_own_rows(monkeypatch):
-    seen, learn_cases = [], cross_validation.learn_cases
-    monkeypatch.setattr(
-        cross_validation, "learn_cases", lambda c, *rest: seen.append(c) or learn_cases(c, *rest)
-    )
+    seen = []
+
+    def spy(table, *rest):
+        seen.append((len(table), learn_table(table, *rest)))
+        return seen[-1][1]
+
+    learn_table = cross_validation.learn_table
+    monkeypatch.setattr(cross_validation, "learn_table", spy)
     values = np.random.default_rng(0).lognormal(0, 2, 60)
     bncore.cross_validate(pd.DataFrame({"x": values, "y": values > 1}), "y", folds=3)
-    assert [cases.rows for cases in seen] == [40] * 3
-    assert len({cases.codings[0].cuts for cases in seen}) > 1
+    assert [rows for rows, _ in seen] == [40] * 3
+    assert len({learned.network.node("x").coding.cuts for _, learned in seen}) > 1
 
 
 def test_counted_rows_are_split_across_folds():

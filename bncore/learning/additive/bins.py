@@ -1,0 +1,167 @@
+"""Bins that suit a target: many at first, and then merged wherever their effects hardly differ."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bncore.data.encode import binning
+from bncore.data.encode.cases import BLANK, Cases
+from bncore.learning.additive.regression import Regression
+from bncore.learning.additive.terms import shares_of
+from bncore.model.coding import Coding
+from bncore.model.tables import Array, tally
+
+_QUANTILES = 16
+_TAIL_ROWS = 10
+_TAIL_SPLITS = 2
+_MOST_JUMPS = 8
+_MOST_BINS = 16
+_LOSS_PER_ROW = 2e-4
+_LOSS = 0.1
+
+
+class Number(NamedTuple):
+    """A column of numbers or dates, by its different values."""
+
+    name: str
+    levels: Array
+    """Rising."""
+    places: np.ndarray
+    """Each row's place among the levels, or BLANK."""
+    coding: Coding
+
+    @classmethod
+    def of(cls, cases: Cases, name: str, values: Array) -> Number:
+        is_filled = ~np.isnan(values)
+        levels, found = np.unique(values[is_filled], return_inverse=True)
+        places = np.full(len(values), BLANK)
+        places[is_filled] = found
+        return cls(name, levels, places, cases.codings[cases.places[name]] or Coding())
+
+    def totals(self, amounts: Array) -> Array:
+        """Over the rows of each level."""
+        return tally(self.places + 1, amounts, len(self.levels) + 1)[1:]
+
+
+def with_cuts(cases: Cases, cuts: dict[str, list[float]], numbers: dict[str, Number]) -> Cases:
+    states = list(cases.states)
+    codings = list(cases.codings)
+    codes = cases.codes.copy()
+    for name, own in cuts.items():
+        _, levels, places, coding = numbers[name]
+        place = cases.places[name]
+        states[place] = tuple(binning.labels(own, not (levels % 1).any(), coding.dates))
+        codings[place] = replace(coding, cuts=tuple(own), bins=states[place])
+        codes[place] = np.append(np.searchsorted(own, levels, "right"), BLANK)[places]
+    return replace(cases, states=tuple(states), codings=tuple(codings), codes=codes)
+
+
+def _answers(cases: Cases, target: str) -> Array:
+    """[score, row]: the target, centred and scaled so that its sums of squares count as χ²."""
+    codes = cases.codes[cases.places[target]]
+    if target in cases.numbers:
+        raw = np.nan_to_num(cases.numbers[target])[None]
+    else:
+        raw = 1.0 * (codes == np.arange(cases.sizes[cases.places[target]])[:, None])
+    weights = cases.row_weights() * (codes != BLANK)
+    centred = raw - np.average(raw, axis=1, weights=weights)[:, None]
+    variance = np.average(centred**2, axis=1, weights=weights).mean()
+    return np.asarray(centred * weights / math.sqrt(variance * (2 if len(raw) == 2 else 1)))
+
+
+def _jumps(sums: Array, counts: Array) -> list[int]:
+    """The levels at which the target's mean changes most, by splitting in two while that pays.
+
+    `sums` is [score, level]. The price of a split is about that of describing it.
+    """
+    below = np.pad(sums.cumsum(axis=1), [(0, 0), (1, 0)])
+    rows = np.append(0, counts.cumsum())
+    price = 2 * math.log(len(counts)) + len(sums) + math.log(max(rows[-1], 1))
+
+    def best(low: int, high: int) -> tuple[float, int, int, int]:
+        left = rows[low + 1 : high] - rows[low]
+        total = rows[high] - rows[low]
+        spread = left * (total - left)
+        if not (spread > 0).any():
+            return 0, low, low, high
+        mean = (below[:, high, None] - below[:, low, None]) / total
+        excess = below[:, low + 1 : high] - below[:, low, None] - mean * left
+        gains = (excess**2).sum(axis=0) * total / np.where(spread > 0, spread, math.inf)
+        place = int(gains.round(6).argmax())
+        return float(gains[place]), low, low + 1 + place, high
+
+    splits = [best(0, len(counts))]
+    found: list[int] = []
+    while len(found) < _MOST_JUMPS and (top := max(splits))[0] > price:
+        splits.remove(top)
+        _, low, place, high = top
+        found.append(place)
+        splits += [best(low, place), best(place, high)]
+    return found
+
+
+def fine_cuts(cases: Cases, target: str, numbers: dict[str, Number]) -> dict[str, list[float]]:
+    """At many quantiles, more closely in the tails, and wherever the target jumps."""
+    answers = _answers(cases, target)
+    weights = cases.row_weights()
+    answered = weights * (cases.codes[cases.places[target]] != BLANK)
+    found = {}
+    for name, number in numbers.items():
+        counts = number.totals(weights)
+        levels = number.levels[counts > 0]
+        dates = number.coding.dates
+        sums = np.array([number.totals(own)[counts > 0] for own in answers])
+        jumps = _jumps(sums, number.totals(answered)[counts > 0])
+        counts = counts[counts > 0]
+        cuts = binning.quantile_cuts(levels, counts, _QUANTILES, dates)
+        for _ in range(_TAIL_SPLITS if cuts else 0):
+            for tail in levels < min(cuts), levels >= max(cuts):
+                if counts[tail].sum() >= 2 * _TAIL_ROWS:
+                    cuts += binning.quantile_cuts(levels[tail], counts[tail], 2, dates)
+        cuts = [binning.roundest(*levels[n - 1 : n + 1].tolist(), dates) for n in jumps] + cuts
+        # Of two cuts with no value between them, one is enough.
+        first = np.unique(levels.searchsorted(cuts), return_index=True)[1]
+        found[name] = [cuts[n] for n in first] or list(number.coding.cuts)
+    return found
+
+
+def _effects(fit: Regression, name: str) -> Array:
+    """[bin, …]: scaled so that half a squared gap is about what one case loses by it, in nats."""
+    mains = [block.effects for block in fit.blocks if block.columns == (name,)]
+    parts = [sum(mains)[:, None]] if mains else []  # type: ignore[index]
+    for block in fit.blocks:
+        if len(block.columns) == 2 and name in block.columns:
+            own = block.columns.index(name)
+            shares = shares_of(fit.cases, block.columns[1 - own])
+            parts.append(np.moveaxis(block.effects, own, 0) * np.sqrt(shares)[:, None])
+    effects = np.concatenate(parts, axis=1)
+    if fit.size:
+        effects = (effects - effects.mean(axis=2, keepdims=True)) * math.sqrt(2)
+    curvatures = fit.row_curvatures.sum(axis=1) / fit.row_weights.sum()
+    return np.asarray(effects * np.sqrt(curvatures)).reshape(len(effects), -1)
+
+
+def merged_cuts(fit: Regression, name: str, fewest: int) -> list[float]:
+    """Merge the two neighbours that cost the least, while that is next to nothing (Ward 1963)."""
+    coding = fit.cases.codings[fit.cases.places[name]]
+    assert coding
+    cuts = list(coding.cuts)
+    effects = _effects(fit, name)
+    shares = shares_of(fit.cases, name) + 1e-12
+    tolerance = _LOSS_PER_ROW + _LOSS / fit.row_weights.sum()
+    while len(shares) > fewest:
+        together = shares[:-1] + shares[1:]
+        gaps = (np.diff(effects, axis=0) ** 2).sum(axis=1)
+        losses = shares[:-1] * shares[1:] / together * gaps / 2
+        place = int(losses.round(12).argmin())
+        if losses[place] > tolerance and len(shares) <= _MOST_BINS:
+            break
+        both = slice(place, place + 2)
+        effects[place] = shares[both] @ effects[both] / together[place]
+        shares[place] = together[place]
+        effects = np.delete(effects, place + 1, axis=0)
+        shares = np.delete(shares, place + 1)
+        del cuts[place]
+    return cuts

@@ -1,0 +1,144 @@
+"""A graph for a target: it is the additive child of an ordinary network over the other columns."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bncore import limits
+from bncore.data.encode.cases import BLANK, Cases
+from bncore.errors import BncoreError, counted, quoted
+from bncore.graph.dag import ancestral_set
+from bncore.learning.additive import bins
+from bncore.learning.additive.selection import select
+from bncore.learning.drivers.giveaways import giveaways
+from bncore.learning.scores.decomposable import members
+from bncore.learning.structure import knowledge
+from bncore.learning.structure.options import Options
+from bncore.model.distributions import Additive
+from bncore.model.network import Network
+from bncore.model.tables import Array, tally
+from bncore.watch import Arc, Watch
+
+_RARE_CASES = 10
+
+
+class TargetFamily(NamedTuple):
+    cases: Cases
+    """With the bins that were chosen."""
+    target: str
+    parents: tuple[str, ...]
+    distribution: Additive
+    """Only its pairs matter, until it is fitted."""
+    later: set[str]
+    """The columns that prior knowledge puts after the target."""
+    notes: list[str]
+
+    def rest(self, options: Options) -> tuple[Cases, Options]:
+        """The search for all other arcs. The target is in it only if it may have children."""
+        target = self.target
+        earlier = [name for name in self.cases.names if name not in {*self.later, target}]
+        names = self.cases.names if self.later or not earlier else earlier
+        backwards = [(late, early) for late in (*self.later, target) for early in earlier]
+
+        def among(arcs: Iterable[Arc]) -> list[Arc]:
+            return [arc for arc in arcs if arc[1] != target and set(arc) <= set(names)]
+
+        own = replace(
+            options,
+            method="order",
+            required=among(options.required),
+            forbidden=among([*options.forbidden, *backwards]),
+            start=among(arc for arc in options.start if arc not in backwards),
+            tiers=[[name for name in tier if name in names] for tier in options.tiers],
+        )
+        return self.cases.take_columns(names), own
+
+    def joined_to(self, net: Network) -> Network:
+        node = replace(net.node(self.target), parents=self.parents, distribution=self.distribution)
+        return net.with_nodes(node if name == self.target else net.node(name) for name in net.nodes)
+
+
+def _check_answers(cases: Cases, target: str) -> list[str]:
+    """Refuse a target that cannot be learned, and note what is doubtful about one that can."""
+    codes = cases.codes[cases.places[target]]
+    states = cases.states[cases.places[target]]
+    weights = cases.row_weights()
+    is_known = (codes != BLANK) & (weights > 0)
+    if len(np.unique(cases.numbers.get(target, codes)[is_known])) < 2:
+        raise BncoreError(f'"{target}" has only one value, so there is nothing to explain.')
+    advice = "Group its values into fewer, or choose another target."
+    limits.check(len(states), limits.TARGET_STATES, f'The target "{target}"', "states", advice)
+    notes = []
+    if blanks := round(float(weights[codes == BLANK].sum())):
+        notes.append(
+            f'"{target}" is blank in {counted(blanks, "row")}, so the effects rest on the rest.'
+        )
+    counts = tally(codes[is_known], weights[is_known], len(states))
+    if rare := [state for state, count in zip(states, counts, strict=False) if count < _RARE_CASES]:
+        notes.append(
+            f'"{target}" is {quoted(rare, 3)} in fewer than {_RARE_CASES} rows, which is too few '
+            "to tell much of what leads to that."
+        )
+    return notes
+
+
+def _place_of_target(cases: Cases, target: str, options: Options) -> tuple[list[str], set[str]]:
+    """The columns that may be its parents, and those that come after it."""
+    names = cases.names
+    others = [arc for arc in options.required if arc[1] != target]
+    known = knowledge.constraints(cases, others, options.forbidden, options.tiers)
+    place = cases.places[target]
+    by_tier = knowledge.constraints(cases, tiers=options.tiers).allowed[:, place]
+    children: dict[str, list[str]] = {name: [] for name in names}
+    for child, parents in zip(names, known.required, strict=True):
+        for parent in members(parents):
+            children[names[parent]].append(child)
+    required = knowledge.parent_sets(cases, options.required, "A required arc")[place]
+    barred = {name for name, allowed in zip(names, by_tier, strict=True) if not allowed}
+    later = ancestral_set(children, barred | {target}) - {target}
+    for parent in (names[column] for column in members(required)):
+        if parent in later or not known.allowed[cases.places[parent], place]:
+            raise knowledge.contradiction(parent, target)
+    allowed = np.array(names)[known.allowed[:, place]].tolist()
+    return [name for name in allowed if name not in later], later
+
+
+def target_family(
+    cases: Cases, numbers: Mapping[str, Array], options: Options, watch: Watch
+) -> TargetFamily:
+    """Choose the target's parents. `numbers` has the columns whose bins may change."""
+    target = str(options.target)
+    notes = _check_answers(cases, target)
+    candidates, later = _place_of_target(cases, target, options)
+    required = {parent for parent, child in options.required if child == target}
+    most = len(cases.names) if options.max_parents is None else options.max_parents
+    if len(required) > most:
+        raise BncoreError(f'"{target}" has {len(required)} required parents; the limit is {most}.')
+    free = {n: bins.Number.of(cases, n, numbers[n]) for n in candidates if n in numbers}
+    fine = bins.with_cuts(cases, bins.fine_cuts(cases, target, free), free)
+    fit = select(fine, target, candidates, required, most, options.seed, watch)
+    chosen = {column for block in fit.blocks for column in block.columns}
+    parents = tuple(sorted(chosen | required))
+    cuts = {
+        name: bins.merged_cuts(fit, name, fewest=cases.sizes[cases.places[name]])
+        for name in chosen.intersection(free)
+    }
+    binned = bins.with_cuts(cases, cuts, free)
+    distribution = fit.distribution(parents)
+    for name in cuts:
+        sources = [0] * binned.sizes[binned.places[name]]
+        distribution = distribution.with_parent_states(parents.index(name), sources)
+    if candidates and not parents and most:
+        usual = "its overall rates" if distribution.size else "its mean"
+        notes.append(
+            f'Nothing predicts "{target}": no column tells more about it than chance would. '
+            f"Every case gets {usual}."
+        )
+    for name, reason in giveaways(fine, target).items():
+        notes.append(
+            f'"{name}" may give the target away: {reason}. Leave it out if it is not known '
+            "beforehand."
+        )
+    return TargetFamily(binned, target, parents, distribution, later, notes)
