@@ -110,7 +110,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         learned = learn(
             table,
-            self.method or "order",
+            self.method,
             seed=self._seed(),
             columns=self._choices(table) | {target: Column(use="states")},
             weights=count,
