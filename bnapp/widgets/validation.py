@@ -1,5 +1,6 @@
 """Cross-validating the learner behind the current network, for the Predict page and the report."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
@@ -7,15 +8,27 @@ import streamlit as st
 
 import bncore
 from bnapp.runtime import jobs
+from bnapp.state import targets
 from bnapp.state.dataset import Dataset
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import runs
+from bnapp.widgets import question, runs
 from bncore import Evaluation, Residuals
 from bncore.learning import Options, Origin
 
 JOB = "validate"
 FOLDS = 5
 _FOR_A_TARGET = "additive"
+
+
+def saved_target(work: Workspace, options: Sequence[str]) -> str | None:
+    """The network's, or else the table's, if it is among the options."""
+    of_table = work.dataset.target if work.dataset else None
+    return question.chosen_target(work, options) or (of_table if of_table in options else None)
+
+
+def target_node(work: Workspace) -> str:
+    network = work.network.without_decisions()
+    return saved_target(work, network.nodes) or targets.outcome(network)
 
 
 def origin_of(work: Workspace, dataset: Dataset) -> Origin | None:
@@ -82,24 +95,21 @@ class Validation:
         jobs.start(JOB, self.subject, lambda watch: work(watch=watch))
 
 
-def of_network(
-    work: Workspace, target: str | None
-) -> tuple[Validation, jobs.Job[Evaluation | Residuals]] | None:
-    """The cross-validation that stands for the current network, if there is one.
+def of_network(work: Workspace) -> tuple[Validation, jobs.Job[Evaluation | Residuals]] | None:
+    """The cross-validation that stands for the current network and its target, if there is one.
 
     Learning for a target is quick, so that one starts unasked.
     """
     dataset = work.dataset
-    if not (dataset and target in dataset.prepared.cases.names and was_learned_from(work, dataset)):
+    origin = origin_of(work, dataset) if dataset and was_learned_from(work, dataset) else None
+    if not (dataset and origin) or work.network.is_diagram or origin.arcs != set(work.network.arcs):
         return None
-    origin = origin_of(work, dataset)
-    if not (origin and target and origin.arcs == set(work.network.arcs)):
+    target = target_node(work)
+    is_for_a_target = origin.options.method == _FOR_A_TARGET
+    if is_for_a_target and origin.options.target != target:
         return None
     validation = Validation.of(work, dataset, target)
-    is_for_it = origin.options.method == _FOR_A_TARGET
-    if is_for_it and origin.options.target != target:
-        return None
-    if is_for_it and not jobs.find(JOB, validation.subject):
+    if is_for_a_target and not jobs.find(JOB, validation.subject):
         validation.start()
     job = jobs.find(JOB, validation.subject)
     return (validation, job) if job else None

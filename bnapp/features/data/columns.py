@@ -71,7 +71,8 @@ def overview(dataset: Dataset) -> str:
             "becomes": [_summary(dataset, p) for p in profiles],
         }
     )
-    table = f"columns-{dataset.key}"
+    # A new key fits the widths anew, when a date's parts come or go.
+    table = f"columns-{dataset.key}-{len(profiles)}"
 
     def pick() -> None:
         for row, _ in st.session_state[table].selection.cells:
@@ -93,7 +94,7 @@ def overview(dataset: Dataset) -> str:
             "becomes": st.column_config.TextColumn(width=470),
         },
     )
-    first = next((p.name for p in profiles if p.use != "omit"), profiles[0].name)
+    first = next((p.source for p in profiles if p.use != "omit"), profiles[0].name)
     chosen: str = st.session_state.get(_CHOSEN, "")
     if chosen in dataset.prepared.profiles:
         return chosen

@@ -17,8 +17,7 @@ def show(work: Workspace) -> None:
     dataset.prepared.check_usable()
     cases = dataset.prepared.cases
     states = dict(zip(cases.names, cases.states, strict=True))
-    saved = dataset.target if dataset.target in states else None
-    now = question.chosen_target(work, cases.names) or saved or targets.outcome_column(states)
+    now = validation.saved_target(work, cases.names) or targets.outcome_column(states)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         target = question.target_box(work, "Predict", cases.names, now)
         st.number_input(

@@ -11,7 +11,7 @@ from bnapp.drawing.charts import regression
 from bnapp.drawing.charts.predictions import shares
 from bnapp.features.predict import accuracy
 from bnapp.runtime import jobs, session
-from bnapp.state import examples, rhododendron, targets
+from bnapp.state import examples, rhododendron
 from bnapp.state.dataset import Dataset, Settings
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import flagging, question, reading, runs, table_source, text, validation
@@ -134,10 +134,8 @@ def _offer_learning(work: Workspace, dataset: Dataset) -> None:
 
 
 def _target(work: Workspace) -> str:
-    network = work.network.without_decisions()
-    saved = work.dataset.target if work.dataset and work.dataset.target in network.nodes else None
-    now = question.chosen_target(work, network.nodes) or saved or targets.outcome(network)
-    return question.target_box(work, "Predict", network.nodes, now)
+    nodes = work.network.without_decisions().nodes
+    return question.target_box(work, "Predict", nodes, validation.target_node(work))
 
 
 def show(work: Workspace) -> None:
@@ -277,7 +275,7 @@ def _judge(
 ) -> Rule | None:
     """By cross-validation if there is one, where the network has seen these rows."""
     states = tuple(work.network.states(target))
-    if dataset is work.dataset and (found := validation.of_network(work, target)):
+    if dataset is work.dataset and (found := validation.of_network(work)):
         planned, job = found
         fair = job.show(validation.JOB)
         if job.running and isinstance(evaluation, Evaluation):

@@ -70,7 +70,7 @@ def show(work: Workspace) -> None:
     # Beliefs that are not those of the findings must not leave the app.
     sound = not work.outcome.problem
     steps = over_time(work.document)
-    planned, job = validation.of_network(work, work.network.target) or (None, None)
+    planned, job = validation.of_network(work) or (None, None)
     result = job and job.show(validation.JOB)
     measured = predictions.part(work, planned, result) if planned and result else ()
     data = {

@@ -161,7 +161,7 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
         if name == weights:
             profile.reason = "it counts the rows"
         if name in sources and choice.use == "omit":
-            own = (other for other, part in parts.items() if part.coding.column == name)
+            own = (other for other in reversed(parts) if parts[other].coding.column == name)
             profile.reason = f"it gives {quoted(own)} instead"
         if column_codes is not None:
             codes[len(used)] = column_codes
