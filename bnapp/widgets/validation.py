@@ -13,11 +13,10 @@ from bnapp.state.dataset import Dataset
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, runs
 from bncore import Evaluation, Residuals
-from bncore.learning import Options, Origin
+from bncore.learning import ADDITIVE, Options, Origin
 
 JOB = "validate"
 FOLDS = 5
-_FOR_A_TARGET = "additive"
 
 
 def saved_target(work: Workspace, options: Sequence[str]) -> str | None:
@@ -52,7 +51,10 @@ def was_learned_from(work: Workspace, dataset: Dataset) -> bool:
 def _options(work: Workspace, dataset: Dataset, target: str) -> Options:
     if origin := origin_of(work, dataset):
         return replace(runs.options_for(dataset, origin.options), target=target)
-    return replace(runs.options_for(dataset), target=target)
+    options = replace(runs.options_for(dataset), target=target)
+    if options.method == Options().method and not dataset.settings.time:
+        return replace(options, method=ADDITIVE, start=[])
+    return options
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def of_network(work: Workspace) -> tuple[Validation, jobs.Job[Evaluation | Resid
     if not (dataset and origin) or work.network.is_diagram or origin.arcs != set(work.network.arcs):
         return None
     target = target_node(work)
-    is_for_a_target = origin.options.method == _FOR_A_TARGET
+    is_for_a_target = origin.options.method == ADDITIVE
     if is_for_a_target and origin.options.target != target:
         return None
     validation = Validation.of(work, dataset, target)

@@ -10,7 +10,7 @@ import pandas as pd
 from bncore import limits
 from bncore.data.encode import binning
 from bncore.data.encode.cases import BLANK, Cases, Codes
-from bncore.data.encode.date_parts import DatePart, date_parts, era_choice
+from bncore.data.encode.date_parts import DatePart, choices_to_try, date_parts, era_choice
 from bncore.data.encode.values import (
     are_long_codes,
     as_numbers,
@@ -67,6 +67,8 @@ class Prepared:
     """The raw values of each of `profiles`, which include the parts of dates."""
     choices: dict[str, Column]
     """What the user chose for the columns of `frame`."""
+    on_trial: dict[str, str]
+    """The parts of dates that nobody asked for, with the columns that they come from."""
     notes: list[str] = field(default_factory=list)
     """How columns that came as plain text were read."""
 
@@ -86,7 +88,8 @@ class Prepared:
         return {
             name: self._values(name)
             for name, profile in self.profiles.items()
-            if profile.use == "bins" and self.choices.get(name, Column()) in unsaid
+            if profile.use == "bins"
+            and replace(self.choices.get(name, Column()), date_parts=()) in unsaid
         }
 
     def for_target(self, target: str) -> Prepared:
@@ -117,8 +120,16 @@ class Prepared:
             )
 
 
-def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = None) -> Prepared:
-    """Turn a table into cases. `weights` names a column that counts how often each row occurs."""
+def prepare(
+    table: pd.DataFrame,
+    columns: Columns = None,
+    weights: str | None = None,
+    target: str | None = None,
+) -> Prepared:
+    """Turn a table into cases. `weights` names a column that counts how often each row occurs.
+
+    With a `target`, other dates of which nothing is said also give their month and weekday.
+    """
     tidied = tidy(table)
     frame = tidied.frame
     choices = {} if isinstance(columns, str) else dict(columns or {})
@@ -134,6 +145,8 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
     row_weights = weights_of(frame, weights)
     if weights:
         choices[weights] = Column(use="omit")
+    tried = {} if target is None else choices_to_try(frame, choices, target)
+    choices |= tried
     frame, parts = _with_date_parts(frame, choices)
     sources = {str(part.coding.column) for part in parts.values()}
     choices |= {name: era_choice(choices[name]) for name in sources}
@@ -171,7 +184,8 @@ def prepare(table: pd.DataFrame, columns: Columns = None, weights: str | None = 
     codings = tuple(profile.coding for profile in used)
     titles = dict(provenance.titles)
     cases = Cases(names, states, codings, codes[: len(used)], row_weights, numbers, titles)
-    return Prepared(cases, profiles, frame, choices, notes)
+    on_trial = {name: profiles[name].source for name in parts if profiles[name].source in tried}
+    return Prepared(cases, profiles, frame, choices, on_trial, notes)
 
 
 def _with_date_parts(

@@ -1,14 +1,16 @@
 """The columns that a column of dates gives: its month, its weekday and its age."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from bncore.data.encode.values import doubt_about, numbers_in
-from bncore.data.options import Column, Use
+from bncore.data.encode.values import as_numbers, doubt_about, numbers_in
+from bncore.data.options import Column, DatePartName, Use
 from bncore.data.read.provenance import RowNames
+from bncore.data.read.quantities import FEW_VALUES
 from bncore.errors import BncoreError
 from bncore.model.coding import Coding
 from bncore.model.dates import CALENDAR, AgeUnit, Part, days_of, part_of
@@ -16,6 +18,7 @@ from bncore.model.tables import Array
 
 _FEWEST_UNITS = 8
 """An age is in the largest unit in which its values span so many."""
+_CYCLE_DAYS: dict[DatePartName, int] = {"month": 366, "weekday": 7}
 _UNITS_ABOVE_DAYS: tuple[AgeUnit, ...] = ("years", "months")
 
 
@@ -86,6 +89,27 @@ def date_parts(values: pd.Series, choice: Column) -> list[DatePart]:
         for part in choice.date_parts
         if part != "era"
     ]
+
+
+def choices_to_try(
+    frame: pd.DataFrame, choices: Mapping[str, Column], target: str
+) -> dict[str, Column]:
+    """For each date left to us: its era, and its month and weekday where those come round again."""
+    found = {}
+    for name, kind in zip(frame.columns, frame.dtypes, strict=True):
+        choice = choices.get(name, Column())
+        if kind.kind != "M" or name == target or choice not in (Column(), Column(use="bins")):
+            continue
+        days = np.unique(days_of(as_numbers(frame[name].dropna())).astype(np.int64))
+        span = np.ptp(days) if len(days) > FEW_VALUES else 0
+        parts = [
+            part
+            for part, cycle in _CYCLE_DAYS.items()
+            if span > cycle and f"{name} ({part})" not in frame.columns
+        ]
+        if parts:
+            found[name] = replace(choice, date_parts=("era", *parts))
+    return found
 
 
 def era_choice(choice: Column) -> Column:

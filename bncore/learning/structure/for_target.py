@@ -33,11 +33,14 @@ class TargetFamily(NamedTuple):
     """Only its pairs matter, until it is fitted."""
     later: set[str]
     """The columns that prior knowledge puts after the target."""
+    options: Options
+    """With prior knowledge that covers the parts of dates."""
     notes: list[str]
 
-    def rest(self, options: Options) -> tuple[Cases, Options]:
+    def rest(self) -> tuple[Cases, Options]:
         """The search for all other arcs. The target is in it only if it may have children."""
         target = self.target
+        options = self.options
         earlier = [name for name in self.cases.names if name not in {*self.later, target}]
         names = self.cases.names if self.later or not earlier else earlier
         backwards = [(late, early) for late in (*self.later, target) for early in earlier]
@@ -105,10 +108,34 @@ def _place_of_target(cases: Cases, target: str, options: Options) -> tuple[list[
     return [name for name in allowed if name not in later], later
 
 
+def _with_parts(options: Options, sources: Mapping[str, str]) -> Options:
+    """Each part gets the tier and the forbidden arcs of its date, which `sources` names."""
+
+    def family(name: str) -> list[str]:
+        return [name, *(part for part, source in sources.items() if source == name)]
+
+    forbidden = [
+        (one, other)
+        for parent, child in options.forbidden
+        for one in family(parent)
+        for other in family(child)
+    ]
+    tiers = [[each for name in tier for each in family(name)] for tier in options.tiers]
+    return replace(options, forbidden=forbidden, tiers=tiers)
+
+
 def target_family(
-    cases: Cases, numbers: Mapping[str, Array], options: Options, watch: Watch
+    cases: Cases,
+    numbers: Mapping[str, Array],
+    on_trial: Mapping[str, str],
+    options: Options,
+    watch: Watch,
 ) -> TargetFamily:
-    """Choose the target's parents. `numbers` has the columns whose bins may change."""
+    """Choose the target's parents. `numbers` has the columns whose bins may change.
+
+    `on_trial` maps parts of dates to their columns. They stay only if they become parents.
+    """
+    options = _with_parts(options, on_trial)
     target = str(options.target)
     notes = _check_answers(cases, target)
     candidates, later = _place_of_target(cases, target, options)
@@ -141,4 +168,8 @@ def target_family(
             f'"{name}" may give the target away: {reason}. Leave it out if it is not known '
             "beforehand."
         )
-    return TargetFamily(binned, target, parents, distribution, later, notes)
+    if kept := [name for name in parents if name in on_trial]:
+        notes.append(f'Taken from the dates, since they bear on "{target}": {quoted(kept)}.')
+    dropped = on_trial.keys() - set(parents)
+    binned = binned.take_columns([name for name in binned.names if name not in dropped])
+    return TargetFamily(binned, target, parents, distribution, later - dropped, options, notes)

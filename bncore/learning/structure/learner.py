@@ -95,7 +95,8 @@ def learn(
 
     With a `target`, the network is learned to explain and predict that column. The target becomes
     the child of the columns that bear on it, with effects that add up, and their bins are chosen to
-    suit it. A target that would be binned stays continuous.
+    suit it. A target that would be binned stays continuous. A date's month and weekday are tried
+    too, unless its `Column` says what it gives.
 
     The search:
 
@@ -161,7 +162,10 @@ def learn_table(
     """`learn`, with the options of the search in one piece."""
     when = timetable_for(table, time, sequence, weights)
     ordering = [name for name in (time, sequence) if name]
-    prepared = prepare(table.drop(columns=ordering) if ordering else table, columns, weights)
+    target = options.target if options.method == ADDITIVE else None
+    prepared = prepare(
+        table.drop(columns=ordering) if ordering else table, columns, weights, target
+    )
     prepared.check_usable()
     if options.target is not None:
         prepared.check_target(options.target)
@@ -169,7 +173,7 @@ def learn_table(
     if options.method == ADDITIVE:
         prepared = prepared.for_target(str(options.target))
         numbers = prepared.binned_by_default()
-    learned = learn_cases(prepared.cases, options, watch, when, numbers)
+    learned = learn_cases(prepared.cases, options, watch, when, numbers, prepared.on_trial)
     return replace(
         learned, left_out=ByName(prepared.left_out), notes=prepared.notes + learned.notes
     )
@@ -181,10 +185,12 @@ def learn_cases(
     watch: Watch | None = None,
     when: Timetable | None = None,
     numbers: Mapping[str, Array] | None = None,
+    on_trial: Mapping[str, str] | None = None,
 ) -> Learned:
     """`learn`, for a table that is already encoded. `when` orders its rows in time.
 
-    `numbers` has the values of the columns that may be binned anew to suit a target.
+    `numbers` has the values of the columns that may be binned anew to suit a target. `on_trial`
+    maps parts of dates to their columns; those are kept only if they bear on the target.
     """
     watch = watch or Watch()
     searched = cases
@@ -195,9 +201,9 @@ def learn_cases(
     if options.method == ADDITIVE:
         if when:
             raise BncoreError(f'The method "{ADDITIVE}" cannot learn over time. Choose another.')
-        family = target_family(cases, numbers or {}, options, watch.part(0, 0.3))
+        family = target_family(cases, numbers or {}, on_trial or {}, options, watch.part(0, 0.3))
         cases = family.cases
-        searched, options = family.rest(options)
+        searched, options = family.rest()
     elif when:
         cases = when.arranged(cases)
         static = static_columns(cases, when)

@@ -117,3 +117,16 @@ def test_bad_input_names_its_cause(table, net):
     ):
         with pytest.raises(BncoreError, match=cause):
             call()
+
+
+def test_learning_for_a_target_keeps_the_parts_that_bear_on_it(table):
+    learned = bncore.learn(table, target="busy")
+    assert learned.network.nodes == ["day", WEEKDAY, "busy"]
+    assert WEEKDAY in learned.network.parents("busy")
+    assert bncore.cross_validate(table, "busy", 2).accuracy > 0.9
+    for said in (
+        {"columns": {"day": Column(date_parts="era")}},
+        {"forbidden": [("day", "busy")]},
+        {"tiers": [["busy"], ["day"]]},
+    ):
+        assert bncore.learn(table, target="busy", **said).network.nodes == ["day", "busy"]
