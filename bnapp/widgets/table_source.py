@@ -91,7 +91,7 @@ def unread(work: Workspace) -> None:
 
 def header(work: Workspace, dataset: Dataset) -> None:
     rows, width = dataset.table.frame.shape
-    used = len(dataset.prepared.cases.names)
+    used = width - len(dataset.prepared.left_out)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.heading(dataset.name, f"{counted(rows, 'row')}, {used:,} of {width:,} columns in use")
         with (
