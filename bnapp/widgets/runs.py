@@ -12,13 +12,15 @@ from bnapp.state.results import Run
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question
 from bncore import Network
-from bncore.learning import DEFAULT_SCORE, METHODS, SCORES, Options
+from bncore.learning import ADDITIVE, DEFAULT_SCORE, METHODS, SCORES, Options
 from bncore.watch import Arc
 
 FROM_A_GRAPH = ("order", "hill-climb", "tabu")
 
 
 def title(options: Options) -> str:
+    if options.method == ADDITIVE:
+        return f"Additive model for {options.target}"
     method = METHODS[options.method][0]
     if options.method in ("pc", "chow-liu", "tan") or options.score == DEFAULT_SCORE:
         return method
