@@ -1,6 +1,6 @@
 """Renew the manual's pictures by using the real app in Chromium.
 
-`python docs/make_pictures.py [SCENE …]` needs the test extra. It also writes the tutorial's table.
+`python docs/make_pictures.py [SCENE …]` needs the test extra. It also writes the tutorials' tables.
 """
 
 import io
@@ -14,6 +14,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import bncore
+from bnapp.state import subscriptions
 
 DOCS = Path(__file__).resolve().parent
 sys.path.insert(0, str(DOCS.parent / "tests"))
@@ -21,6 +22,7 @@ from driver import App, Server, launch_chromium  # noqa: E402
 
 WINDOW = {"width": 1366, "height": 768}
 PATIENTS = DOCS / "patients.csv"
+SUBSCRIBERS = DOCS / "subscribers.csv"
 ANIMATION_MS = 2000
 
 # Parts of the window, as left, top, right and bottom.
@@ -91,7 +93,8 @@ def tutorial(app: App) -> None:
     simulated_patients().to_csv(PATIENTS, index=False, lineterminator="\n")
     app.go("Data").upload(PATIENTS)
     app.see("6 of 7 columns in use")
-    shoot(app, "tutorial-data", (0, 0, 1366, 675))
+    shoot(app, "tutorial-data", (0, 0, 1366, 745))
+    app.press("Skip")
     app.press("Learn")
     app.see("Adopt this network")
     shoot(app, "tutorial-learn", (10, 54, 1360, 705))
@@ -108,6 +111,30 @@ def tutorial(app: App) -> None:
     app.tab("How sure")
     app.choose("Belief in", "Flu")
     shoot(app, "tutorial-adopted", CANVAS_AND_PANEL)
+
+
+def outcome(app: App) -> None:
+    """Each step of outcome.md. Its table gains a column that gives the outcome away."""
+    table = subscriptions.customers()
+    table["Exit survey"] = np.where(table["Cancelled"] == "yes", "sent", "not sent")
+    table["Cancelled"] = table.pop("Cancelled")
+    table.to_csv(SUBSCRIBERS, index=False, lineterminator="\n")
+    app.go("Data").upload(SUBSCRIBERS)
+    app.see("columns in use")
+    shoot(app, "outcome-offer", (0, 0, 1366, 322))
+    app.press("Show its drivers")
+    app.see("See the network")
+    shoot(app, "outcome-giveaway", (10, 54, 1360, 242))
+    app.press("Leave it out")
+    app.see("you left it out")
+    app.see("See the network")
+    app.page.set_viewport_size({"width": 1366, "height": 1450})
+    shoot(app, "outcome-drivers", (10, 54, 1360, 632))
+    shoot(app, "outcome-segments", (10, 712, 1360, 1000))
+    app.page.get_by_label("Row of the file").fill("4")
+    app.page.keyboard.press("Enter")
+    app.see("Row 4: from")
+    shoot(app, "outcome-row", (10, 1000, 1360, 1400))
 
 
 def network(app: App) -> None:
@@ -200,6 +227,7 @@ SCENES = {
     scene.__name__: scene
     for scene in (
         tutorial,
+        outcome,
         network,
         continuous,
         inference,

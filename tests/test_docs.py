@@ -24,7 +24,8 @@ def blocks(page, language):
 def checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "assets/examples", tmp_path / "assets/examples")
     (tmp_path / "docs").mkdir()
-    shutil.copy(ROOT / "docs/patients.csv", tmp_path / "docs")
+    for table in ROOT.glob("docs/*.csv"):
+        shutil.copy(table, tmp_path / "docs")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
 

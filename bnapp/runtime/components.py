@@ -15,6 +15,7 @@ SCRIPTS = {
     "canvas": "canvas/canvas.js",
     "picture": "canvas/picture.js",
     "editor": "editor/editor.js",
+    "figures": "common/figures.js",
     "player": "player/player.js",
     "keeper": "keeping/keeper.js",
     "recent": "keeping/recent.js",

@@ -8,7 +8,7 @@ from bnapp import paths
 GROUPS = {
     "": ("network", "lessons"),
     "Ask": ("explain", "time", "decisions"),
-    "From data": ("data", "learn", "predict"),
+    "From data": ("data", "drivers", "learn", "predict"),
     "How it works": ("propagation", "independence"),
 }
 """Each group is a menu, but for the first, whose pages stand alone."""

@@ -11,7 +11,7 @@ import pandas as pd
 
 import bncore
 from bnapp.state.results import Results
-from bncore import Network
+from bncore import Drivers, Network, RowExplanation
 from bncore.data import (
     Column,
     Prepared,
@@ -19,6 +19,7 @@ from bncore.data import (
     Table,
     Timetable,
     count_column,
+    file_lines,
     parse_table,
     prepare,
     read_for,
@@ -41,6 +42,11 @@ class Settings:
     time: str | None = None
     sequence: str | None = None
     target: str | None = None
+    target_state: str | None = None
+    target_skipped: bool = False
+    """Whether the user has declined to choose a target."""
+    explained_row: int | None = None
+    """By its number in the file."""
     search: Options = field(default_factory=Options)
     candidates: list[Candidate] = field(default_factory=list)
 
@@ -78,6 +84,8 @@ class Dataset:
         self.results = Results()
         self._for_network: dict[object, Table] = {}
         """The last answer of `table_for`."""
+        self._drivers: dict[object, Drivers] = {}
+        """The last answer of `drivers`."""
 
     @classmethod
     def sampled(cls, network: Network, rows: int, seed: int | None = None) -> Dataset:
@@ -109,7 +117,46 @@ class Dataset:
 
     @target.setter
     def target(self, name: str | None) -> None:
+        if name != self.settings.target:
+            self.settings.target_state = None
         self.settings.target = name
+
+    def drivers(self) -> Drivers:
+        """Of the target, for the chosen state as long as the column has that."""
+        prepared = self.prepared
+        settings = self.settings
+        target = str(settings.target)
+        prepared.check_target(target)
+        state = settings.target_state
+        if state is not None:
+            cases = prepared.for_target(target).cases
+            state = state if state in cases.states[cases.places[target]] else None
+        key = prepared, target, state
+        found = self._drivers.get(key) or bncore.drivers(
+            self.table.frame,
+            target,
+            state,
+            columns=settings.choices(self.table),
+            weights=settings.weights,
+        )
+        self._drivers = {key: found}
+        return found
+
+    @property
+    def row_numbers(self) -> pd.Index:
+        """As the file has them."""
+        lines = file_lines(self.table.frame)
+        return pd.RangeIndex(1, len(self.table.frame) + 1) if lines is None else pd.Index(lines)
+
+    def explain_row(self, network: Network, number: int, found: Drivers) -> RowExplanation:
+        numbers = self.row_numbers
+        if number not in numbers:
+            raise bncore.BncoreError(
+                f"Row {number:,} of the file holds no case. The cases run from row {numbers[0]:,} "
+                f"to row {numbers[-1]:,}."
+            )
+        row = int(numbers.searchsorted(number))
+        return bncore.explain_row(network, self.frame_for(network), row, found.target, found.state)
 
     @cached_property
     def table(self) -> Table:

@@ -34,6 +34,7 @@ class Run:
 
 KINDS: dict[str, Any] = {
     "search": Run,
+    "for-target": Learned,
     "bootstrap": Stability,
     "arc-test": PermutationTest,
     "fit": Fitted,

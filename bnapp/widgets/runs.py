@@ -58,9 +58,8 @@ def finished(dataset: Dataset) -> Run | None:
     return job.result if job else None
 
 
-def adopt(
-    work: Workspace, dataset: Dataset, network: Network, how: str, then: str = "network"
-) -> None:
+def open_learned(work: Workspace, dataset: Dataset, network: Network, how: str) -> None:
+    """The network that was open stays among the saved work, and Undo returns to it."""
     if dataset.truth:
         name = dataset.name.replace("Simulated from", "Learned")
     else:
@@ -72,4 +71,10 @@ def adopt(
     network = network.set_target(network.target or question.chosen_target(work, network.nodes))
     with work.acting():
         work.open(Document(network.describe(name, about), hint=hint))
+
+
+def adopt(
+    work: Workspace, dataset: Dataset, network: Network, how: str, then: str = "network"
+) -> None:
+    open_learned(work, dataset, network, how)
     st.switch_page(navigation.page(then))

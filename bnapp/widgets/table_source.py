@@ -1,5 +1,7 @@
 """Getting a table into the workspace, and correcting how it was read."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
@@ -7,7 +9,7 @@ from bnapp.runtime import navigation, session, workers
 from bnapp.state import examples, rhododendron
 from bnapp.state.dataset import MOST_KEPT_BYTES, SEQUENCE_STEPS, Dataset
 from bnapp.state.workspace import Workspace
-from bnapp.widgets import reading, text
+from bnapp.widgets import reading, target_offer, text
 from bncore import BncoreError
 from bncore.data import Reading, file_lines
 from bncore.errors import counted
@@ -28,11 +30,15 @@ def _offer(work: Workspace, dataset: Dataset, options: Reading) -> None:
         st.session_state["unread-table"] = dataset, str(error)
 
 
+def take(work: Workspace, name: str, content: bytes) -> None:
+    _offer(work, Dataset(name, content), Reading())
+
+
 def _new_table_widgets(work: Workspace) -> None:
     key = f"table-file-{session.kept('uploads', int)}"
     upload = st.file_uploader(f"Upload a {FORMATS}", key=key)
     if upload:
-        _offer(work, Dataset(upload.name, upload.getvalue()), Reading())
+        take(work, upload.name, upload.getvalue())
         st.session_state["uploads"] += 1
         st.rerun()
     over_time = f", in sequences of {SEQUENCE_STEPS} steps" if work.network.is_temporal else ""
@@ -59,22 +65,34 @@ def example_button(work: Workspace) -> None:
     st.button(label, type="primary", on_click=_load_example, args=(work,))
 
 
-def require(work: Workspace, purpose: str) -> Dataset | None:
+def _examples(work: Workspace) -> None:
+    example_button(work)
+    st.button(
+        "With numbers: a simulated plant survey",
+        on_click=lambda: work.use(rhododendron.survey()),
+    )
+
+
+def require(
+    work: Workspace,
+    purpose: str,
+    example_buttons: Callable[[Workspace], None] = _examples,
+    asks_for_target: bool = True,
+) -> Dataset | None:
     """The current table; or else ways to get one."""
     workers.get_ready()
     if work.dataset:
-        with text.refusals(), st.spinner("Reading the table…"):
-            _ = work.dataset.prepared
+        with text.refusals():
+            with st.spinner("Reading the table…"):
+                _ = work.dataset.prepared
+            if asks_for_target:
+                target_offer.after_upload(work, work.dataset)
             return work.dataset
     text.heading(purpose)
     with st.container(width=680):
         _new_table_widgets(work)
         with st.container(horizontal=True):
-            example_button(work)
-            st.button(
-                "With numbers: a simulated plant survey",
-                on_click=lambda: work.use(rhododendron.survey()),
-            )
+            example_buttons(work)
     unread(work)
     return None
 
@@ -89,20 +107,18 @@ def unread(work: Workspace) -> None:
                 st.rerun()
 
 
+def another(work: Workspace) -> None:
+    key = f"another-{session.kept('uploads', int)}"
+    with st.popover("Another table", icon=":material/upload:", key=key), st.container(width=460):
+        _new_table_widgets(work)
+
+
 def header(work: Workspace, dataset: Dataset) -> None:
     rows, width = dataset.table.frame.shape
     used = width - len(dataset.prepared.left_out)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.heading(dataset.name, f"{counted(rows, 'row')}, {used:,} of {width:,} columns in use")
-        with (
-            st.popover(
-                "Another table",
-                icon=":material/upload:",
-                key=f"another-{session.kept('uploads', int)}",
-            ),
-            st.container(width=460),
-        ):
-            _new_table_widgets(work)
+        another(work)
         if st.button("Learn", type="primary", icon=":material/arrow_forward:"):
             go_and_learn()
     unread(work)

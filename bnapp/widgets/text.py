@@ -57,6 +57,10 @@ def small(text: str) -> None:
     st.html(f'<p class="bn-small">{escape(text)}</p>')
 
 
+def lead(text: str) -> None:
+    st.html(f'<p class="bn-lead">{escape(text)}</p>')
+
+
 def points(sentences: Iterable[str]) -> None:
     items = "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)
     st.html(f'<ul class="bn-points">{items}</ul>')

@@ -20,9 +20,10 @@ from bncore.model import Array
 type Wording = Callable[[float], str]
 """How an axis writes its numbers."""
 
-_INK = "#16202e"
-_FAINT = "#5b6b80"
-_GRID = "#e2e8f0"
+# On a page of the app, these follow its theme.
+_INK = "var(--st-text-color, #16202e)"
+_FAINT = "var(--faint, #5b6b80)"
+_GRID = "var(--line, #e2e8f0)"
 _TYPE_SIZE = 13
 _LETTER_WIDTH = 7.2
 _LINE_HEIGHT = 16
@@ -35,7 +36,8 @@ _MOST_POINTS = 400
 
 
 class Bar(NamedTuple):
-    label: str
+    label: str | tuple[str, ...]
+    """Each of several parts starts a line."""
     value: float
     interval: tuple[float, float] | None = None
     note: str = ""
@@ -138,6 +140,12 @@ def _bar(bar: Bar, axis: _Axis, y: float) -> Iterator[str]:
         yield from (_line(end, y - 4, end, y + 4, _INK) for end in (low, high))
 
 
+def _wrapped(label: str | tuple[str, ...], letters: int) -> list[str]:
+    parts = [label] if isinstance(label, str) else label
+    wrapper = textwrap.TextWrapper(letters, max_lines=_LABEL_LINES, placeholder="…")
+    return [line for part in parts for line in wrapper.wrap(part)]
+
+
 def bars(
     title: str,
     rows: Sequence[Bar],
@@ -153,10 +161,7 @@ def bars(
     The axis also covers the values in `span`, so that several charts can share one scale. Two of
     the usual `width` fit side by side.
     """
-    letters = _LABEL_LETTERS * width // _WIDTH
-    labels = [
-        textwrap.wrap(row.label, letters, max_lines=_LABEL_LINES, placeholder="…") for row in rows
-    ]
+    labels = [_wrapped(row.label, _LABEL_LETTERS * width // _WIDTH) for row in rows]
     left = _room_for(line for label in labels for line in label) + 16
     right = width - max(_room_for(row.note for row in rows) + 12, 24)
     ends = [end for row in rows for end in (row.value, *(row.interval or ()))]

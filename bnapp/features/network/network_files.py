@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from bnapp.runtime import components, session
+from bnapp.runtime import components, navigation, session
 from bnapp.state import opening
 from bnapp.state.document import Document
 from bnapp.state.workspace import NetworkFile, Workspace
 from bnapp.widgets import gallery, text
 from bncore import Network
 from bncore.formats import to_json
+lazy from bnapp.widgets import table_source
 
+_TABLES = (".csv", ".tsv", ".csv.gz", ".xlsx", ".xls", ".parquet", ".sav", ".dta", ".arff")
 _ENCODINGS = {
     "utf-8": "Unicode",
     "windows-1252": "Western European",
@@ -34,8 +36,11 @@ def _start_afresh(work: Workspace) -> None:
 
 def _open_upload(work: Workspace, key: str) -> None:
     if upload := st.session_state[key]:
-        with work.acting():
-            opening.open_network(work, upload.getvalue(), upload.name)
+        if upload.name.lower().endswith(_TABLES):
+            st.session_state["opened-table"] = upload.name, upload.getvalue()
+        else:
+            with work.acting():
+                opening.open_network(work, upload.getvalue(), upload.name)
         # A fresh uploader lets the same file be opened again.
         st.session_state["uploads"] += 1
         st.session_state["open-menu"] = False
@@ -78,6 +83,9 @@ def shown(work: Workspace) -> object:
 
 
 def bar(work: Workspace, share_menu: Callable[[Workspace], None]) -> None:
+    if table := st.session_state.pop("opened-table", None):
+        table_source.take(work, *table)
+        st.switch_page(navigation.page("data"))
     if st.session_state.pop("close-open-menu", False):
         st.session_state["open-menu"] = False
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="file-bar"):
@@ -87,7 +95,8 @@ def bar(work: Workspace, share_menu: Callable[[Workspace], None]) -> None:
             with menu:
                 key = f"network-file-{session.kept('uploads', int)}"
                 st.file_uploader(
-                    "Ours (.bn.json), BIF, XMLBIF, GeNIe (.xdsl), Hugin (.net) or Netica (.dne)",
+                    "Ours (.bn.json), BIF, XMLBIF, GeNIe (.xdsl), Hugin (.net) or Netica (.dne); "
+                    "or a table",
                     key=key,
                     max_upload_size=200,
                     on_change=_open_upload,

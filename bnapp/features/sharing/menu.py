@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -11,7 +12,7 @@ from bnapp.drawing.tables import beliefs_frame, long_frame
 from bnapp.features.sharing import predictions, report
 from bnapp.features.sharing.over_time import OverTime, over_time
 from bnapp.features.sharing.script import script
-from bnapp.runtime import components
+from bnapp.runtime import components, jobs
 from bnapp.state import link
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import text, validation
@@ -62,20 +63,43 @@ def _for_other_tools(work: Workspace) -> None:
                 text.say("\n".join(notes), "warning")
 
 
+def _report(work: Workspace, steps: OverTime) -> tuple[str | None, jobs.Job[Any] | None]:
+    """The report, and the cross-validation for it, whose progress is shown meanwhile."""
+    planned, job = validation.of_network(work) or (None, None)
+    result = job and job.show(validation.JOB)
+    measured = predictions.part(work, planned, result) if planned and result else ()
+    # Beliefs that are not those of the findings must not leave the app.
+    return None if work.outcome.problem else report.report(work, steps, measured), job
+
+
+def report_menu(work: Workspace) -> None:
+    """For a page with no canvas, from which the graph's picture would be taken."""
+    menu = st.popover("Report", icon=":material/description:", key="report", on_change="rerun")
+    if not menu.open:
+        return
+    with menu, st.container(width=420, gap="xsmall"):
+        page, job = _report(work, over_time(work.document))
+        if page is None:
+            text.say(work.outcome.problem, "warning")
+        elif not (job and job.running):
+            _download("Download", lambda: page, file_name(work.document.title, ".html"))
+        text.small(
+            "This page and how well the network predicts, in one file that opens offline. For a "
+            "report with the graph's picture, use Share on the Network page."
+        )
+
+
 def show(work: Workspace) -> None:
     title = work.document.title
     if not work.network.nodes:
         text.say("Add a node or open an example, and there is something to share.")
         return
-    # Beliefs that are not those of the findings must not leave the app.
     sound = not work.outcome.problem
     steps = over_time(work.document)
-    planned, job = validation.of_network(work) or (None, None)
-    result = job and job.show(validation.JOB)
-    measured = predictions.part(work, planned, result) if planned and result else ()
+    page, job = _report(work, steps)
     data = {
         "name": file_name(title, ""),
-        "report": report.report(work, steps, measured) if sound else None,
+        "report": page,
         "unfinished": bool(job and job.running),
         "marker": report.PICTURE,
     }

@@ -13,6 +13,7 @@ from bnapp.widgets.text import first_lines, html_table, html_tag
 from bncore.data import percent
 from bncore.errors import counted
 from bncore.inference import Density
+lazy from bnapp.features.sharing import drivers
 
 PICTURE = "<!--picture-->"
 _MOST_CELLS = 60_000
@@ -99,6 +100,7 @@ def report(work: Workspace, steps: OverTime, predictions: Iterable[str] = ()) ->
         html_tag("h1", title),
         html_tag("p", f"{size}\n{network.description}"),
         *(html_tag("aside", each.text) for each in canvas.notices(work) if each is not work.notice),
+        *(drivers.part(work) if work.dataset else ()),
         *predictions,
         html_tag("h2", "The network"),
         PICTURE,

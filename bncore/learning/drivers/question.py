@@ -11,10 +11,10 @@ from bncore.data.encode.cases import BLANK, Cases
 from bncore.data.encode.columns import Prepared, Profile, prepare
 from bncore.data.encode.values import numbers_in
 from bncore.data.options import Column, Columns
-from bncore.data.read.frames import tidy
 from bncore.data.read.ordering import on_a_scale
 from bncore.errors import BncoreError, counted, quoted
 from bncore.learning.drivers.rates import Grouping, Outcome
+from bncore.model.coding import Coding
 from bncore.model.tables import Array
 
 _BLANK_LABEL = "(blank)"
@@ -40,18 +40,18 @@ class Question:
 def question_about(
     table: pd.DataFrame, target: str, state: str | None, columns: Columns, weights: str | None
 ) -> Question:
-    frame = tidy(table).frame
     choices = {} if isinstance(columns, str) else dict(columns or {})
-    prepared = _in_bins(frame, choices, weights)
+    prepared = _in_bins(table, choices, weights)
+    frame = prepared.frame
     profile = _usable_target(prepared, target, state)
     numbers = {
-        name: numbers_in(frame[name], each.coding)
+        name: numbers_in(frame[name], Coding(dates=each.kind == "dates"))
         for name, each in prepared.profiles.items()
-        if each.use == "bins" and name in frame
+        if each.use == "bins"
     }
-    choice = choices.get(target, Column())
-    asks_for_bins = choice.use == "bins" or choice.bins or choice.cuts or state is not None
-    if asks_for_bins or profile.kind == "dates":
+    choice = choices.get(profile.source, Column())
+    stays_a_number = choice == Column() or choice.use == "continuous"
+    if not stays_a_number or state is not None or profile.kind == "dates":
         numbers.pop(target, None)
     unbinned = _with_numbers(prepared.cases, numbers)
     is_known = (unbinned.codes[unbinned.places[target]] != BLANK) & (unbinned.row_weights() > 0)
@@ -86,7 +86,8 @@ def _in_bins(frame: pd.DataFrame, choices: dict[str, Column], weights: str | Non
     prepared = prepare(frame, choices, weights)
     if not prepared.cases.numbers:
         return prepared
-    bins = dict.fromkeys(prepared.cases.numbers, Column(use="bins"))
+    sources = (prepared.profiles[name].source for name in prepared.cases.numbers)
+    bins = {name: replace(choices.get(name, Column()), use="bins") for name in sources}
     return prepare(frame, choices | bins, weights)
 
 
@@ -100,14 +101,9 @@ def _with_numbers(cases: Cases, numbers: dict[str, Array]) -> Cases:
 
 
 def _usable_target(prepared: Prepared, target: str, state: str | None) -> Profile:
-    if target not in prepared.profiles:
-        raise BncoreError(
-            f'The table has no column "{target}". Its columns are {quoted(prepared.profiles)}.'
-        )
+    prepared.check_target(target)
     profile = prepared.profiles[target]
     refusal = f'"{target}" cannot be explained'
-    if profile.use == "omit":
-        raise BncoreError(f"{refusal}: {profile.reason}. Choose another column.")
     if profile.distinct < 2 and np.count_nonzero(profile.counts) < 2:
         raise BncoreError(f"{refusal}: it has one value only. Choose another column.")
     if state is None and profile.use == "states" and profile.distinct > _MOST_STATES:
@@ -151,13 +147,12 @@ def _if_rare(target: str, state: str, count: float, total: float) -> list[str]:
 def _steps(profile: Profile, frame: pd.DataFrame) -> list[str]:
     """The states that have an order, from the lowest up. Two alone are better named."""
     coding = profile.coding
-    if coding and coding.cuts:
+    if coding and profile.use == "bins":
         return [each for each in coding.bins if each is not None]
     own = [s for s in profile.states if not (coding and s in (coding.blank, coding.pool))]
-    kind = frame[profile.name].dtype if profile.name in frame else None
     if profile.kind == "numbers":
         steps = sorted(own, key=float)
-    elif profile.kind == "dates" or getattr(kind, "ordered", False):
+    elif profile.kind == "dates" or getattr(frame[profile.name].dtype, "ordered", False):
         steps = own
     else:
         steps = on_a_scale(own)
@@ -171,6 +166,6 @@ def _grouping(cases: Cases, profile: Profile, frame: pd.DataFrame) -> Grouping:
     # A blank's code is -1, which picks the last place.
     lookup = np.array([*map(places.__getitem__, profile.states), len(places)], dtype=np.int16)
     groups = lookup[cases.codes[cases.places[profile.name]]]
-    cuts = profile.coding.cuts if profile.coding else ()
+    cuts = profile.coding.cuts if profile.coding and profile.use == "bins" else ()
     sides = tuple(binning.labels([cut], False, profile.kind == "dates") for cut in cuts)
     return Grouping(profile.name, (*places, blank), groups, len(steps), sides)

@@ -64,7 +64,7 @@ def test_what_rests_on_a_search_comes_back_with_it(example):
         "arc-test": permutation_test_cases(cases, first, second, []),
         "validate": bncore.cross_validate(work.dataset.table.frame, first, 2, method="hill-climb"),
     }
-    assert {*made, "search", "fit"} == set(KINDS)
+    assert {*made, "search", "for-target", "fit"} == set(KINDS)
     for key, result in made.items():
         work.dataset.results.keep(key, run, result)
     dataset = reloaded(work).dataset

@@ -127,8 +127,17 @@ def test_a_thin_target_gets_a_warning_and_a_wrong_name_the_right_ones():
     found = bncore.drivers(table, "y")
     assert (found.overall.count, found.overall.rate) == (200, 0.015)
     assert "800 cases (80%)" in found.notes[1] and "only 3 cases" in found.notes[2]
-    with pytest.raises(BncoreError, match='columns are "x0"'):
+    with pytest.raises(BncoreError, match='not among the columns: "x0"'):
         bncore.drivers(table, "z")
     with pytest.raises(BncoreError, match='Its states are "no", "yes"'):
         bncore.drivers(table, "y", "maybe")
     assert bncore.drivers(table[["y"]], "y").ranked == ()
+
+
+def test_dates_and_their_parts():
+    days = pd.Series(pd.date_range("2020-01-01", periods=1400))
+    table = pd.DataFrame({"day": days, "y": days.dt.day_of_week == 2, "late": days > "2023-03-17"})
+    parts = {"day": Column(date_parts=["weekday", "age"], use="continuous")}
+    assert bncore.drivers(table, "y", columns=parts).ranked[0].highest.label.startswith("Wed")
+    late = bncore.drivers(table, "late")
+    assert late["day"].direction == "rises" and "threshold" in late.giveaways["day"]

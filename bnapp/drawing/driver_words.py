@@ -1,0 +1,142 @@
+"""What goes with a target, in plain words. The Drivers page and the report both say these."""
+
+from bnapp.drawing.figures import listed
+from bncore import Driver, Drivers, Network, Rate, RowExplanation
+from bncore.data import percent, significant
+from bncore.errors import counted
+
+RANKED = "The columns, strongest first"
+SEGMENTS = "Where it is highest and lowest"
+ROW = "Why one row got its prediction"
+CAVEATS = "How far to trust this"
+
+
+def subject(found: Drivers) -> str:
+    return found.target if found.state is None else f"{found.target} = {found.state}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else significant(value)
+
+
+def amount(found: Drivers, value: float) -> str:
+    """A rate or a mean of the target."""
+    return number(value) if found.state is None else percent(value)
+
+
+def _measure(found: Drivers) -> str:
+    return "mean" if found.state is None else "rate"
+
+
+def title(found: Drivers) -> str:
+    rate = amount(found, found.overall.rate)
+    cases = counted(round(found.overall.count), "case")
+    if found.state is None:
+        return f"{found.target} averages {rate} over {cases}"
+    return f"{subject(found)} in {rate} of {cases}"
+
+
+def _contrast(found: Drivers, driver: Driver) -> str:
+    def at(rate: Rate) -> str:
+        return f"{amount(found, rate.rate)} for “{rate.label}”"
+
+    return f"{at(driver.highest)}, against {at(driver.lowest)}"
+
+
+def headline(found: Drivers) -> str:
+    honest = [each for each in found.found if each.column not in found.giveaways]
+    aside = "Give-aways aside, it" if found.giveaways else "It"
+    if honest:
+        first, *others = honest
+        words = f"{aside} goes most with {first.column}: {_contrast(found, first)}."
+        if others:
+            words += f" After that: {listed(each.column for each in others[:3])}."
+    elif found.highest or found.lowest:
+        words = "No column predicts it by itself, but some do together."
+    elif found.giveaways:
+        return "Give-aways aside, nothing in this table predicts it."
+    else:
+        guess = amount(found, found.overall.rate)
+        return f"Nothing in this table predicts it. For any case, the best guess is {guess}."
+    if found.highest:
+        top = found.highest[0]
+        words += f" It reaches about {amount(found, top.held_out.rate)} where {top.label}."
+    return f"{words} These are associations, which need not be causes."
+
+
+def giveaway(column: str, reason: str) -> str:
+    return (
+        f'"{column}" gives the answer away: {reason}. If it is known only afterwards, or is the '
+        "same thing under another name, leave it out."
+    )
+
+
+def direction(found: Drivers, driver: Driver) -> str:
+    if driver.direction in ("rises", "falls"):
+        return f"the {_measure(found)} {driver.direction} as it goes up"
+    return f"highest for “{driver.highest.label}”, lowest for “{driver.lowest.label}”"
+
+
+def key(found: Drivers) -> str:
+    measure = _measure(found)
+    return (
+        f"Each bar is the {measure} of {subject(found)} in a group, with its 95% interval and its "
+        f"number of cases. The dashed line is the overall {measure}; amber is clearly above it, "
+        "and blue clearly below."
+    )
+
+
+def by_chance(found: Drivers) -> str:
+    names = [each.column for each in found.ranked if each.direction == "none"]
+    if not names:
+        return ""
+    tried = counted(len(found.ranked), "column")
+    return f"No different from chance, allowing for the {tried} tried: {listed(names, 30)}."
+
+
+def about_segments(found: Drivers) -> str:
+    if not (found.highest or found.lowest):
+        return "No segment stands out from chance."
+    return (
+        "These segments were found in half of the cases. The bars are measured on the other half, "
+        "so that the search does not flatter them. In brackets: all the segment's cases, and their "
+        f"{_measure(found)}."
+    )
+
+
+def having(column: str, value: str) -> str:
+    return f"{column} {value}" if value.startswith(("< ", "≥ ")) else f"{column} = {value}"
+
+
+def about_row(found: Drivers, why: RowExplanation) -> str:
+    predicted = f"a chance of {percent(why.prediction)} that {subject(found)}"
+    if found.state is None:
+        predicted = f"{found.target} at {number(why.prediction)}"
+    words = f"The network predicts {predicted}, against {amount(found, why.base)} on average."
+    if not why.contributions:
+        return f"{words} It makes use of none of this row's values."
+    words += " The bars weigh the columns together, and add up to the difference."
+    return words if why.exact else f"{words} They are approximate, from sampling."
+
+
+def caveats(found: Drivers, network: Network | None) -> list[str]:
+    target = found.target
+    said = [
+        f"These are associations. Changing a column need not change {target}: something else may "
+        f"lie behind both, or {target} may be the cause.",
+        "The ranking takes each column alone, so columns that say much the same all rank high.",
+    ]
+    if network and (parents := network.node(target).parents):
+        said.append(
+            f"In the network, every arc into {target} points that way because the method assumes "
+            f"it, not because the data show it. They come from {listed(parents, 30)}."
+        )
+    if network and (dashed := [arc for arc in network.unconfirmed_arcs if arc[1] != target]):
+        said.append(
+            f"The data could not settle the direction of {counted(len(dashed), 'other arc')}, "
+            f"drawn dashed: {listed(map(' → '.join, dashed), 30)}."
+        )
+    said += [f'"{name}" was not looked at: {why}.' for name, why in [*found.left_out.items()][:5]]
+    if rest := [*found.left_out][5:]:
+        said.append(f"Also left out: {listed(rest)}.")
+    return said
