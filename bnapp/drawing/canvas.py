@@ -26,13 +26,20 @@ def sketch(names: Sequence[str], arcs: Sequence[Arc]) -> Sketch:
     return layout.fitted({name: layout.label_size(name) for name in names}, arcs)
 
 
-def picture(key: str, places: Sketch, arcs: Mapping[Arc, graphs.ArcStyle], height: int) -> None:
+def picture(
+    key: str,
+    places: Sketch,
+    arcs: Mapping[Arc, graphs.ArcStyle],
+    height: int,
+    target: str | None = None,
+) -> None:
     """A graph to look at: names and arcs, with pan and zoom."""
     graph = components.parcel(
         f"picture-{key}", (places, arcs), lambda: graphs.labelled(places, arcs).packed()
     )
     view = str(hash(tuple(places.items())))
-    components.mount("picture", f"picture-{key}", {"graph": graph, "view": view, "height": height})
+    data = {"graph": graph, "view": view, "height": height, "target": target}
+    components.mount("picture", f"picture-{key}", data)
 
 
 def _bars(network: Network, beliefs: Beliefs, densities: Mapping[str, Any]) -> list[list[float]]:

@@ -48,6 +48,8 @@ class Settings:
     explained_row: int | None = None
     """By its number in the file."""
     search: Options = field(default_factory=Options)
+    method_is_chosen: bool = False
+    """Until it is, a table with a target is learned for that."""
     candidates: list[Candidate] = field(default_factory=list)
 
     def choices(self, table: Table) -> dict[str, Column]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnapp.state.document import Document, Draft, owner, without
-from bncore import BncoreError, Network, Node
+from bncore import BncoreError, Network, Node, limits
 from bncore.data import parse_number
 from bncore.errors import counted
 from bncore.model import Array, normalised
@@ -17,6 +17,7 @@ from bncore.model import Array, normalised
 # A row that is typed to six digits can be off by about this much.
 _TOLERANCE = 3e-6
 _CELL_WIDTH = 6
+_MOST_SPELLED_OUT_CELLS = 500_000
 
 Given = Iterable[tuple[str, str]]
 """Pairs of a parent and one of its states."""
@@ -56,6 +57,22 @@ def family(network: Network, table: str) -> Node:
     """Everywhere here, a `node` may also be the name of its table for later steps."""
     name, later = owner(network, table)
     return network.later(name) if later else network.node(name)
+
+
+def is_unwieldy(node: Node) -> bool:
+    """Whether it is additive, with a full table that would keep a page waiting."""
+    additive = node.additive
+    if additive is None:
+        return False
+    return not additive.fits_table or additive.table_cells > _MOST_SPELLED_OUT_CELLS
+
+
+def check_full_tables(network: Network, advice: str) -> None:
+    for node in filter(is_unwieldy, map(network.node, network.nodes)):
+        subject = f'This needs the full table of "{node.name}", which'
+        limits.check(
+            node.distribution.table_cells, _MOST_SPELLED_OUT_CELLS, subject, "cells", advice
+        )
 
 
 def _typed_table(network: Network, node: str) -> Array:

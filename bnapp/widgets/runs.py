@@ -16,6 +16,7 @@ from bncore.learning import ADDITIVE, DEFAULT_SCORE, METHODS, SCORES, Options
 from bncore.watch import Arc
 
 FROM_A_GRAPH = ("order", "hill-climb", "tabu")
+FOR_A_TARGET = (ADDITIVE, "tan")
 
 
 def title(options: Options) -> str:
@@ -33,23 +34,36 @@ def learned_from(dataset: Dataset) -> str:
     return f"Learned from {source}, {dataset.prepared.cases.total:,.0f} rows."
 
 
+def _own_options(dataset: Dataset) -> Options:
+    settings = dataset.settings
+    options = settings.search
+    if dataset.target not in dataset.prepared.cases.names:
+        return options
+    is_default = options.method == "order" and not (settings.method_is_chosen or settings.time)
+    return replace(
+        options, method=ADDITIVE if is_default else options.method, target=dataset.target
+    )
+
+
 def options_for(dataset: Dataset, options: Options | None = None) -> Options:
     """The options, by default the table's, less what they say about columns that are not in use."""
-    options = options or dataset.settings.search
+    options = options or _own_options(dataset)
     names = dataset.prepared.cases.names
 
     def usable(arcs: Any) -> list[Arc]:
         return [(parent, child) for parent, child in arcs if parent in names and child in names]
 
     tiers = [[name for name in tier if name in names] for tier in options.tiers]
-    last_column = names[-1] if names else None
+    target = options.target if options.target in names else None
+    if options.method in FOR_A_TARGET and not target:
+        target = names[-1] if names else options.target
     return replace(
         options,
         required=usable(options.required),
         forbidden=usable(options.forbidden),
         start=usable(options.start) if options.method in FROM_A_GRAPH else [],
         tiers=[tier for tier in tiers if tier],
-        target=options.target if options.target in names else last_column,
+        target=target,
     )
 
 

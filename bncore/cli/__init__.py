@@ -25,6 +25,7 @@ from bncore.errors import counted
 from bncore.formats import check_writable
 from bncore.inference.beliefs import METHODS
 from bncore.watch import StoppedError
+lazy from bncore.cli.summary import drivers_summary
 lazy from bncore.data.encode.sequences import date_column, findings_by_step, timetable_for
 lazy from bncore.inference.approximation import estimate
 lazy from bncore.learning.prediction import columns_note, scored
@@ -134,8 +135,12 @@ def learn(
     table: TableFile,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .bn.json file.")] = None,
     method: Annotated[
-        str, typer.Option(help="order, hill-climb, tabu, pc, chow-liu, tan, exact")
-    ] = "order",
+        str | None,
+        typer.Option(
+            help="order, hill-climb, tabu, pc, chow-liu, tan, exact, additive. "
+            "Default: additive with --target, and otherwise order."
+        ),
+    ] = None,
     score: Annotated[
         str, typer.Option(help="auto, sparse-qnml, qnml, bic, aic, bdeu, k2, log-likelihood")
     ] = "auto",
@@ -144,7 +149,9 @@ def learn(
     require: Annotated[list[str] | None, typer.Option(help='An arc, as "A->B".')] = None,
     forbid: Annotated[list[str] | None, typer.Option(help='An arc, as "A->B".')] = None,
     tier: Annotated[list[str] | None, typer.Option(help='"A,B"; earliest tier first.')] = None,
-    target: Annotated[str | None, typer.Option(help="The class column, for tan.")] = None,
+    target: Annotated[
+        str | None, typer.Option("--target", "-t", help="The column to explain and predict.")
+    ] = None,
     weights: Annotated[str | None, typer.Option(help="A column of counts.")] = None,
     time: Time = None,
     sequence: Sequence = None,
@@ -202,7 +209,12 @@ def learn(
     nodes = counted(len(net.nodes), "node")
     arcs = counted(len(net.arcs + net.lagged_arcs), "arc")
     score_name = "score" if score == "auto" else score
-    show(f"{nodes}, {arcs}, {score_name} {learned.score:.3f}")
+    if target and net.node(target).additive:
+        # The score is that of the other columns alone.
+        show(f"{nodes}, {arcs}, {len(net.parents(target))} of them into {target}")
+        show(drivers_summary(bncore.drivers(frame, target, weights=weights)))
+    else:
+        show(f"{nodes}, {arcs}, {score_name} {learned.score:.3f}")
     tell(f"Saved {output}." if output else "Add --output NAME.bn.json to save the network.")
 
 

@@ -3,7 +3,7 @@
 lazy from bncore.data.encode.binning import date_text
 lazy from bncore.data.encode.cases import Cases
 lazy from bncore.data.encode.columns import Prepared, Profile, prepare
-lazy from bncore.data.encode.matching import columns_for, read_for, with_states_from
+lazy from bncore.data.encode.matching import columns_for, match, read_for, with_states_from
 lazy from bncore.data.encode.sequences import (
     Timetable,
     date_column,
@@ -50,6 +50,7 @@ __all__ = [
     "date_text",
     "file_lines",
     "findings_by_step",
+    "match",
     "number_text",
     "numbers_in",
     "parse_number",

@@ -41,8 +41,8 @@ export class Picture {
     this.scene.fit();
   }
 
-  lookOf() {
-    return {};
+  lookOf({ name }) {
+    return { target: name === this.target };
   }
 
   describe(box) {
@@ -55,6 +55,7 @@ export class Picture {
 
   update(data) {
     this.root.style.height = `${data.height}px`;
+    this.target = data.target;
     const graph = unpack(data.graph);
     if (!graph || graph === this.scene.graph) return;
     this.scene.show(graph, true);

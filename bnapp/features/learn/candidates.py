@@ -17,7 +17,7 @@ from bncore import BncoreError, Watch
 from bncore.data import Cases
 from bncore.errors import counted, quoted
 from bncore.graph import differences
-from bncore.learning import Candidate
+from bncore.learning import ADDITIVE, Candidate
 from bncore.watch import Arc
 
 _TRUTH = "The true network"
@@ -112,6 +112,12 @@ def show(work: Workspace, dataset: Dataset) -> None:
         if keep:
             with text.refusals():
                 _keep_drawn(work, dataset)
+        run = runs.finished(dataset)
+        if run and run.options.method == ADDITIVE:
+            text.say(
+                "A network for a target is not listed: these figures judge all the columns alike, "
+                "each with a full table. Cross-validate it on the Predict page."
+            )
         candidates = _candidates(dataset)
         by_name = {each.name: each for each in candidates}
         table, known = st.session_state.get("compared", (None, []))

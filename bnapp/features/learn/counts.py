@@ -10,7 +10,7 @@ import streamlit as st
 
 from bnapp.drawing.charts import learning as charts
 from bnapp.widgets import text
-from bncore.errors import counted
+from bncore.errors import counted, quoted
 from bncore.learning import Fitted, unfolded
 
 _ROWS_CHARTED = 14
@@ -36,6 +36,10 @@ def show(fitted: Fitted) -> None:
     network = unfolded(fitted.network)
     fitted = replace(fitted, network=network)
     names = list(fitted.counts)
+    if additive := [name for name in network.nodes if network.node(name).additive]:
+        text.small(f"The Network page shows the effects on {quoted(additive)}, which has no table.")
+    if not names:
+        return
     with st.container(horizontal=True):
         fullest = max(names, key=lambda node: len(network.parents(node)))
         node = st.selectbox("Node", names, names.index(fullest))

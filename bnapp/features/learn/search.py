@@ -1,6 +1,7 @@
 """Running a search, replaying its steps, and adopting its result."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -14,19 +15,18 @@ from bnapp.state.results import Run
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, runs, text
 from bncore import Network, Watch
-from bncore.data import Cases
 from bncore.errors import counted, quoted
-from bncore.learning import learn_cases
+from bncore.learning import ADDITIVE, learn_cases, learn_table
 from bncore.model import previous
 from bncore.watch import Arc, Step, replay
 
 PICTURE_HEIGHT = 500
 
 
-def _names(cases: Cases, steps: Sequence[Step]) -> list[str]:
-    """The columns, and any previous values that the search has used."""
-    used = (parent for step in steps for parent, _ in step.added)
-    return list(dict.fromkeys([*cases.names, *used]))
+def _names(columns: Sequence[str], steps: Sequence[Step]) -> list[str]:
+    """The columns, and any previous values or parts of dates that the search has used."""
+    used = (name for step in steps for arc in step.added for name in arc)
+    return list(dict.fromkeys([*columns, *used]))
 
 
 def _styles(network: Network) -> dict[Arc, graphs.ArcStyle]:
@@ -37,19 +37,28 @@ def _styles(network: Network) -> dict[Arc, graphs.ArcStyle]:
 
 
 def start(dataset: Dataset) -> None:
-    cases = dataset.prepared.cases
     options = runs.options_for(dataset)
     when = dataset.when
+    is_additive = options.method == ADDITIVE
+    if is_additive and not when:
+        # It chooses its own bins, so it needs the raw table.
+        columns = dataset.settings.choices(dataset.table)
+        search = partial(
+            learn_table, dataset.table.frame, options, columns, dataset.settings.weights
+        )
+    else:
+        search = partial(learn_cases, dataset.prepared.cases, options, when=when)
 
     def work(watch: Watch) -> Run:
-        learned = learn_cases(cases, options, watch, when)
-        sketch = canvas.sketch(_names(cases, learned.steps), [*_styles(learned.network)])
+        learned = search(watch=watch)
+        network = learned.network
+        sketch = canvas.sketch(_names(network.nodes, learned.steps), [*_styles(network)])
         return Run(learned, options, sketch)
 
     def keep(run: Run) -> None:
         dataset.keep(runs.title(options), run.learned.network)
 
-    jobs.start("search", dataset.prepared, work, then=None if when else keep)
+    jobs.start("search", dataset.prepared, work, then=None if when or is_additive else keep)
 
 
 def _step_styles(steps: Sequence[Step]) -> dict[Arc, graphs.ArcStyle]:
@@ -71,9 +80,9 @@ def _preview(dataset: Dataset, watch: Watch) -> None:
     if (
         made_for is not watch.steps
         or len(arcs) > 1.5 * size
-        or any(a[0] not in sketch for a in arcs)
+        or any(name not in sketch for arc in arcs for name in arc)
     ):
-        sketch = canvas.sketch(_names(dataset.prepared.cases, steps), arcs)
+        sketch = canvas.sketch(_names(dataset.prepared.cases.names, steps), arcs)
         st.session_state["preview-sketch"] = watch.steps, len(arcs), sketch
     left, right = st.columns([68, 32], gap="medium")
     with left:
@@ -95,8 +104,11 @@ def _details(run: Run) -> int:
     text.small(f"Step {at}: {steps[at].move}. Score {steps[at].score:,.1f}.")
     scores = [step.score for step in steps]
     charts.score_by_step(scores, search_options.score_name(run.options), "score", at)
-    for note in learned.notes:
-        text.say(note)
+    if run.options.method == ADDITIVE:
+        text.small("The steps and the score are those of the search among the other columns.")
+    else:
+        for note in learned.notes:
+            text.say(note)
     counts.filling_in(learned.fitted)
     return at
 
@@ -111,8 +123,12 @@ def _account(work: Workspace, dataset: Dataset, run: Run) -> None:
         text.say("This is the result of earlier settings. Press Learn for the new ones.")
     if run.learned.stopped:
         text.say("The search was stopped early. This is the best graph that it had found.")
-    target = question.chosen_target(work, network.nodes) or targets.outcome(network)
-    text.points(summary.sentences(run.learned.fitted, target))
+    target = network.target or question.chosen_target(work, network.nodes)
+    text.points(summary.sentences(run.learned.fitted, target or targets.outcome(network)))
+    if run.options.method == ADDITIVE:
+        # These say whether to believe it at all, as when a column gives the target away.
+        for note in run.learned.notes:
+            text.say(note)
     ordering = dataset.settings.time, dataset.settings.sequence
     if left_out := [name for name in dataset.prepared.left_out if name not in ordering]:
         text.small(f"Left out: {quoted(left_out)}. The Data page says why.")
@@ -122,9 +138,11 @@ def show(work: Workspace, dataset: Dataset) -> None:
     run: Run | None = jobs.show("search", dataset.prepared, lambda watch: _preview(dataset, watch))
     if not jobs.find("search", dataset.prepared):
         names = dataset.prepared.cases.names
+        options = runs.options_for(dataset)
+        aim = f", to explain {options.target}" if options.method in runs.FOR_A_TARGET else ""
         text.say(
-            f"Press Learn to find a network over {counted(len(names), 'column')}. The defaults "
-            "suit most tables."
+            f"Press Learn to find a network over {counted(len(names), 'column')}{aim}. The "
+            "defaults suit most tables."
         )
         canvas.picture("columns", canvas.sketch(names, []), {}, PICTURE_HEIGHT - 60)
     if run is None:
@@ -140,7 +158,8 @@ def show(work: Workspace, dataset: Dataset) -> None:
                 at = _details(run)
     with left:
         if at == len(steps) - 1:
-            canvas.picture("learned", run.sketch, _styles(run.learned.network), PICTURE_HEIGHT)
+            network = run.learned.network
+            canvas.picture("learned", run.sketch, _styles(network), PICTURE_HEIGHT, network.target)
             text.small("An arc shows dependence; a hidden common cause can also produce one.")
         else:
             canvas.picture("learned", run.sketch, _step_styles(steps[: at + 1]), PICTURE_HEIGHT)

@@ -8,8 +8,10 @@ import streamlit as st
 from bnapp.state.dataset import Dataset
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import runs, text
-from bncore.learning import DEFAULT_SCORE, METHODS, SCORES, Options
+from bncore.learning import ADDITIVE, DEFAULT_SCORE, METHODS, SCORES, Options
 from bncore.watch import Arc
+
+_METHODS = {ADDITIVE: "For a target"} | {method: title for method, (title, _) in METHODS.items()}
 
 
 def arc_label(arc: Arc) -> str:
@@ -34,6 +36,12 @@ class _Form:
             changes[field] = [*changes[field], *hidden]
         if "tiers" in changes:
             changes["tiers"] = self._with_hidden(changes["tiers"])
+        if "method" in changes:
+            self.dataset.settings.method_is_chosen = True
+            if changes["method"] == ADDITIVE:
+                changes["target"] = self.options.target or self.names[-1]
+        if "target" in changes:
+            self.dataset.target = changes["target"]
         self.dataset.settings.search = replace(saved, **changes)
 
     def _with_hidden(self, shown: list[list[str]]) -> list[list[str]]:
@@ -53,9 +61,9 @@ class _Form:
 
     def method(self) -> None:
         method = self.options.method
-        st.selectbox("Method", METHODS, format_func=lambda m: METHODS[m][0], **self.bound("method"))
-        if method == "tan":
-            st.selectbox("Column to predict", self.names, **self.bound("target"))
+        st.selectbox("Method", _METHODS, format_func=_METHODS.__getitem__, **self.bound("method"))
+        if method in runs.FOR_A_TARGET:
+            st.selectbox("Target", self.names, **self.bound("target"))
         elif method == "pc":
             st.number_input(
                 "Significance level",
@@ -151,7 +159,8 @@ def menus(work: Workspace, dataset: Dataset) -> None:
         st.popover("Method", icon=":material/tune:", key="method-menu"),
         st.container(width=300),
     ):
-        form.method()
+        if form.names:
+            form.method()
     rules = len(options.required) + len(options.forbidden) + len(options.tiers)
     if options.start:
         rules += 1

@@ -6,9 +6,9 @@ import numpy as np
 
 from bnapp.drawing import figures
 from bnapp.state import targets
-from bncore import Network
+from bncore import Network, infer
 from bncore.errors import counted
-from bncore.inference import arc_strengths
+from bncore.inference import additive_terms, arc_strengths
 from bncore.learning import Fitted
 from bncore.model import Array
 
@@ -20,7 +20,7 @@ def _pair_counts(fitted: Fitted, neighbour: str, target: str) -> Array | None:
     """With the neighbour's states down and the target's across. None if they were not counted."""
     network = fitted.network
     child = target if neighbour in network.parents(target) else neighbour
-    if not network.node(child).tabular:
+    if not network.node(child).tabular or child not in fitted.counts:
         return None
     family = [*network.parents(child), child]
     axes = family.index(neighbour), family.index(target)
@@ -51,8 +51,22 @@ def _contrast(fitted: Fitted, neighbour: str, target: str) -> tuple[float, str] 
     return float(np.ptp(shares)), words
 
 
+def _about_effects(network: Network, target: str) -> Iterator[str]:
+    beliefs = infer(network)
+    terms = sorted(additive_terms(network, target), key=lambda term: -term.spread(beliefs))
+    if alone := [term.parents[0] for term in terms if len(term.parents) == 1]:
+        others = counted(len(network.nodes) - 1, "other column")
+        yield f"{target} is predicted from {len(alone)} of {others}."
+        yield f"The prediction moves most with {figures.listed(alone[:_STRONGEST])}."
+    if pairs := [" with ".join(term.parents) for term in terms if len(term.parents) == 2]:
+        yield f"Some columns act together: {'; '.join(pairs[:_STRONGEST])}."
+
+
 def _about_target(fitted: Fitted, target: str) -> Iterator[str]:
     network = fitted.network
+    if network.node(target).additive:
+        yield from _about_effects(network, target)
+        return
     neighbours = [*network.parents(target), *network.children(target)]
     if not neighbours:
         return

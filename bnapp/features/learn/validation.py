@@ -9,11 +9,13 @@ from bnapp.drawing.charts import learning as charts
 from bnapp.features.learn import search, search_options
 from bnapp.runtime import jobs
 from bnapp.state.dataset import Dataset
+from bnapp.state.results import Run
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import runs, text
-from bncore.data import percent, significant
+from bncore.data import Cases, match, percent, significant
 from bncore.errors import counted, quoted
 from bncore.learning import (
+    ADDITIVE,
     PermutationTest,
     Stability,
     bootstrap_cases,
@@ -48,13 +50,20 @@ def _stability_styles(
     return styles
 
 
+def _cases_of(run: Run, dataset: Dataset) -> Cases:
+    """Learning for a target chooses its own bins, and may add parts of dates."""
+    if run.options.method != ADDITIVE:
+        return dataset.prepared.cases
+    return match(run.learned.network, dataset.table.frame, dataset.settings.weights).cases
+
+
 def stability(work: Workspace, dataset: Dataset) -> None:
     run = runs.finished(dataset)
-    cases = dataset.prepared.cases
     if run is None:
         text.say("Press Learn first. Then see here which arcs would survive another sample.")
         return
     network = run.learned.network
+    is_additive = run.options.method == ADDITIVE
     left, right = st.columns([65, 35], gap="medium")
     with right:
         text.small(
@@ -64,6 +73,7 @@ def stability(work: Workspace, dataset: Dataset) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             resamples = st.number_input("Resamples", 2, 2000, 50, 10, width=140)
             if st.button("Run the bootstrap", type="primary"):
+                cases = _cases_of(run, dataset)
                 workers = min(4, os.cpu_count() or 1)
                 jobs.start(
                     "bootstrap",
@@ -83,7 +93,9 @@ def stability(work: Workspace, dataset: Dataset) -> None:
                 f"{survivors} of the {len(network.arcs)} learned arcs pass, "
                 f"along with {counted(len(kept) - survivors, 'other link')}."
             )
-            if st.button("Adopt the arcs that pass"):
+            if is_additive:
+                text.small("To leave an arc out, forbid it under Prior knowledge and learn again.")
+            elif st.button("Adopt the arcs that pass"):
                 with text.refusals(), st.spinner("Fitting the tables…"):
                     consensus = result.network(threshold, network)
                     runs.adopt(work, dataset, consensus, str(consensus.origin))
@@ -102,7 +114,7 @@ def stability(work: Workspace, dataset: Dataset) -> None:
                     column_config={"linked": share, "this way": share},
                 )
     with left:
-        canvas.picture("stability", run.sketch, styles, search.PICTURE_HEIGHT)
+        canvas.picture("stability", run.sketch, styles, search.PICTURE_HEIGHT, network.target)
         if result:
             text.small(
                 "Thicker is more stable. Pale is below the threshold; teal was not in the "
@@ -117,10 +129,8 @@ def arc_test(work: Workspace, dataset: Dataset) -> None:
     if len(names) < 2:
         text.say("A test needs two columns.")
         return
-    if run:
-        arcs = run.learned.network.arcs
-    else:
-        arcs = [arc for arc in work.network.arcs if set(arc) <= set(names)]
+    network = run.learned.network if run else work.network
+    arcs = [arc for arc in network.arcs if set(arc) <= set(names)]
     first = arcs[0] if arcs else (names[0], names[1])
     left, right = st.columns([60, 40], gap="medium")
     with right, st.container(gap="xsmall"):

@@ -14,8 +14,6 @@ from bncore.inference import Term, additive_terms, against_the_rest
 from bncore.model import AdditiveGaussian
 
 _MOST_ROWS = 60
-_MOST_OFFERED_CELLS = 500_000
-"""A larger table would slow each edit and each save."""
 
 
 def shown(work: Workspace, table: str) -> dict[str, Any]:
@@ -26,12 +24,11 @@ def shown(work: Workspace, table: str) -> dict[str, Any]:
     state = question.usual_state(work, name) if node.states else None
     terms = [_term(each, node, state) for each in additive_terms(work.network, name, later)]
     rows = counted(additive.table_cells // (additive.size or len(node.inputs) + 2), "row")
-    fits = additive.fits_table and additive.table_cells <= _MOST_OFFERED_CELLS
     return {
         "state": state,
         "terms": sorted(terms, key=lambda term: term["low"] - term["high"]),
         "help": _help(node, state),
-        "asTable": f"Turn into a table of {rows}" if fits else "",
+        "asTable": "" if table_edits.is_unwieldy(node) else f"Turn into a table of {rows}",
     }
 
 

@@ -7,6 +7,7 @@ from bnapp.drawing import layout, player
 from bnapp.drawing.films import elimination, junction, messages, samples
 from bnapp.runtime import jobs
 from bnapp.state.document import Document
+from bnapp.state.table_edits import check_full_tables
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, text
 from bncore import BncoreError, Network, Watch
@@ -15,6 +16,10 @@ from bncore.inference import METHODS, SAMPLERS, relevant_nodes
 
 MOST_NODES = 60
 MOST_STATES = 600
+_WITHOUT_TABLES = (
+    "Sampling and Approximate do without it. For a network of plain tables, choose another method "
+    "on the Learn page."
+)
 _SCHEDULES = {
     "collect-distribute": "Collect, then distribute",
     "parallel": "All at once, in time periods",
@@ -78,6 +83,7 @@ def _above(work: Workspace, document: Document, controls: bool = True) -> int:
 
 def pearl(work: Workspace) -> None:
     if document := _animated(work):
+        check_full_tables(document.network, _WITHOUT_TABLES)
         with question.row():
             schedule = st.radio(
                 "Schedule",
@@ -95,6 +101,7 @@ def pearl(work: Workspace) -> None:
 
 def junction_tree(work: Workspace) -> None:
     if document := _animated(work):
+        check_full_tables(document.network, _WITHOUT_TABLES)
         above = _above(work, document, controls=False)
         player.make_and_show("junction", document, lambda: junction.film(document), above)
 

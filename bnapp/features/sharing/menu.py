@@ -14,6 +14,7 @@ from bnapp.features.sharing.over_time import OverTime, over_time
 from bnapp.features.sharing.script import script
 from bnapp.runtime import components, jobs
 from bnapp.state import link
+from bnapp.state.table_edits import check_full_tables
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import text, validation
 from bnapp.widgets.text import file_name
@@ -24,6 +25,10 @@ from bncore.temporal import Timeline
 
 _FORMATS = {"BIF": ".bif", "XMLBIF": ".bifxml", "GeNIe": ".xdsl", "Hugin": ".net"}
 _MOST_NOTES = 6
+_LARGE_TABLE = (
+    "Save it as .bn.json, from which the command bncore convert writes larger tables, or learn "
+    "again with fewer parents per node."
+)
 
 
 def _download(label: str, content: Callable[[], bytes | str], name: str) -> None:
@@ -54,6 +59,7 @@ def _for_other_tools(work: Workspace) -> None:
         return
     name = file_name(work.document.title, _FORMATS[chosen])
     with text.refusals():
+        check_full_tables(work.network, _LARGE_TABLE)
         content, notes = dump_network(work.network, name)
         _download(f"{_FORMATS[chosen]} file", lambda: content, name)
         if chosen == "GeNIe":

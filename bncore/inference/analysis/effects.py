@@ -1,11 +1,13 @@
 """An additive node's numbers, as one effect for each state of each parent."""
 
+import functools
 import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from bncore.errors import BncoreError
+from bncore.inference.beliefs import Beliefs
 from bncore.model.network import Network
 from bncore.model.tables import Array
 
@@ -18,6 +20,15 @@ class Term(NamedTuple):
     """For each effect, the parents' states. A continuous parent has none, and one slope."""
     effects: Array
     """[row of `states`, score]."""
+
+    def spread(self, beliefs: Beliefs) -> float:
+        """The largest sd of its effect on a score, with its parents taken as independent."""
+        if self.states == [()]:
+            _, sd = beliefs.array(self.parents[0])
+            return float(sd * abs(self.effects).max())
+        shares = functools.reduce(np.outer, map(beliefs.array, self.parents)).ravel()
+        deviations = self.effects - shares @ self.effects
+        return float(np.sqrt(shares @ deviations**2).max())
 
 
 def additive_terms(net: Network, name: str, later: bool = False) -> list[Term]:

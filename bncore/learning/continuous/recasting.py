@@ -21,10 +21,10 @@ from bncore.errors import BncoreError
 from bncore.inference.sampling.forward import sample
 from bncore.learning.parameters.fitting import fit_cases
 from bncore.model.coding import Coding
+from bncore.model.distributions import Distribution
 from bncore.model.network import Network
-from bncore.model.node import UNSET, Node, previous, unchecked
+from bncore.model.node import UNSET, Node, previous
 from bncore.model.scenario import Scenario
-from bncore.model.tables import Array
 from bncore.temporal.particles import sample_sequences
 
 _MOST_ROWS = 200_000
@@ -55,17 +55,17 @@ class _Sample(NamedTuple):
         return self.steps.assign(**before)[np.arange(len(self.steps)) % _STEPS > 0]
 
 
-def _fitted_table(node: Node, parents: Sequence[Node], frame: pd.DataFrame) -> Array:
+def _fitted(node: Node, parents: Sequence[Node], frame: pd.DataFrame) -> Distribution:
     """`parents` give the states of the node's own, which may go by other names."""
     roots = (
         Node(name, parent.states, (), UNSET, coding=parent.coding)
         for name, parent in zip(node.parents, parents, strict=True)
     )
-    family = Network(
-        [*roots, Node(node.name, node.states, node.parents, UNSET, coding=node.coding)]
-    )
-    rows = frame[family.nodes].head(_LOGISTIC_ROWS if node.states and node.inputs else len(frame))
-    return fit_cases(family, match(family, rows).cases).network.node(node.name).table
+    child = Node(node.name, node.states, node.parents, node.additive or UNSET, coding=node.coding)
+    family = Network([*roots, child])
+    is_logistic = node.states and (node.inputs or node.additive)
+    rows = frame[family.nodes].head(_LOGISTIC_ROWS if is_logistic else len(frame))
+    return fit_cases(family, match(family, rows).cases).network.node(node.name).distribution
 
 
 def _refitted(old: Network, new: Network, drawn: _Sample, changed: Iterable[str]) -> Network:
@@ -83,12 +83,12 @@ def _refitted(old: Network, new: Network, drawn: _Sample, changed: Iterable[str]
         parents = list(map(new.node, node.parents))
         if is_wiped(before) and node.role == "chance":
             frame = drawn.first if node.later or node.static else drawn.steps
-            node = replace(node, distribution=unchecked(_fitted_table(node, parents, frame)))
+            node = replace(node, distribution=_fitted(node, parents, frame))
         if node.later and before.later and is_wiped(before.later):
             later = replace(node.later, coding=node.coding)
             parents += map(new.node, node.lagged)
-            table = _fitted_table(later, parents, drawn.pairs(node.lagged))
-            node = replace(node, later=replace(node.later, distribution=unchecked(table)))
+            distribution = _fitted(later, parents, drawn.pairs(node.lagged))
+            node = replace(node, later=replace(node.later, distribution=distribution))
         nodes.append(node)
     return new.with_nodes(nodes)
 
@@ -97,9 +97,11 @@ def _bins_for(net: Network, names: Sequence[str]) -> int:
     """As many as leave every table small enough to estimate."""
 
     def largest(bins: int) -> int:
-        families = ([name, *net.parents(name), *net.node(name).lagged] for name in net.nodes)
+        tabled = (node for node in map(net.node, net.nodes) if not node.additive)
+        families = ([node.name, *node.parents, *node.lagged] for node in tabled)
         sizes = {name: bins if name in names else len(net.states(name)) or 1 for name in net.nodes}
-        return max(math.prod(map(sizes.__getitem__, f)) for f in families if set(f) & set(names))
+        touched = (family for family in families if set(family) & set(names))
+        return max((math.prod(map(sizes.__getitem__, each)) for each in touched), default=1)
 
     return next(
         (bins for bins in range(_MOST_BINS, 2, -1) if largest(bins) <= _COMFORTABLE_CELLS), 2

@@ -47,6 +47,11 @@ class Candidate:
         """A network's graph, with the search that found it if it has not been edited since."""
         if net.lagged_arcs:
             raise BncoreError(f'"{name}" has lagged arcs, but rows are compared as separate cases.')
+        if additive := [node for node in net.nodes if net.node(node).additive]:
+            raise BncoreError(
+                f'In "{name}", the effects on "{additive[0]}" add up, but graphs are compared with '
+                "a full table for each node. Cross-validate its predictions instead."
+            )
         origin = net.origin
         unconfirmed = sorted(net.unconfirmed_arcs)
         candidate = cls(name, sorted(net.arcs), unconfirmed, is_drawn=not (origin or unconfirmed))

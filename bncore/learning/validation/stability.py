@@ -16,9 +16,10 @@ from bncore.data.options import Columns
 from bncore.errors import BncoreError, counted
 from bncore.graph.equivalence import reversible_arcs
 from bncore.learning.scores.decomposable import DEFAULT_SCORE
+from bncore.learning.structure.for_target import target_family
 from bncore.learning.structure.knowledge import Constraints, constraints
 from bncore.learning.structure.learner import find_graph
-from bncore.learning.structure.options import Arcs, Options
+from bncore.learning.structure.options import ADDITIVE, Arcs, Options
 from bncore.learning.structure.search import arcs_of, reaches
 from bncore.learning.validation.comparison import Candidate
 from bncore.model.network import Network
@@ -119,13 +120,19 @@ def _resampled_arcs(
     quick = replace(
         options, effort=options.effort * _EFFORT_PER_RESAMPLE, seed=options.seed + number
     )
-    search, graph = find_graph(resample, quick, Watch(stop=watch.stop) if watch else Watch())
+    own = Watch(stop=watch.stop) if watch else Watch()
+    to_target = {}
+    if options.method == ADDITIVE:
+        family = target_family(resample, {}, {}, quick, own)
+        to_target = {(parent, family.target): 1.0 for parent in family.parents}
+        resample, quick = family.rest()
+    search, graph = find_graph(resample, quick, own)
     arcs = arcs_of(graph)
     either_way = reversible_arcs(arcs, search.constraints.settled(arcs))
     votes = dict.fromkeys(arcs, 1.0)
     for parent, child in either_way:
         votes[parent, child] = votes[child, parent] = 0.5
-    return {
+    return to_target | {
         (search.names[parent], search.names[child]): vote for (parent, child), vote in votes.items()
     }
 
@@ -157,8 +164,8 @@ def bootstrap(
 
     Each of the `resamples` gets a tenth of the search's `effort`. `n_jobs` is the number of
     processes, or -1 for one per core; any joblib backend serves. If it is stopped, the result rests
-    on the resamples finished so far. The other arguments are as in `learn`, but the method is one
-    of the general ones, by default "order".
+    on the resamples finished so far. The other arguments are as in `learn`, but the method is by
+    default "order" even with a target. With "additive", every resample keeps the usual bins.
 
     >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
     >>> stability = bncore.bootstrap(bncore.sample(net, 1000, seed=0), 10)
@@ -190,6 +197,8 @@ def bootstrap(
     prepared = prepare(table, columns, weights)
     if search.target is not None:
         prepared.check_target(search.target)
+    if search.method == ADDITIVE:
+        prepared = prepared.for_target(str(search.target))
     return bootstrap_cases(prepared.cases, search, resamples, n_jobs, watch)
 
 

@@ -151,6 +151,17 @@ class Additive(Compact):
         )
         return [pair for pair in (*self.pairs, *turned) if pair.first == place]
 
+    def cleared(self, size: int) -> Additive:
+        """For a node with `size` states, or none: the same terms, with no effect yet."""
+        scores = size or 1
+        effects = tuple(np.zeros((len(each), scores)) for each in self.effects)
+        pairs = tuple(
+            pair._replace(effects=np.zeros((*pair.effects.shape[:2], scores)))
+            for pair in self.pairs
+        )
+        kind = AdditiveLogit if size else AdditiveGaussian
+        return kind(self.parent_sizes, np.zeros(scores), effects, pairs)
+
     def with_parent(self, size: int) -> Self:
         effects = (*self.effects, np.zeros((size or 1, len(self.intercept))))
         return replace(self, parent_sizes=(*self.parent_sizes, size), effects=effects)

@@ -152,6 +152,9 @@ def reset_node(net: Network, name: str, states: Iterable[str], role: Role = "cha
         replace, states=own, distribution=UNSET, coding=None, role=role, experience=None
     )
     node = families.at_all_steps(reset, net.node(name))
+    if (additive := net.node(name).additive) and role == "chance" and not node.later:
+        # It may have far too many parents for a table.
+        node = replace(node, distribution=additive.cleared(len(own)))
     children = rules.dependents(net, name)
     if role == "utility" and children:
         raise rules.childless(name, children[0].name)

@@ -1,6 +1,8 @@
 """A node whose effects add up is shown, edited and handed on like any other."""
 
 import itertools
+import runpy
+import sys
 
 import numpy as np
 import pytest
@@ -10,12 +12,17 @@ import bncore
 from bnapp.drawing import layout
 from bnapp.drawing.tables import long_frame
 from bnapp.features.network import effects, table_operations
+from bnapp.features.sharing.over_time import over_time
+from bnapp.features.sharing.script import script
 from bnapp.registry import OPERATIONS
 from bnapp.state import link
+from bnapp.state.dataset import Dataset
 from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
+from bnapp.widgets import runs
 from bncore.formats import dump_network, parse_network
 from bncore.inference import arc_strengths
+from bncore.learning import learn_table
 
 
 def workspace(size=2):
@@ -73,3 +80,34 @@ def test_a_belief_that_rests_on_it_has_no_interval_that_would_ignore_it():
     fitted = bncore.fit(sprinkler(), bncore.sample(sprinkler(), 50, seed=0)).network
     with pytest.raises(bncore.BncoreError, match='rests on "Y"'):
         bncore.credible_interval(with_additive_node(fitted, 0, 2), "Y")
+
+
+def test_a_continuous_one_stays_additive_in_bins_of_equal_chance():
+    binned = bncore.discretise(workspace(0).network, bins=2)
+    assert binned.node("Y").additive
+    assert bncore.infer(binned).array("Y") == pytest.approx([0.5, 0.5], abs=0.05)
+
+
+def test_the_bootstrap_finds_its_parents_again():
+    table = bncore.sample(sprinkler(), 500, seed=0)
+    stability = bncore.bootstrap(table, 3, "additive", target="Wet")
+    assert stability.shares["Rain", "Wet"] == stability.shares["Sprinkler", "Wet"] == 1
+
+
+def test_a_table_with_a_target_is_learned_for_it_and_the_script_does_so_again(
+    tmp_path, monkeypatch
+):
+    bncore.sample(sprinkler(), 300, seed=0).to_csv(file := tmp_path / "lawn.csv", index=False)
+    dataset = Dataset(file.name, file.read_bytes())
+    assert runs.options_for(dataset).target is None
+    dataset.target = "Wet"
+    dataset.treat({"Cloudy": bncore.Column(use="omit")}, None)
+    options = runs.options_for(dataset)
+    net = learn_table(dataset.table.frame, options, dataset.settings.columns).network
+    assert net.node("Wet").additive
+    work = Workspace(Document(net.describe(description=runs.learned_from(dataset))))
+    work.dataset = dataset
+    bncore.write_network(bncore.Network(), tmp_path / "unused.bn.json")
+    (tmp_path / "query.py").write_text(script(work, over_time(work.document), "unused.bn.json"))
+    monkeypatch.setattr(sys, "argv", ["query.py", str(file)])
+    assert runpy.run_path(str(tmp_path / "query.py"))["net"] == net

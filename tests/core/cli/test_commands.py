@@ -33,6 +33,17 @@ def test_sample_learn_predict(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_target_is_summed_up_and_saved_for_predict(tmp_path):
+    table, net = tmp_path / "cases.csv", tmp_path / "learned.bn.json"
+    rows = ["a,yes"] * 30 + ["a,no"] * 10 + ["b,yes"] * 10 + ["b,no"] * 50
+    table.write_text("\n".join(["Plan,Left", *rows]))
+    summary = run("learn", table, "--target", "Left", "-o", net).stdout
+    assert "Left is yes in 40.0% of 100 cases" in summary
+    assert "Plan  from 16.7% (b) to 75.0% (a)" in summary
+    assert "predicted Left" in run("predict", net, table).stdout
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
