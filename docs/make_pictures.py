@@ -94,7 +94,6 @@ def tutorial(app: App) -> None:
     app.go("Data").upload(PATIENTS)
     app.see("6 of 7 columns in use")
     shoot(app, "tutorial-data", (0, 0, 1366, 745))
-    app.press("Skip")
     app.press("Learn")
     app.see("Adopt this network")
     shoot(app, "tutorial-learn", (10, 54, 1360, 705))

@@ -64,6 +64,11 @@ def headline(found: Drivers) -> str:
     return f"{words} These are associations, which need not be causes."
 
 
+def notes(found: Drivers) -> list[str]:
+    """Where nothing was found, the first note says so, and the headline has said that."""
+    return found.notes if found.found or found.highest or found.lowest else found.notes[1:]
+
+
 def giveaway(column: str, reason: str) -> str:
     return (
         f'"{column}" gives the answer away: {reason}. If it is known only afterwards, or is the '
@@ -126,14 +131,16 @@ def caveats(found: Drivers, network: Network | None) -> list[str]:
         f"lie behind both, or {target} may be the cause.",
         "The ranking takes each column alone, so columns that say much the same all rank high.",
     ]
-    if network and (parents := network.node(target).parents):
+    parents = network.node(target).parents if network and network.node(target).additive else ()
+    if parents:
         said.append(
             f"In the network, every arc into {target} points that way because the method assumes "
             f"it, not because the data show it. They come from {listed(parents, 30)}."
         )
-    if network and (dashed := [arc for arc in network.unconfirmed_arcs if arc[1] != target]):
+    unconfirmed = network.unconfirmed_arcs if network else ()
+    if dashed := [arc for arc in unconfirmed if not (parents and arc[1] == target)]:
         said.append(
-            f"The data could not settle the direction of {counted(len(dashed), 'other arc')}, "
+            f"The data could not settle the direction of {counted(len(dashed), 'arc')}, "
             f"drawn dashed: {listed(map(' → '.join, dashed), 30)}."
         )
     said += [f'"{name}" was not looked at: {why}.' for name, why in [*found.left_out.items()][:5]]

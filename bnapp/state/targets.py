@@ -6,7 +6,7 @@ import networkx as nx
 
 from bncore import Beliefs, Network
 
-_OUTCOME_NAMES = {"class", "label", "outcome", "target"}
+_OUTCOME_NAMES = {"class", "label", "outcome", "target", "churn", "attrition", "survived"}
 _AFFIRMATIVE = {"yes", "true", "1", "present", "on", "positive"}
 _NOISE = 1e-9
 

@@ -120,6 +120,7 @@ def header(work: Workspace, dataset: Dataset) -> None:
         text.heading(dataset.name, f"{counted(rows, 'row')}, {used:,} of {width:,} columns in use")
         another(work)
         if st.button("Learn", type="primary", icon=":material/arrow_forward:"):
+            dataset.settings.target_skipped = True
             go_and_learn()
     unread(work)
     if dataset.packed is None:

@@ -23,8 +23,8 @@ def _bar(found: Drivers, rate: Rate) -> vector.Bar:
         colour = AMBER
     elif high < found.overall.rate:
         colour = BLUE
-    joint = "over" if found.state is None else "of"
-    note = f"{words.amount(found, rate.rate)} {joint} {rate.count:,.0f}"
+    cases = f"(n = {rate.count:,.0f})" if found.state is None else f"of {rate.count:,.0f}"
+    note = f"{words.amount(found, rate.rate)} {cases}"
     return vector.Bar(rate.label, rate.rate, rate.interval, note, colour)
 
 

@@ -17,8 +17,7 @@ _TO_OPEN = "open-when-learned"
 
 def is_open(work: Workspace, network: Network) -> bool:
     """Also after it has been moved about or edited."""
-    origin = work.network.origin
-    return origin == network.origin and work.network.target == network.target
+    return work.network.origin == network.origin
 
 
 def open_network(work: Workspace, dataset: Dataset, network: Network) -> None:

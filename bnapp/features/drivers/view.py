@@ -63,7 +63,7 @@ def _warnings(dataset: Dataset, found: Drivers) -> None:
             st.button(
                 "Leave it out", key=f"leave-{place}", on_click=_leave_out, args=(dataset, column)
             )
-    for note in found.notes:
+    for note in words.notes(found):
         text.say(note)
 
 

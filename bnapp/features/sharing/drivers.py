@@ -24,9 +24,9 @@ def _row(dataset: Dataset, found: Drivers, network: Network, number: int) -> Ite
 
 
 def part(work: Workspace) -> Iterator[str]:
-    """Nothing, unless the table's column to explain is the network's target."""
+    """Nothing, unless the table's column to explain is in the network."""
     dataset = work.dataset
-    if not (dataset and dataset.target and dataset.target == work.network.target):
+    if not (dataset and dataset.target and dataset.target in work.network):
         return
     try:
         found = dataset.drivers()
@@ -36,7 +36,7 @@ def part(work: Workspace) -> Iterator[str]:
     yield html_tag("h2", words.title(found))
     yield html_tag("p", f"From {dataset.name}. {words.headline(found)}")
     yield from (html_tag("aside", words.giveaway(*each)) for each in found.giveaways.items())
-    yield from (html_tag("aside", note) for note in found.notes)
+    yield from (html_tag("aside", note) for note in words.notes(found))
     if columns := charts.columns(found):
         yield html_tag("h3", words.RANKED) + html_tag("p", words.key(found))
         yield side_by_side([charts.ranking(found), *columns])
