@@ -228,6 +228,10 @@ def predict(
         str | None,
         typer.Option("--target", "-t", help="The node to predict. Default: the network's target."),
     ] = None,
+    state: Annotated[str | None, typer.Option(help="The state that --threshold is for.")] = None,
+    threshold: Annotated[
+        float | None, typer.Option(help="Predict --state from this probability, such as 0.2.")
+    ] = None,
     output: CsvOutput = None,
     network_encoding: NetworkEncoding = None,
 ) -> None:
@@ -242,7 +246,9 @@ def predict(
     net.node(target)
     with progress() as watch:
         file = tables.open_table(table, reading, net=net)
-        predictions = bncore.predict(net, file.frame, target, watch)
+        predictions = bncore.predict(
+            net, file.frame, target, watch, state=state, threshold=threshold
+        )
     tables.write_table(scored(file, predictions), output, file.reading)
     if note := columns_note(net, file.frame, target):
         tell(note)

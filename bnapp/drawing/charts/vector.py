@@ -212,10 +212,12 @@ def curves(
     y: str,
     x_wording: Wording = as_percent,
     y_wording: Wording = as_percent,
+    *,
+    span: Sequence[float] = (),
 ) -> str:
-    """A <figure> with these curves on common axes, which are named `x` and `y`."""
+    """A <figure> with these curves on common axes, named `x` and `y`. `y` also covers `span`."""
     points = [curve.points(_MOST_POINTS).tolist() for curve in lines]
-    up = _Axis.over((y for own in points for _, y in own), _CURVES_HEIGHT - 42, 28)
+    up = _Axis.over([*span, *(y for own in points for _, y in own)], _CURVES_HEIGHT - 42, 28)
     left = _room_for(map(y_wording, up.ticks)) + 32
     across = _Axis.over((x for own in points for x, _ in own), left, _WIDTH - 24)
     parts = list(_across(across, up.end, up.start, x_wording, x))

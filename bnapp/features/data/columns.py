@@ -255,6 +255,8 @@ class _Controls:
             key=key,
             on_change=changed,
         )
+        if self.choice in (Column(), Column(use="bins")) and not is_omitted:
+            text.small("Until you choose, month and weekday are tried when explaining a column.")
         if self.coding.is_age:
             with st.container(horizontal=True):
                 st.text_input("Age on", self.coding.as_of, **self.bound("as_of", _typed_day))

@@ -8,6 +8,18 @@ from bnapp.state import targets
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question, table_source, text, validation
 from bnapp.widgets.validation import Validation
+from bncore.learning import ADDITIVE
+
+
+def _about_the_canvas(work: Workspace, planned: Validation) -> str:
+    origin = validation.origin_of(work, planned.dataset)
+    if origin is None:
+        return ""
+    if origin.options.method == ADDITIVE and origin.options.target != planned.target:
+        return f" The network on the canvas was learned for {origin.options.target} instead."
+    if origin.arcs != set(work.network.arcs):
+        return " The network on the canvas began that way, but your edits are not tested."
+    return " The network on the canvas was learned in that way."
 
 
 def show(work: Workspace) -> None:
@@ -26,12 +38,7 @@ def show(work: Workspace) -> None:
         planned = Validation.of(work, dataset, target)
         if st.button("Cross-validate", type="primary"):
             planned.start()
-    about = planned.about
-    if origin := validation.origin_of(work, dataset):
-        about += " The network on the canvas was learned in that way"
-        about += (
-            "." if origin.arcs == set(work.network.arcs) else ", but your edits are not tested."
-        )
+    about = planned.about + _about_the_canvas(work, planned)
     if dataset.settings.time:
         about += (
             " Each fold holds whole sequences, or an unbroken stretch of time. A row is predicted "

@@ -10,7 +10,7 @@ from bnapp.drawing.charts import learning as charts
 from bnapp.drawing.charts import regression
 from bnapp.drawing.charts.predictions import shares
 from bnapp.features.predict import accuracy
-from bnapp.runtime import jobs, session
+from bnapp.runtime import jobs, navigation, session
 from bnapp.state import examples, rhododendron
 from bnapp.state.dataset import Dataset, Settings
 from bnapp.state.workspace import Workspace
@@ -129,6 +129,9 @@ def _offer_learning(work: Workspace, dataset: Dataset) -> None:
         if st.button("Adopt the network learned from it", type="primary"):
             how = runs.title(run.options)
             runs.adopt(work, dataset, run.learned.network, how, then="predict")
+    elif dataset.target:
+        if st.button("Learn a network for its target", type="primary"):
+            st.switch_page(navigation.page("drivers"))
     elif st.button("Learn a network from it", type="primary"):
         table_source.go_and_learn()
 

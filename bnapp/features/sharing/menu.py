@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from bnapp.drawing.tables import beliefs_frame, long_frame
-from bnapp.features.sharing import predictions, report
+from bnapp.features.sharing import report
 from bnapp.features.sharing.over_time import OverTime, over_time
 from bnapp.features.sharing.script import script
 from bnapp.runtime import components, jobs
@@ -22,6 +22,7 @@ from bncore import BncoreError
 from bncore.data import to_csv
 from bncore.formats import dump_network, to_json
 from bncore.temporal import Timeline
+lazy from bnapp.features.sharing import predictions
 
 _FORMATS = {"BIF": ".bif", "XMLBIF": ".bifxml", "GeNIe": ".xdsl", "Hugin": ".net"}
 _MOST_NOTES = 6

@@ -17,9 +17,9 @@ from bncore import Evaluation, Residuals
 from bncore.data import number_text, percent, significant
 
 _MEANINGS = {
-    "accuracy": "Accuracy: how often the most probable state is the true one",
+    "accuracy": "Accuracy: how often the likeliest state is true",
     "ROC area": "ROC area: how well cases are ranked; 1 is perfect",
-    "log loss": "Log loss: how far off the probabilities are; lower is better",
+    "log loss": "Log loss: the probabilities' error; lower is better",
     "typical error": "Typical error (root mean square); lower is better",
 }
 
@@ -43,7 +43,7 @@ def _comparison(contenders: list[Contender]) -> Iterator[str]:
 
 def _chart(plot: Plot) -> str:
     wording = vector.as_percent if plot.y_is_share else significant
-    chart = vector.curves(plot.title, plot.lines, plot.x, plot.y, y_wording=wording)
+    chart = vector.curves(plot.title, plot.lines, plot.x, plot.y, y_wording=wording, span=[0])
     return f"<section>{chart}{html_tag('p', plot.caption)}</section>"
 
 

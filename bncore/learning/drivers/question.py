@@ -41,7 +41,7 @@ def question_about(
     table: pd.DataFrame, target: str, state: str | None, columns: Columns, weights: str | None
 ) -> Question:
     choices = {} if isinstance(columns, str) else dict(columns or {})
-    prepared = _in_bins(table, choices, weights)
+    prepared = _in_bins(table, choices, weights, target)
     frame = prepared.frame
     profile = _usable_target(prepared, target, state)
     numbers = {
@@ -81,14 +81,16 @@ def question_about(
     return Question(state, tuple(counts), outcome, groupings, cases, prepared.left_out, notes)
 
 
-def _in_bins(frame: pd.DataFrame, choices: dict[str, Column], weights: str | None) -> Prepared:
+def _in_bins(
+    frame: pd.DataFrame, choices: dict[str, Column], weights: str | None, target: str
+) -> Prepared:
     """Also the columns that are continuous in a network, since a rate needs a group."""
-    prepared = prepare(frame, choices, weights)
+    prepared = prepare(frame, choices, weights, target)
     if not prepared.cases.numbers:
         return prepared
     sources = (prepared.profiles[name].source for name in prepared.cases.numbers)
     bins = {name: replace(choices.get(name, Column()), use="bins") for name in sources}
-    return prepare(frame, choices | bins, weights)
+    return prepare(frame, choices | bins, weights, target)
 
 
 def _with_numbers(cases: Cases, numbers: dict[str, Array]) -> Cases:

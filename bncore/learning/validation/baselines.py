@@ -45,7 +45,7 @@ class _Term(NamedTuple):
     """The one that it indicates, unless the column holds numbers."""
 
     def at(self, rows: Rows) -> Array:
-        own = self.column[rows]
+        own: NDArray[Any] = self.column[rows]
         return own if self.state is None else np.where(own == BLANK, np.nan, own == self.state)
 
 
@@ -96,7 +96,7 @@ def _outcomes(answer: Cases, rows: Rows) -> Array:
     """[state, row] of indicators, or one row of numbers."""
     if answer.numbers:
         return answer.numbers[answer.names[0]][None, rows]
-    return (np.arange(answer.sizes[0])[:, None] == answer.codes[0, rows]).astype(np.float64)
+    return np.asarray(np.arange(answer.sizes[0])[:, None] == answer.codes[0, rows], np.float64)
 
 
 def _strongest(

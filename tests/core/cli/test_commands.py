@@ -28,7 +28,9 @@ def test_sample_learn_predict(tmp_path):
     run("sample", SPRINKLER, "--rows", 5000, "-o", table)
     learned = run("learn", table, "-o", net, "--tier", "Cloudy", "--tier", "Rain,Sprinkler")
     assert "Cloudy -> Rain\n" in learned.stdout and "4 nodes, 4 arcs" in learned.stdout
-    scored = pd.read_csv(io.StringIO(run("predict", net, table, "--target", "Rain").stdout))
+    flagged = run("predict", net, table, "--target", "Rain", "--state", "yes", "--threshold", 0.4)
+    scored = pd.read_csv(io.StringIO(flagged.stdout))
+    assert (scored["predicted Rain"] == "yes").equals(scored["P(Rain = yes)"] >= 0.4)
     assert (scored["predicted Rain"] == scored["Rain"]).mean() > 0.85
 
 
