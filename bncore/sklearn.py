@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bncore.data.encode.matching import match
 from bncore.data.options import Column, Columns
+from bncore.data.read.quantities import FEW_VALUES
 from bncore.data.read.table import distinct_names
 from bncore.errors import BncoreError, BncoreWarning, counted
 from bncore.learning.prediction import forecast
@@ -87,7 +88,10 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn the network. A row with `sample_weight` 2 counts as two rows."""
+        """Learn the network. A row with `sample_weight` 2 counts as two rows.
+
+        Weights that average less than 1 are scaled up to average 1.
+        """
         table = self._table(X, y, reset=True)
         self.classes_, codes = _classes(y)
         check_consistent_length(table, codes)
@@ -140,7 +144,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         assert net.target
         cases = match(net, table, ignore=[net.target]).cases
         found, errors = forecast(net, cases, net.target)
-        if errors is not None and (sampled := np.count_nonzero(errors > 0)):
+        if errors is not None and (sampled := int(np.count_nonzero(errors > 0))):
             warnings.warn(
                 f"The probabilities of {counted(sampled, 'row')} with blanks were sampled, with a "
                 f"standard error of up to {np.nanmax(errors):.2g}.",
@@ -156,7 +160,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """For each row, the most probable of `classes_`."""
         likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
+        return np.asarray(self.classes_[likeliest])
 
     def _table(self, X: Any, y: Any = "no_validation", *, reset: bool) -> pd.DataFrame:
         """A DataFrame of our own, whose columns keep their types and have distinct names."""
@@ -175,8 +179,14 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _choices(self, table: pd.DataFrame) -> dict[str, Column]:
         if self.columns == "continuous":
-            return {name: Column(use="continuous") for name in table.select_dtypes("floating")}
-        return dict(self.columns or {})
+            floats = (name for name in table.columns if table[name].dtype.kind == "f")
+            return dict.fromkeys(floats, Column(use="continuous"))
+        choices: dict[str, Column] = {}
+        if not hasattr(self, "feature_names_in_"):
+            # In a table, different whole numbers may be an identifier. An array holds features.
+            numbers = table.iloc[:, : self.n_features_in_].select_dtypes("number").items()
+            choices = {str(name): Column(use="bins") for name, own in numbers if _counts_rows(own)}
+        return choices | dict(self.columns or {})
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
@@ -215,7 +225,12 @@ def _weights(sample_weight: Any, rows: int) -> Array:
         raise BncoreError(f"sample_weight needs one number for each of {counted(rows, 'row')}.")
     if weights.min() < 0 or not weights.any():
         raise BncoreError("Each sample_weight must be zero or more, and one must be above zero.")
-    return weights
+    # Weights that sum to 1 would count as a single row, from which nothing can be learned.
+    return weights / min(1, weights[weights > 0].mean())
+
+
+def _counts_rows(values: pd.Series) -> bool:
+    return len(values) > FEW_VALUES and values.is_unique and not (values % 1).any()
 
 
 def _unused(name: str, table: pd.DataFrame) -> str:

@@ -103,3 +103,9 @@ def test_without_scikit_learn_the_message_says_what_to_install():
     script = "import sys; sys.modules['sklearn'] = None; import bncore.sklearn"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
     assert "pip install scikit-learn" in done.stderr
+
+
+def test_an_array_has_no_identifier_and_weights_may_sum_to_one():
+    X = np.arange(100)[:, None]
+    y = X[:, 0] > 36
+    assert NetworkClassifier().fit(X, y, sample_weight=np.full(100, 0.01)).score(X, y) > 0.9

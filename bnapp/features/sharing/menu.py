@@ -27,8 +27,8 @@ lazy from bnapp.features.sharing import predictions
 _FORMATS = {"BIF": ".bif", "XMLBIF": ".bifxml", "GeNIe": ".xdsl", "Hugin": ".net"}
 _MOST_NOTES = 6
 _LARGE_TABLE = (
-    "Save it as .bn.json, from which the command bncore convert writes larger tables, or learn "
-    "again with fewer parents per node."
+    "Save it as .bn.json, from which the command bncore convert writes up to 10 million cells; or "
+    "learn again with fewer parents per node, under Prior knowledge."
 )
 
 

@@ -108,6 +108,15 @@ class Stability:
         return (unclear | set(reversible_arcs(arcs, settled))) - set(settled)
 
 
+def _half(cases: Cases, random: np.random.Generator) -> Cases:
+    """Each case is kept with a chance of one half (Meinshausen and Bühlmann 2010)."""
+    fraction, whole = np.modf(cases.row_weights())
+    kept = random.binomial(whole.astype(np.int64), 0.5) + fraction * (
+        random.random(cases.rows) < 0.5
+    )
+    return replace(cases, weights=None if cases.weights is None else kept).take_rows(kept > 0)
+
+
 def _resampled_arcs(
     cases: Cases, options: Options, number: int, watch: Watch | None
 ) -> dict[Arc, float]:
@@ -123,9 +132,10 @@ def _resampled_arcs(
     own = Watch(stop=watch.stop) if watch else Watch()
     to_target = {}
     if options.method == ADDITIVE:
-        family = target_family(resample, {}, {}, quick, own)
+        # Repeated rows look like evidence, and would let a column of noise in half of the time.
+        family = target_family(_half(cases, random), {}, {}, quick, own)
         to_target = {(parent, family.target): 1.0 for parent in family.parents}
-        resample, quick = family.rest()
+        resample, quick = family._replace(cases=resample).rest()
     search, graph = find_graph(resample, quick, own)
     arcs = arcs_of(graph)
     either_way = reversible_arcs(arcs, search.constraints.settled(arcs))
@@ -165,7 +175,8 @@ def bootstrap(
     Each of the `resamples` gets a tenth of the search's `effort`. `n_jobs` is the number of
     processes, or -1 for one per core; any joblib backend serves. If it is stopped, the result rests
     on the resamples finished so far. The other arguments are as in `learn`, but the method is by
-    default "order" even with a target. With "additive", every resample keeps the usual bins.
+    default "order" even with a target. With "additive", the target's parents are chosen each time
+    from a random half of the rows, in the usual bins.
 
     >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
     >>> stability = bncore.bootstrap(bncore.sample(net, 1000, seed=0), 10)

@@ -89,8 +89,9 @@ def test_a_continuous_one_stays_additive_in_bins_of_equal_chance():
 
 
 def test_the_bootstrap_finds_its_parents_again():
-    table = bncore.sample(sprinkler(), 500, seed=0)
-    stability = bncore.bootstrap(table, 3, "additive", target="Wet")
+    table = bncore.sample(sprinkler().add_node("Noise"), 500, seed=0)
+    stability = bncore.bootstrap(table, 8, "additive", target="Wet")
+    assert stability.strength("Noise", "Wet") < 0.5
     assert stability.shares["Rain", "Wet"] == stability.shares["Sprinkler", "Wet"] == 1
 
 
