@@ -46,6 +46,8 @@ def shoot(app: App, name: str, part: tuple[int, int, int, int] = WHOLE) -> None:
 def upload(app: App, name: str, text: str) -> None:
     app.go("Data").upload({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
     app.see("columns in use")
+    app.press("Skip")
+    app.settle()
 
 
 def click_arc(app: App, parent: str, child: str) -> None:
