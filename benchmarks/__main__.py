@@ -17,6 +17,7 @@ NAMES = (
     "fitting",
     "em",
     "predicting",
+    "targets",
     "startup",
     "million",
     "clicks",

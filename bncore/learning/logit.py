@@ -49,6 +49,9 @@ def information(design: Array, totals: Array, chances: Array) -> Array:
     *batch, states, rows = chances.shape
     terms = design.shape[-2]
     # An array times its own transpose takes half the work of any other product.
+    if states == 1:
+        scaled = design * np.sqrt(totals * chances * (1 - chances))
+        return np.asarray(scaled @ scaled.mT)
     weighted = design * np.sqrt(totals)
     spread = (chances[..., None, :] * weighted[..., None, :, :]).reshape(*batch, -1, rows)
     matrix: Array = -(spread @ spread.mT)

@@ -1,5 +1,7 @@
 """Drawing states from the rows of a table, for many samples at once."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,13 +30,14 @@ class Categorical:
         else:
             self._bounds = bounds.T.copy()
 
-    def sample(self, rows: NDArray[np.intp], random: np.random.Generator) -> NDArray[np.int16]:
+    def sample(self, rows: NDArray[np.intp], random: np.random.Generator) -> NDArray[Any]:
         uniform = random.random(len(rows))
         if self._depth:
             places = rows << self._depth
             for level in reversed(range(self._depth)):
                 places += (uniform >= self._bounds.take(places + (2**level - 1))) << level
-            return np.asarray(places & (2**self._depth - 1), dtype=np.int16)
+            kind = np.int16 if self._depth < 16 else np.intp
+            return np.asarray(places & (2**self._depth - 1), dtype=kind)
         options = np.zeros(len(rows), dtype=np.int8)
         for bound in self._bounds:
             options += (uniform >= (bound.take(rows) if len(bound) > 1 else bound)).view(np.int8)

@@ -25,7 +25,7 @@ from bncore.data.options import Column, Columns, Use
 from bncore.data.read.frames import tidy
 from bncore.data.read.provenance import RowNames, provenance_of
 from bncore.data.read.quantities import FEW_VALUES, SAY_WHICH
-from bncore.errors import BncoreError, quoted
+from bncore.errors import BncoreError, LimitError, quoted
 from bncore.model.coding import Coding
 from bncore.model.tables import Array
 
@@ -96,6 +96,9 @@ class Prepared:
         """With a target that holds numbers kept continuous, unless the user chose its bins."""
         profile = self.profiles[target]
         is_unsaid = self.choices.get(target, Column()) == Column()
+        if is_unsaid and profile.coding and profile.coding.pool:
+            check_target_size(target, profile.distinct)
+            return replace(self, notes=[*self.notes, f'In "{target}", {profile.reason}.'])
         if not (is_unsaid and profile.use == "bins" and profile.kind == "numbers"):
             return self
         cases = self.cases.with_numbers(target, self._values(target))
@@ -118,6 +121,14 @@ class Prepared:
             raise BncoreError(
                 f"No column is left to learn from. {reasons or 'The table has none'}."
             )
+
+
+def check_target_size(target: str, values: int) -> None:
+    if values > limits.TARGET_STATES:
+        raise LimitError(
+            f'The target "{target}" has {values:,} different values; the limit is '
+            f"{limits.TARGET_STATES}. Group them into fewer, or choose another target."
+        )
 
 
 def prepare(

@@ -9,11 +9,14 @@ Shapes are read from the arrays, so an observed variable can be cut to an axis o
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bncore.inference.kernel.plan import Plan
+from bncore.model.categorical import Categorical
+from bncore.model.configurations import row_numbers
 from bncore.model.tables import Array, log
 
 SAFE_PROBABILITY = 1e-100
@@ -186,14 +189,24 @@ def distribute(
             yield right_id, right, gradient, right_shape
 
 
-def drawing(arithmetic: Arithmetic, random: np.random.Generator) -> Callable[[Array], Indices]:
-    """A `pick` for `trace_back` that draws each option in proportion to its weight."""
+Pick = Callable[[Array, Indices], NDArray[Any]]
+"""From weights [context, option] and each trace's context, to each trace's option."""
 
-    def draw(options: Array) -> Indices:
-        if arithmetic is not SUM:
-            options = np.exp(options - options.max(axis=1, keepdims=True))
-        bounds = options.cumsum(axis=1)
-        return (bounds > random.random((len(bounds), 1)) * bounds[:, -1:]).argmax(axis=1)
+
+def largest(weights: Array, contexts: Indices) -> Indices:
+    """A `Pick` that gives the most probable states."""
+    return np.asarray(weights.argmax(axis=1)[contexts])
+
+
+def drawing(arithmetic: Arithmetic, random: np.random.Generator) -> Pick:
+    """A `Pick` that draws each option in proportion to its weight."""
+
+    def draw(weights: Array, contexts: Indices) -> NDArray[Any]:
+        # An impossible context has no weight to share out, and no trace is in it.
+        with np.errstate(invalid="ignore"):
+            if arithmetic is not SUM:
+                weights = np.exp(weights - weights.max(axis=1, keepdims=True))
+            return Categorical(weights).sample(contexts, random)
 
     return draw
 
@@ -203,30 +216,35 @@ def trace_back(
     operands: Sequence[Operands],
     arithmetic: Arithmetic,
     chosen: dict[int, Indices],
-    pick: Callable[[Array], Indices],
+    pick: Pick,
 ) -> dict[int, Indices]:
     """After collecting, settle the variables from the last summed out to the first.
 
-    `chosen` starts with the kept variables' indices, one per trace. `pick` is given the weights
-    [trace, option] and chooses: the largest gives the most probable states, a draw a sample.
+    `chosen` starts with the kept variables' indices, one per trace. At each step, a trace's context
+    is what it has already chosen for that step's variables.
     """
+    traces = len(next(iter(chosen.values()))) if chosen else 1
     for step, (left, right, *shapes) in zip(reversed(plan.steps), reversed(operands), strict=True):
         if not step.summed:
             continue
+        scopes = [plan.scopes[number] for number in step[:2]]
+        given = {v: chosen[v] for scope in scopes for v in scope if v in chosen}
+        sizes = [plan.sizes[variable] for variable in given]
+        contexts = np.arange(traces)
+        if prod(sizes) < traces:
+            # Many traces then share each context, so each is worked out once.
+            contexts = row_numbers(list(given.values()), sizes, traces)
+            every = np.indices(sizes).reshape(len(sizes), prod(sizes))
+            given = dict(zip(given, every, strict=True))
         options = []
-        for number, tensor, shape in zip(step[:2], (left, right), shapes, strict=True):
-            scope = plan.scopes[number]
-            known = [axis for axis, variable in enumerate(scope) if variable in chosen]
+        for scope, tensor, shape in zip(scopes, (left, right), shapes, strict=True):
+            known = [axis for axis, variable in enumerate(scope) if variable in given]
             part = np.moveaxis(tensor.reshape(shape), known, range(len(known)))
             options.append(
-                part[tuple(chosen[scope[axis]] for axis in known)] if known else part[None]
+                part[tuple(given[scope[axis]] for axis in known)] if known else part[None]
             )
         weights = arithmetic.times(*options)
-        if chosen:
-            weights = np.broadcast_to(
-                weights, (len(next(iter(chosen.values()))), *weights.shape[1:])
-            )
-        picked = np.unravel_index(pick(weights.reshape(len(weights), -1)), weights.shape[1:])
-        summed = [variable for variable in plan.scopes[step.left] if variable not in chosen]
-        chosen.update(zip(summed, picked, strict=True))
+        picked = pick(weights.reshape(len(weights), -1), contexts)
+        summed = [variable for variable in scopes[0] if variable not in chosen]
+        chosen.update(zip(summed, np.unravel_index(picked, weights.shape[1:]), strict=True))
     return chosen

@@ -84,7 +84,7 @@ class Contraction:
 
     def trace(self, kept: dict[int, Indices]) -> dict[int, Indices]:
         """After maximising, the states that reach the maximum for each of the kept indices."""
-        return algebra.trace_back(self._plan, self._operands, LOG_MAX, kept, lambda w: w.argmax(1))
+        return algebra.trace_back(self._plan, self._operands, LOG_MAX, kept, algebra.largest)
 
     def best(self) -> dict[int, int]:
         return {variable: int(states[0]) for variable, states in self.trace({}).items()}

@@ -18,11 +18,14 @@ from bncore.model.distributions import Additive, AdditiveGaussian, AdditiveLogit
 from bncore.model.tables import Array
 
 _ROUNDS = 7
+_LEANING = 1
+"""How many weights' worth of say the other blocks of its kind have in a block's variance."""
 _INTERCEPT_VARIANCE = 100.0
 _LEAST_VARIANCE = 1e-4
 _MOST_VARIANCE = 25.0
 _LEAST_NOISE = 1e-8
-_CLOSE = 0.1
+_CLOSE = 9.0
+"""While variances still move, a step that promises under 3 nats is the last."""
 
 
 class Regression:
@@ -149,7 +152,7 @@ class Regression:
                 squares = np.array([b.variance * penalties[span].sum() for b, span in own])
                 counts = np.array([freedoms[span].sum() for _, span in own])
                 usual = (squares.sum() + 0.1 * self.noise) / (counts.sum() + 1)
-                variances = (squares + usual) / (counts + 1)
+                variances = (squares + _LEANING * usual) / (counts + _LEANING)
                 for (block, _), variance in zip(own, variances.tolist(), strict=True):
                     block.variance = min(
                         max(variance, _LEAST_VARIANCE * self.noise), _MOST_VARIANCE

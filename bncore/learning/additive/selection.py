@@ -59,15 +59,15 @@ def _strongest_within(cases: Cases, target: str, ranked: Sequence[str]) -> list[
     return sorted(kept)
 
 
-def _promising_pairs(fit: Regression, columns: Sequence[str]) -> list[tuple[str, str]]:
-    """All the pairs worth trying, best first, by a score test on what the fit leaves over."""
+def _promising_pairs(fit: Regression, columns: Sequence[str]) -> dict[tuple[str, str], float]:
+    """Each pair's rough evidence, best first, by a score test on what the fit leaves over."""
     cases = fit.cases
     bases = [pair_basis(cases, column) for column in columns if column not in cases.numbers]
     bases = [basis for basis in bases if 0 < basis.terms.shape[1] <= _PAIR_TERMS]
     ends = np.cumsum([basis.terms.shape[1] for basis in bases])
     bases = bases[: ends.searchsorted(_SCREENED_TERMS, "right")]
     if len(bases) < 2:
-        return []
+        return {}
     design = np.vstack([basis.design(cases, {}) for basis in bases])
     squares = design**2
     starts = np.append(0, ends[: len(bases) - 1])
@@ -84,7 +84,8 @@ def _promising_pairs(fit: Regression, columns: Sequence[str]) -> list[tuple[str,
     by_pair = np.add.reduceat(np.add.reduceat(gains, starts, axis=1), starts, axis=2).max(axis=0)
     first, second = np.triu_indices(len(bases), 1)
     order = np.argsort(-by_pair[first, second].round(6), kind="stable")
-    return [(bases[first[n]].column, bases[second[n]].column) for n in order]
+    pairs = zip(first[order].tolist(), second[order].tolist(), strict=True)
+    return {(bases[a].column, bases[b].column): by_pair[a, b] / 2 for a, b in pairs}
 
 
 def _with_pairs(fit: Regression, columns: Sequence[str], extra: float, watch: Watch) -> Regression:
@@ -94,7 +95,9 @@ def _with_pairs(fit: Regression, columns: Sequence[str], extra: float, watch: Wa
     ranked = _promising_pairs(fit, columns)
     while refusals < _REFUSALS and len(tried) - refusals < _MOST_PAIRS and not watch.stopped:
         watch.report(len(tried) / (_MOST_PAIRS + _REFUSALS), "Trying pairs of columns")
-        if not (pair := next((each for each in ranked if each not in tried), None)):
+        pair = next((each for each in ranked if each not in tried), None)
+        price = math.log(len(ranked) or 1) + extra
+        if not pair or ranked[pair] < price / 2:
             break
         tried.add(pair)
         block = pair_block(fit.cases, *pair)
@@ -102,7 +105,7 @@ def _with_pairs(fit: Regression, columns: Sequence[str], extra: float, watch: Wa
         trial = copy.copy(fit)
         trial.use([*fit.blocks, block])
         trial.tune(1, only="pair")
-        if trial.evidence > fit.evidence + math.log(len(ranked)) + extra:
+        if trial.evidence > fit.evidence + price:
             fit = trial
             fit.tune(1)
             ranked = _promising_pairs(fit, columns)

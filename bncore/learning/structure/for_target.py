@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bncore import limits
 from bncore.data.encode.cases import BLANK, Cases
+from bncore.data.encode.columns import check_target_size
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.learning.additive import bins
 from bncore.learning.additive.selection import select
 from bncore.learning.drivers.giveaways import giveaways
-from bncore.learning.scores.decomposable import members
+from bncore.learning.scores.decomposable import DEFAULT_SCORE, members
 from bncore.learning.structure import knowledge
 from bncore.learning.structure.options import Options
 from bncore.model.distributions import Additive
@@ -22,6 +22,7 @@ from bncore.model.tables import Array, tally
 from bncore.watch import Arc, Watch
 
 _RARE_CASES = 10
+_EFFORT = 0.1
 
 
 class TargetFamily(NamedTuple):
@@ -51,6 +52,9 @@ class TargetFamily(NamedTuple):
         own = replace(
             options,
             method="order",
+            # These arcs only fill in blanks, which a long hunt for the true ones does not improve.
+            score="sparse-qnml" if options.score == DEFAULT_SCORE else options.score,
+            effort=options.effort * _EFFORT,
             required=among(options.required),
             forbidden=among([*options.forbidden, *backwards]),
             start=among(arc for arc in options.start if arc not in backwards),
@@ -71,8 +75,7 @@ def _check_answers(cases: Cases, target: str) -> list[str]:
     is_known = (codes != BLANK) & (weights > 0)
     if len(np.unique(cases.numbers.get(target, codes)[is_known])) < 2:
         raise BncoreError(f'"{target}" has only one value, so there is nothing to explain.')
-    advice = "Group its values into fewer, or choose another target."
-    limits.check(len(states), limits.TARGET_STATES, f'The target "{target}"', "states", advice)
+    check_target_size(target, len(states))
     notes = []
     if blanks := round(float(weights[codes == BLANK].sum())):
         notes.append(
