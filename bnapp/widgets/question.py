@@ -237,10 +237,6 @@ def chosen_target(work: Workspace, options: Sequence[str]) -> str | None:
     return next((name for name in ranked if name in options), None)
 
 
-def choose_target(work: Workspace, name: str) -> None:
-    work.choose_target(name)
-
-
 def target_box(work: Workspace, label: str, options: Sequence[str], now: str) -> str:
     key = f"pick-target-{work.document.id}-{hash((now, *options))}"
     st.selectbox(

@@ -92,7 +92,7 @@ def _second_region(work: Workspace) -> None:
     if not _has_rhododendron(work.network):
         work.open(examples.document(rhododendron.NAME))
     st.session_state["table-to-score"] = rhododendron.second_region()
-    question.choose_target(work, rhododendron.TARGET)
+    work.choose_target(rhododendron.TARGET)
 
 
 def _table_to_score(work: Workspace) -> Dataset | None:
