@@ -9,9 +9,6 @@ import numpy as np
 from bncore.data.literals import number_text
 from bncore.model.tables import Array
 
-# A cut may miss its exact place by this share of a bin, for the sake of a rounder number.
-_LEEWAY = 0.06
-
 
 def date_text(seconds: float) -> str:
     """Seconds since 1970 as an ISO date, with only as much of the time as is needed."""
@@ -40,10 +37,13 @@ def roundest(low: float, high: float, dates: bool) -> float:
     return high
 
 
-def quantile_cuts(values: Array, weights: Array, bins: int, dates: bool) -> list[float]:
+def quantile_cuts(
+    values: Array, weights: Array, bins: int, dates: bool, leeway: float = 0.06
+) -> list[float]:
     """Cuts giving bins of about equal weight. `values` are distinct and rising.
 
-    After a value too common to split, the remaining bins share what is left.
+    After a value too common to split, the remaining bins share what is left. A cut may miss its
+    exact place by `leeway` of a bin, for the sake of a rounder number.
     """
     below = weights.cumsum()[:-1]
     total = weights.sum()
@@ -55,8 +55,8 @@ def quantile_cuts(values: Array, weights: Array, bins: int, dates: bool) -> list
         done = below[start - 1] if start else 0
         share = (total - done) / remaining
         nearest = start + int(np.abs(below[start:] - done - share).argmin())
-        first = max(start, int(below.searchsorted(below[nearest] - _LEEWAY * share)))
-        last = int(below.searchsorted(below[nearest] + _LEEWAY * share, "right"))
+        first = max(start, int(below.searchsorted(below[nearest] - leeway * share)))
+        last = int(below.searchsorted(below[nearest] + leeway * share, "right"))
         low, high = values[min(first, nearest)], values[max(last, nearest + 1)]
         if nearest == start and weights[start] >= share and not dates:
             # A value that fills a bin, such as a zero that means "none", keeps it to itself.

@@ -14,12 +14,16 @@ from bncore.model.coding import Coding
 from bncore.model.tables import Array, tally
 
 _QUANTILES = 16
+_LEEWAY = 0.3
 _TAIL_ROWS = 10
 _TAIL_SPLITS = 2
 _MOST_JUMPS = 8
+_AS_GOOD = 3
+"""In χ², by how much a jump may be missed for the sake of a rounder number."""
 _MOST_BINS = 16
 _LOSS_PER_ROW = 2e-4
 _LOSS = 0.1
+"""Merging two bins may cost so many nats for each row, and so many more in all."""
 
 
 class Number(NamedTuple):
@@ -71,8 +75,20 @@ def _answers(cases: Cases, target: str) -> Array:
     return np.asarray(centred * weights / math.sqrt(variance * (2 if len(raw) == 2 else 1)))
 
 
-def _jumps(sums: Array, counts: Array) -> list[int]:
-    """The levels at which the target's mean changes most, by splitting in two while that pays.
+class _Split(NamedTuple):
+    """Of the levels from `low` to before `high`."""
+
+    gain: float
+    low: int
+    high: int
+    place: int
+    """The first level of the upper part."""
+    as_good: tuple[int, int]
+    """A cut anywhere between these two levels does nearly as well."""
+
+
+def _jumps(sums: Array, counts: Array) -> list[tuple[int, int]]:
+    """The levels between which the target's mean changes most, by splitting while that pays.
 
     `sums` is [score, level]. The price of a split is about that of describing it.
     """
@@ -80,25 +96,25 @@ def _jumps(sums: Array, counts: Array) -> list[int]:
     rows = np.append(0, counts.cumsum())
     price = 2 * math.log(len(counts)) + len(sums) + math.log(max(rows[-1], 1))
 
-    def best(low: int, high: int) -> tuple[float, int, int, int]:
+    def best(low: int, high: int) -> _Split:
         left = rows[low + 1 : high] - rows[low]
         total = rows[high] - rows[low]
         spread = left * (total - left)
         if not (spread > 0).any():
-            return 0, low, low, high
+            return _Split(0, low, high, low, (low, low))
         mean = (below[:, high, None] - below[:, low, None]) / total
         excess = below[:, low + 1 : high] - below[:, low, None] - mean * left
         gains = (excess**2).sum(axis=0) * total / np.where(spread > 0, spread, math.inf)
-        place = int(gains.round(6).argmax())
-        return float(gains[place]), low, low + 1 + place, high
+        gains = gains.round(6)
+        first, last = low + np.flatnonzero(gains >= gains.max() - _AS_GOOD)[[0, -1]]
+        return _Split(gains.max(), low, high, low + 1 + int(gains.argmax()), (first, last + 1))
 
     splits = [best(0, len(counts))]
-    found: list[int] = []
-    while len(found) < _MOST_JUMPS and (top := max(splits))[0] > price:
+    found: list[tuple[int, int]] = []
+    while len(found) < _MOST_JUMPS and (top := max(splits)).gain > price:
         splits.remove(top)
-        _, low, place, high = top
-        found.append(place)
-        splits += [best(low, place), best(place, high)]
+        found.append(top.as_good)
+        splits += [best(top.low, top.place), best(top.place, top.high)]
     return found
 
 
@@ -115,22 +131,22 @@ def fine_cuts(cases: Cases, target: str, numbers: dict[str, Number]) -> dict[str
         sums = np.array([number.totals(own)[counts > 0] for own in answers])
         jumps = _jumps(sums, number.totals(answered)[counts > 0])
         counts = counts[counts > 0]
-        cuts = binning.quantile_cuts(levels, counts, _QUANTILES, dates)
+        cuts = binning.quantile_cuts(levels, counts, _QUANTILES, dates, _LEEWAY)
         for _ in range(_TAIL_SPLITS if cuts else 0):
             for tail in levels < min(cuts), levels >= max(cuts):
                 if counts[tail].sum() >= 2 * _TAIL_ROWS:
-                    cuts += binning.quantile_cuts(levels[tail], counts[tail], 2, dates)
-        cuts = [binning.roundest(*levels[n - 1 : n + 1].tolist(), dates) for n in jumps] + cuts
+                    cuts += binning.quantile_cuts(levels[tail], counts[tail], 2, dates, _LEEWAY)
+        cuts = [binning.roundest(levels[low], levels[high], dates) for low, high in jumps] + cuts
         # Of two cuts with no value between them, one is enough.
         first = np.unique(levels.searchsorted(cuts), return_index=True)[1]
-        found[name] = [cuts[n] for n in first] or list(number.coding.cuts)
+        found[name] = [float(cuts[n]) for n in first] or list(number.coding.cuts)
     return found
 
 
 def _effects(fit: Regression, name: str) -> Array:
     """[bin, …]: scaled so that half a squared gap is about what one case loses by it, in nats."""
     mains = [block.effects for block in fit.blocks if block.columns == (name,)]
-    parts = [sum(mains)[:, None]] if mains else []  # type: ignore[index]
+    parts = [np.sum(mains, axis=0)[:, None]] if mains else []
     for block in fit.blocks:
         if len(block.columns) == 2 and name in block.columns:
             own = block.columns.index(name)

@@ -38,6 +38,8 @@ class Rows(NamedTuple):
     cases: Cases
     log_rates: Array
     """For each score, the logarithm of the share of its state's rows that were taken."""
+    share: float
+    """That of all the rows with an answer."""
 
 
 def rows_within(cases: Cases, target: str, terms: int, seed: int) -> Rows:
@@ -57,4 +59,4 @@ def rows_within(cases: Cases, target: str, terms: int, seed: int) -> Rows:
         rates = np.minimum(even_shares.max() / np.maximum(counts, 1), 1)
         known = known[np.random.default_rng(seed).random(len(known)) < rates[answers[known]]]
     is_discrete = target not in cases.numbers
-    return Rows(cases.take_rows(known), np.log(rates) * is_discrete)
+    return Rows(cases.take_rows(known), np.log(rates) * is_discrete, len(known) / counts.sum())

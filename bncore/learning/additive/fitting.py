@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bncore.data.encode.cases import BLANK, Cases
+from bncore.data.encode.cases import Cases
 from bncore.errors import BncoreError
 from bncore.inference.compiled import Compiled
-from bncore.inference.gaussian.posterior import blocks
+from bncore.inference.gaussian import posterior
 from bncore.inference.gaussian.sampling import completions
 from bncore.learning.additive.budget import blocks_within, rows_within
 from bncore.learning.additive.regression import Regression
-from bncore.learning.additive.terms import pair_block
+from bncore.learning.additive.terms import Block, pair_block
 from bncore.model.distributions import Additive, Given
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node
@@ -39,12 +39,12 @@ def _expected(compiled: Compiled, known: Array, parents: tuple[str, ...]) -> dic
     rows = np.flatnonzero(np.isnan(known[compiled.numbers(parents),]).any(axis=0))
     blank = {v: np.isnan(known[v]) for v in compiled.numbers(parents) if np.isnan(known[v]).any()}
     found = {v: np.zeros((len(rows), compiled.sizes[v])) for v in blank}
-    for places, posterior in blocks(compiled, known[:, rows], compiled.parents):
+    for places, solved in posterior.blocks(compiled, known[:, rows], compiled.parents):
         for v, own in found.items():
             if compiled.families[v].size:
-                own[places] = posterior.chances(v)
+                own[places] = solved.chances(v)
             elif blank[v][rows[places]].any():
-                own[places, 0] = posterior.mixture(v).mean
+                own[places, 0] = solved.mixture(v).mean
     beliefs = {v: own[blank[v][rows]] for v, own in found.items()}
     return {
         compiled.names[v]: own if compiled.families[v].size else own[:, 0]
@@ -65,45 +65,45 @@ def _score_variances(distribution: Additive, parents: Array) -> Array:
     return np.asarray(variances.mean(axis=0))
 
 
+def _with_blanks(
+    node: Node, others: Network, cases: Cases, blocks: list[Block], seed: int
+) -> Regression:
+    """A blank counts as its expectation, and its row as that much less certain."""
+    compiled = Compiled.of(others)
+    known = cases.take_columns(others.nodes).as_floats()
+    known[compiled.index[node.name]] = np.nan
+    fit = Regression(cases, node.name, blocks, _expected(compiled, known, node.parents))
+    fit.tune()
+    drawn = completions(compiled, known, _COPIES, np.random.default_rng(seed))
+    parents = drawn[compiled.numbers(node.parents),]
+    for _ in range(_BLANK_ROUNDS):
+        variances = _score_variances(fit.distribution(node.parents), parents)
+        fit.blank_variances = variances if node.states else variances / fit.unit**2
+        fit.solve()
+        fit.tune(2)
+    return fit
+
+
 def fit_additive(node: Node, others: Network, cases: Cases, seed: int) -> AdditiveFit:
     """`others` is the fitted network, with this node `as_root`. It says what blanks may be."""
     assert node.additive
     name = node.name
     parents = node.parents
     terms = sum(size or 1 for size in node.additive.parent_sizes)
-    sample, log_rates = rows_within(cases, name, terms, seed)
+    sample, log_rates, share = rows_within(cases, name, terms, seed)
     if not node.states and not np.ptp(sample.numbers[name]):
         raise BncoreError(f'"{name}" has the same value in every row, so nothing can explain it.')
     pairs = [pair_block(sample, parents[a], parents[b]) for a, b, _ in node.additive.pairs]
-    all_blocks = [*blocks_within(sample, name, parents), *pairs]
-    completed = None
-    expected = {}
+    blocks = [*blocks_within(sample, name, parents), *pairs]
     if sample.take_columns(parents).has_blanks:
-        part = others.ancestral_part(n for n in others.nodes if n in sample.places)
-        compiled = Compiled.of(part)
-        known = sample.take_columns(part.nodes).as_floats()
-        known[compiled.index[name]] = np.nan
-        expected = _expected(compiled, known, parents)
-        drawn = completions(compiled, known, _COPIES, np.random.default_rng(seed))
-        completed = drawn[compiled.numbers(parents),]
-    fit = Regression(sample, name, all_blocks, expected)
-    fit.tune()
-    for _ in range(0 if completed is None else _BLANK_ROUNDS):
-        variances = _score_variances(fit.distribution(parents), completed)
-        fit.blank_variances = variances if node.states else variances / fit.unit**2
-        fit.solve()
-        fit.tune(2)
+        fit = _with_blanks(node, others, sample, blocks, seed)
+    else:
+        fit = Regression(sample, name, blocks)
+        fit.tune()
     fit.solve(close=1e-9)
     distribution = fit.distribution(parents)
-    distribution = replace(
-        distribution, intercept=distribution.intercept - log_rates + log_rates[0]
-    )
-
-    answered = np.count_nonzero(
-        (cases.codes[cases.places[name]] != BLANK) & (cases.row_weights() > 0)
-    )
-    notes = []
-    if sample.rows < answered:
-        notes.append(f'The effects on "{name}" were fitted to a sample of {sample.rows:,} rows.')
-    gain = (fit.log_likelihood - Regression(sample, name).log_likelihood) * answered / sample.rows
-    return AdditiveFit(replace(node, distribution=distribution), gain, notes)
+    intercept = distribution.intercept - log_rates + log_rates[0]
+    fitted = replace(node, distribution=replace(distribution, intercept=intercept))
+    gain = (fit.log_likelihood - Regression(sample, name).log_likelihood) / share
+    note = f'The effects on "{name}" were fitted to a sample of {sample.rows:,} rows.'
+    return AdditiveFit(fitted, gain, [note] if share < 1 else [])

@@ -17,7 +17,8 @@ from bncore.watch import Watch
 _VARIANCES = 4.0 ** np.arange(-5, 2)
 _TELLING = math.log(5)
 """The evidence, in nats, that it takes to say that anything predicts the target."""
-_WORTH_AN_ARC = 0.0
+_WORTH_AN_ARC = -1.0
+"""A column stays unless the evidence is against it, since many faint effects add up."""
 _MOST_PAIRS = 8
 _REFUSALS = 2
 _PAIR_TERMS = 12

@@ -37,7 +37,7 @@ class Basis:
         if self.column in cases.numbers:
             values = cases.numbers[self.column].copy()
             values[codes == BLANK] = self.centre if beliefs is None else beliefs
-            return self.terms.T * (values - self.centre)
+            return np.asarray(self.terms.T * (values - self.centre))
         # A blank's −1 picks the last column.
         design = np.pad(self.terms.T, [(0, 0), (0, 1)]).take(codes, axis=1)
         if beliefs is not None:
@@ -73,7 +73,7 @@ class Block:
         weights = self.weights.reshape(-1, *(own.shape[1] for own in terms))
         if len(terms) == 1:
             return np.asarray(terms[0] @ weights.T)
-        return np.moveaxis(terms[0] @ weights @ terms[1].T, 0, -1)
+        return np.asarray(terms[0] @ weights @ terms[1].T).transpose(1, 2, 0)
 
 
 def shares_of(cases: Cases, column: str) -> Array:
@@ -108,7 +108,7 @@ def _steps(shares: Array) -> Array:
     """A random walk over the states, as its principal components, the smoothest first."""
     steps = _standardised(np.tri(len(shares), len(shares) - 1, -1), shares)
     directions = np.linalg.svd(np.sqrt(shares)[:, None] * steps, full_matrices=False).Vh
-    return steps @ directions.T
+    return np.asarray(steps @ directions.T)
 
 
 def blocks_of(cases: Cases, column: str, most_steps: int | None = None) -> list[Block]:

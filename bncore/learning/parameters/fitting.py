@@ -187,8 +187,8 @@ def fit_cases(
     if additive and not (network_weight or when):
         roots = {node.name: as_root(node) for node in additive}
         others = net.with_nodes(roots.get(name) or net.node(name) for name in net.nodes)
-        fitted = fit_cases(others, cases, prior, 0, method, restarts, max_iterations, seed, watch)
-        return _with_additive(net, fitted, additive, cases, seed)
+        rest = fit_cases(others, cases, prior, 0, method, restarts, max_iterations, seed, watch)
+        return _with_additive(net, rest, additive, cases, seed)
     # The data say nothing about a hidden node with nothing observed below it.
     informed = ancestral_set({n.name: n.parents + n.lagged for n in map(net.node, net.nodes)}, seen)
     names = sorted(informed)

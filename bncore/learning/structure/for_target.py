@@ -99,8 +99,8 @@ def _place_of_target(cases: Cases, target: str, options: Options) -> tuple[list[
     by_tier = knowledge.constraints(cases, tiers=options.tiers).allowed[:, place]
     children: dict[str, list[str]] = {name: [] for name in names}
     for child, parents in zip(names, known.required, strict=True):
-        for parent in members(parents):
-            children[names[parent]].append(child)
+        for column in members(parents):
+            children[names[column]].append(child)
     required = knowledge.parent_sets(cases, options.required, "A required arc")[place]
     barred = {name for name, allowed in zip(names, by_tier, strict=True) if not allowed}
     later = ancestral_set(children, barred | {target}) - {target}
