@@ -228,7 +228,9 @@ def trace_back(
         if not step.summed:
             continue
         scopes = [plan.scopes[number] for number in step[:2]]
-        given: dict[int, NDArray[Any]] = {v: chosen[v] for scope in scopes for v in scope if v in chosen}
+        given: dict[int, NDArray[Any]] = {
+            v: chosen[v] for scope in scopes for v in scope if v in chosen
+        }
         sizes = [plan.sizes[variable] for variable in given]
         contexts = np.arange(traces)
         if prod(sizes) < traces:

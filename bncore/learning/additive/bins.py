@@ -1,6 +1,7 @@
 """Bins that suit a target: many at first, and then merged wherever their effects hardly differ."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from bncore.data.encode.cases import BLANK, Cases
 from bncore.learning.additive.regression import Regression
 from bncore.learning.additive.terms import shares_of
 from bncore.model.coding import Coding
-from bncore.model.tables import Array, tally
+from bncore.model.tables import Array, normalised, tally
 
 _QUANTILES = 16
 _LEEWAY = 0.3
@@ -20,6 +21,7 @@ _TAIL_SPLITS = 2
 _MOST_JUMPS = 8
 _AS_GOOD = 3
 """In χ², by how much a jump may be missed for the sake of a rounder number."""
+_STRAIGHTER = 0.97
 _MOST_BINS = 16
 _LOSS_PER_ROW = 2e-4
 _LOSS = 0.1
@@ -181,3 +183,29 @@ def merged_cuts(fit: Regression, name: str, fewest: int) -> list[float]:
         shares = np.delete(shares, place + 1)
         del cuts[place]
     return cuts
+
+
+def straight_numbers(fit: Regression, cases: Cases, values: Mapping[str, Array]) -> set[str]:
+    """Of a continuous target's parents, those that a straight line fits clearly better than bins.
+
+    The relation is then so tight that the steps between bins would be much of the error.
+    """
+    if fit.size:
+        return set()
+    parts: dict[tuple[str, ...], Array] = {}
+    for block in fit.blocks:
+        own = block.weights[0] @ block.design(cases, {})
+        parts[block.columns] = parts.get(block.columns, 0) + own
+    answers = (cases.numbers[fit.target] - fit.centre) / fit.unit
+    gaps = answers - fit.intercept[0, 0] - sum(parts.values())
+    in_pairs = {name for columns in parts if len(columns) == 2 for name in columns}
+    straight = set()
+    for name in (n for n in values if (n,) in parts and n not in in_pairs):
+        is_known = ~np.isnan(gaps + values[name]) & (cases.row_weights() > 0)
+        weights = normalised(cases.row_weights()[is_known])
+        own = values[name][is_known] / np.nanmax(np.abs(values[name]))
+        moments = np.cov(own, (gaps + parts[name,])[is_known], aweights=weights, bias=True)
+        left = moments[1, 1] - moments[0, 1] ** 2 / (moments[0, 0] or 1)
+        if left < _STRAIGHTER * weights @ gaps[is_known] ** 2:
+            straight.add(name)
+    return straight

@@ -10,8 +10,9 @@ from bncore.learning.additive.terms import Block, blocks_of
 from bncore.model.tables import Array, tally
 
 _MOST_WEIGHTS = 900
+_MOST_STEPS = 15
 _DESIGN_CELLS = 20_000_000
-_WORK = 1e10
+_WORK = 4e9
 """Rows times weights squared, which is what one step of Newton's method costs."""
 
 
@@ -25,7 +26,7 @@ def most_terms(cases: Cases, target: str) -> int:
 
 def blocks_within(cases: Cases, target: str, columns: Sequence[str]) -> list[Block]:
     """The columns' blocks. With little room, numbers keep only their smoothest steps."""
-    blocks = [block for column in columns for block in blocks_of(cases, column)]
+    blocks = [block for column in columns for block in blocks_of(cases, column, _MOST_STEPS)]
     numbers = sum(block.kind == "steps" for block in blocks)
     room = most_terms(cases, target) - sum(block.size for block in blocks if block.kind == "main")
     if sum(block.size for block in blocks if block.kind == "steps") <= room or not numbers:
@@ -42,13 +43,14 @@ class Rows(NamedTuple):
     """That of all the rows with an answer."""
 
 
-def rows_within(cases: Cases, target: str, terms: int, seed: int) -> Rows:
+def rows_within(cases: Cases, target: str, columns: Sequence[str], seed: int) -> Rows:
     """Those with an answer. Of too many, a sample that thins the commonest states first.
 
     Such a sample changes a logit's intercepts, by `log_rates`, and nothing else.
     """
     answers = cases.codes[cases.places[target]]
     known = np.flatnonzero((answers != BLANK) & (cases.row_weights() > 0))
+    terms = sum(block.size for name in columns for block in blocks_of(cases, name, _MOST_STEPS))
     terms = min(terms, most_terms(cases, target)) + 1
     most = min(_DESIGN_CELLS / terms, _WORK / (terms * free_scores(cases, target)) ** 2)
     counts = tally(answers[known], np.ones(len(known)), cases.sizes[cases.places[target]])

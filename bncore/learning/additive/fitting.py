@@ -1,5 +1,6 @@
 """Fitting an additive node's effects, for the parents and pairs that it has."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from bncore.inference.gaussian.sampling import completions
 from bncore.learning.additive.budget import blocks_within, rows_within
 from bncore.learning.additive.regression import Regression
 from bncore.learning.additive.terms import Block, pair_block
-from bncore.model.distributions import Additive, Given
+from bncore.model.distributions import Additive, AdditiveGaussian, AdditiveLogit, Given, Pair
 from bncore.model.network import Network
 from bncore.model.node import UNSET, Node
 from bncore.model.tables import Array
@@ -27,6 +28,19 @@ class AdditiveFit(NamedTuple):
     log_likelihood: float
     """What the parents add to that of the node alone."""
     notes: list[str]
+
+
+def unfitted(
+    cases: Cases, name: str, parents: Sequence[str], pairs: Iterable[Sequence[str]]
+) -> Additive:
+    """A distribution with these parents and pairs, none of which has an effect yet."""
+    *sizes, size = (len(states) for states in cases.take_columns([*parents, name]).states)
+    scores = size or 1
+    effects = tuple(np.zeros((own or 1, scores)) for own in sizes)
+    places = (map(parents.index, pair) for pair in pairs)
+    together = tuple(Pair(a, b, np.zeros((sizes[a], sizes[b], scores))) for a, b in places)
+    kind = AdditiveLogit if size else AdditiveGaussian
+    return kind(tuple(sizes), np.zeros(scores), effects, together)
 
 
 def as_root(node: Node) -> Node:
@@ -89,8 +103,7 @@ def fit_additive(node: Node, others: Network, cases: Cases, seed: int) -> Additi
     assert node.additive
     name = node.name
     parents = node.parents
-    terms = sum(size or 1 for size in node.additive.parent_sizes)
-    sample, log_rates, share = rows_within(cases, name, terms, seed)
+    sample, log_rates, share = rows_within(cases, name, parents, seed)
     if not node.states and not np.ptp(sample.numbers[name]):
         raise BncoreError(f'"{name}" has the same value in every row, so nothing can explain it.')
     pairs = [pair_block(sample, parents[a], parents[b]) for a, b, _ in node.additive.pairs]

@@ -17,8 +17,9 @@ from bncore.watch import Watch
 _VARIANCES = 4.0 ** np.arange(-5, 2)
 _TELLING = math.log(5)
 """The evidence, in nats, that it takes to say that anything predicts the target."""
-_WORTH_AN_ARC = -1.0
-"""A column stays unless the evidence is against it, since many faint effects add up."""
+_FAINT_COLUMNS = 80
+"""Among fewer columns, one stays even if the evidence is slightly against it, since faint effects
+add up. Among more, it needs evidence for it."""
 _MOST_PAIRS = 8
 _REFUSALS = 2
 _PAIR_TERMS = 12
@@ -116,7 +117,7 @@ def _with_pairs(fit: Regression, columns: Sequence[str], extra: float, watch: Wa
 
 
 def _needed_blocks(fit: Regression, required: Collection[str], most: int) -> list[Block]:
-    """Without the columns that the others make needless, dropped one at a time.
+    """Without the columns that the others make needless, dropped weakest first.
 
     The evidence for a column is the prior density of its weights at zero over the posterior one
     (Dickey 1971). Dropping it conditions the posterior on that zero.
@@ -136,16 +137,22 @@ def _needed_blocks(fit: Regression, required: Collection[str], most: int) -> lis
         narrowing = np.linalg.slogdet(covariance[square] @ fit.penalty[square]).logabsdet
         return round(float(fit_gain + narrowing) / 2, 6)
 
-    while optional := {column: worth(column) for column in own if column not in required}:
-        weakest = min(optional, key=optional.__getitem__)
-        if optional[weakest] > _WORTH_AN_ARC and len(own) <= most:
+    least = max(math.log(len(own) / _FAINT_COLUMNS), -1) if own else 0
+    while optional := sorted((column for column in own if column not in required), key=worth):
+        count = len(own)
+        for column in optional:
+            is_surplus = len(own) == count > most
+            if not is_surplus and worth(column) > least:
+                continue
+            gone = own.pop(column)
+            pull = np.linalg.solve(covariance[np.ix_(gone, gone)], covariance[gone]).T
+            mean = mean - pull @ mean[gone]
+            covariance -= pull @ covariance[gone]
+            # The weights of its pairs are gone for their other column too.
+            dropped = set(gone)
+            own = {name: [n for n in kept if n not in dropped] for name, kept in own.items()}
+        if len(own) == count:
             break
-        gone = own.pop(weakest)
-        pull = np.linalg.solve(covariance[np.ix_(gone, gone)], covariance[gone]).T
-        mean = mean - pull @ mean[gone]
-        covariance = covariance - pull @ covariance[gone]
-        dropped = set(gone)
-        own = {column: [n for n in kept if n not in dropped] for column, kept in own.items()}
     return [block for block in fit.blocks if own.keys() >= set(block.columns)]
 
 
@@ -160,8 +167,7 @@ def select(
 ) -> Regression:
     """The target fitted on those candidates that bear on it. On pure noise that is none."""
     candidates = sorted(c for c in candidates if c in required or blocks_of(cases, c)[0].size)
-    terms = sum(cases.sizes[cases.places[column]] for column in candidates)
-    cases = rows_within(cases, target, terms, seed).cases
+    cases = rows_within(cases, target, candidates, seed).cases
     null = Regression(cases, target)
     if not candidates:
         return null

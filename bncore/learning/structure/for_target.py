@@ -11,6 +11,7 @@ from bncore.data.encode.columns import check_target_size
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.learning.additive import bins
+from bncore.learning.additive.fitting import unfitted
 from bncore.learning.additive.selection import select
 from bncore.learning.drivers.giveaways import giveaways
 from bncore.learning.scores.decomposable import DEFAULT_SCORE, members
@@ -151,20 +152,26 @@ def target_family(
     fit = select(fine, target, candidates, required, most, options.seed, watch)
     chosen = {column for block in fit.blocks for column in block.columns}
     parents = tuple(sorted(chosen | required))
+    # Whether an arc can be searched depends on the kinds of its ends, so given ones keep theirs.
+    in_arcs = {
+        name for arc in (*options.required, *options.start) if target not in arc for name in arc
+    }
+    unbinned = {n: numbers[n] for n in free if not (free[n].coding.dates or n in in_arcs)}
+    straight = bins.straight_numbers(fit, fine, unbinned)
     cuts = {
         name: bins.merged_cuts(fit, name, fewest=cases.sizes[cases.places[name]])
-        for name in chosen.intersection(free)
+        for name in chosen.intersection(free) - straight
     }
     binned = bins.with_cuts(cases, cuts, free)
-    distribution = fit.distribution(parents)
-    for name in cuts:
-        sources = [0] * binned.sizes[binned.places[name]]
-        distribution = distribution.with_parent_states(parents.index(name), sources)
+    for name in straight:
+        binned = binned.with_numbers(name, numbers[name])
+    pairs = [block.columns for block in fit.blocks if block.kind == "pair"]
+    distribution = unfitted(binned, target, parents, pairs)
     if candidates and not parents and most:
         usual = "its overall rates" if distribution.size else "its mean"
         notes.append(
-            f'Nothing predicts "{target}": no column tells more about it than chance would. '
-            f"Every case gets {usual}."
+            f'Nothing predicts "{target}": in {counted(round(fit.cases.total), "row")}, no column '
+            f"tells more about it than chance would. Every case gets {usual}."
         )
     for name, reason in giveaways(fine, target).items():
         notes.append(

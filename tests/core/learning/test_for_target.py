@@ -143,7 +143,7 @@ def test_prior_knowledge_holds():
     assert learn(max_parents=1).parents("left") in (["age"], ["plan"])
     assert learn(required=[("left", "plan")]).parents("plan") == ["left"]
     net = learn(tiers=[["age", "urban"], ["left"]])
-    assert net.parents("left") == ["age"]
+    assert {"age"} <= set(net.parents("left")) <= {"age", "urban"}
     assert "plan" in net.children("left")
     assert set(net.parents("age")) <= {"urban"}
     with pytest.raises(BncoreError, match="plan → left is required, but"):
@@ -242,3 +242,21 @@ def test_a_row_is_explained_by_shapley_values(learned):
     age = (belief("age") - belief() + belief("age", "plan") - belief("plan")) / 2
     shifts = {each.node: each.shift for each in why.contributions}
     assert shifts == pytest.approx({"age": age, "plan": why.prediction - why.base - age})
+
+
+def test_a_tight_straight_relation_keeps_its_number_and_a_curve_gets_bins():
+    random = np.random.default_rng(0)
+    x, z, noise = random.normal(size=(3, 3000))
+    table = pd.DataFrame({"x": x, "z": z, "y": 5 * x + 0.3 * np.abs(z) + 0.2 * noise})
+    net = bncore.learn(table, target="y").network
+    assert net.continuous_nodes == ["x", "y"]
+    assert net.node("y").additive.effects[0].item() == pytest.approx(5, abs=0.02)
+    assert net.node("y").additive.sd == pytest.approx(0.2, rel=0.05)
+
+
+def test_among_many_columns_most_noise_is_left_out():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.random((600, 150)) < 0.5).add_prefix("x")
+    table["y"] = random.random(600) < expit(2 * table.iloc[:, :3].sum(axis=1) - 3)
+    parents = bncore.learn(table, target="y").network.parents("y")
+    assert {"x0", "x1", "x2"} <= set(parents) and len(parents) < 20
