@@ -24,8 +24,7 @@ _AS_GOOD = 3
 _STRAIGHTER = 0.97
 _MOST_BINS = 16
 _LOSS_PER_ROW = 2e-4
-_LOSS = 0.1
-"""Merging two bins may cost so many nats for each row, and so many more in all."""
+"""In nats, what merging two bins may cost."""
 
 
 class Number(NamedTuple):
@@ -168,13 +167,12 @@ def merged_cuts(fit: Regression, name: str, fewest: int) -> list[float]:
     cuts = list(coding.cuts)
     effects = _effects(fit, name)
     shares = shares_of(fit.cases, name) + 1e-12
-    tolerance = _LOSS_PER_ROW + _LOSS / fit.row_weights.sum()
     while len(shares) > fewest:
         together = shares[:-1] + shares[1:]
         gaps = (np.diff(effects, axis=0) ** 2).sum(axis=1)
         losses = shares[:-1] * shares[1:] / together * gaps / 2
         place = int(losses.round(12).argmin())
-        if losses[place] > tolerance and len(shares) <= _MOST_BINS:
+        if losses[place] > _LOSS_PER_ROW and len(shares) <= _MOST_BINS:
             break
         both = slice(place, place + 2)
         effects[place] = shares[both] @ effects[both] / together[place]

@@ -18,7 +18,7 @@ from bncore.model.distributions import Additive, AdditiveGaussian, AdditiveLogit
 from bncore.model.tables import Array
 
 _ROUNDS = 7
-_LEANING = 2
+_LEANING = 3
 """How many weights' worth of say the other blocks of its kind have in a block's variance."""
 _INTERCEPT_VARIANCE = 100.0
 _LEAST_VARIANCE = 1e-4
