@@ -63,7 +63,9 @@ def boosting(training):
 def pyagrum(training):
     """It takes no blanks, so each is the column's median, or its commonest value."""
     usual = {
-        name: values.median() if values.dtype.kind in "iuf" else values.mode()[0]
+        name: values.quantile(interpolation="nearest")
+        if values.dtype.kind in "iuf"
+        else values.mode()[0]
         for name, values in features(training).items()
     }
     numbers = features(training).select_dtypes("number")
