@@ -2,22 +2,17 @@
 
 import secrets
 from dataclasses import replace
-from functools import lru_cache
 
 import streamlit as st
 
 from bnapp.drawing import player, presenting
-from bnapp.drawing.films.film import OBSERVE_HINT, Film
-from bnapp.features.lessons import files, staging
-from bnapp.features.lessons.course import ATTEMPT, Course
+from bnapp.features.lessons import files, screen, staging
+from bnapp.features.lessons.course import Course
 from bnapp.features.lessons.exhibits.base import Shown
 from bnapp.runtime import components, navigation
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import text
 from bncore import BncoreError
-
-_ABOVE = 122
-_BELOW = 205
 
 
 def follow_address(course: Course) -> None:
@@ -55,11 +50,7 @@ def index(course: Course) -> None:
     text.heading("Lessons", "Guess, try it, and see why. Your own network is left as it is.")
     for fault in filter(None, [course.problem, *files.catalogue()[1]]):
         text.say(fault, "error")
-    cards = [
-        {"name": name, "title": each.title, "summary": each.summary, "titles": each.titles}
-        for name, each in course.lessons.items()
-    ]
-    components.mount("lesson-list", "lesson-list", {"cards": cards})
+    components.mount("lesson-list", "lesson-list", {"cards": screen.cards(course)})
     if not presenting.on():
         with st.expander("Try a lesson of your own"):
             st.file_uploader(
@@ -71,67 +62,18 @@ def index(course: Course) -> None:
             )
 
 
-@lru_cache(maxsize=64)
-def _for_lesson(film: Film, acted: bool) -> Film:
-    """Clicks go to the lesson, and only once they cannot give the answer away."""
-    clickable = acted and film.click == "state"
-    hint = "" if film.hint == OBSERVE_HINT and not clickable else film.hint
-    return replace(film, click="lesson" if clickable else "", hint=hint)
-
-
 def _exhibit(shown: Shown, acted: bool) -> None:
     both = shown.film and (shown.table or shown.chart) and not shown.stacked
     left, right = st.columns([48, 52]) if both else (st.container(),) * 2
     if shown.film:
         with left:
-            player.show("lesson", _for_lesson(shown.film, acted), _ABOVE + _BELOW * shown.stacked)
+            player.show("lesson", screen.film(shown.film, acted), screen.above(shown))
     with right:
         if shown.chart:
             shown.chart()
         if shown.table:
             table = text.html_table(shown.table.columns, (map(str, r) for r in shown.table.rows))
             st.html(f'<div class="bn-table">{table}</div>')
-
-
-def _panel(course: Course) -> None:
-    script = course.script
-    attempt = course.attempt
-    lesson = course.lesson
-    step = lesson.steps[course.number]
-    names = list(course.lessons)
-    moved = dict(attempt.play.sliders)
-    network = script.after.document.network
-    sliders = [
-        {
-            "label": slider.label,
-            "values": slider.values,
-            "value": moved.get(place, staging.position(slider, step.after, network)),
-        }
-        for place, slider in enumerate(step.sliders)
-    ]
-    data = {
-        "name": lesson.name,
-        "number": course.number,
-        "titles": lesson.titles,
-        "following": [*names, ""][names.index(lesson.name) + 1],
-        "text": script.text,
-        "brief": presenting.on(),
-        "question": script.question,
-        "options": script.options,
-        "attempt": None if course.is_fresh else ATTEMPT.dump_python(attempt, mode="json"),
-        "guess": attempt.guess,
-        "action": step.action,
-        "problem": course.problem,
-        "score": f"{attempt.right} of {attempt.guessed} right" if step.endless else "",
-        "outcome": attempt.acted
-        and {
-            "answer": script.answer,
-            "why": script.why,
-            "sliders": sliders,
-            "live": staging.filled(step.live, course.shown, script.before),
-        },
-    }
-    components.mount("lesson", "lesson", data)
 
 
 def step(work: Workspace, course: Course) -> None:
@@ -148,6 +90,6 @@ def step(work: Workspace, course: Course) -> None:
         with st.container(key="lesson-step"):
             left, right = st.columns([35, 65] if presenting.on() else [32, 68])
         with left:
-            _panel(course)
+            components.mount("lesson", "lesson", screen.panel(course, presenting.on()))
         with right:
             _exhibit(shown, course.attempt.acted)
