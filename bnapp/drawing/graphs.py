@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pyvis.network import Network as VisNetwork
+lazy from pyvis.network import Network as VisNetwork
 
 from bnapp.drawing import layout
 from bnapp.state.document import without
@@ -32,14 +32,14 @@ _STRONGEST_WIDTH = 4.4
 _FAINT_OPACITY = 0.22
 _BACKGROUND_OPACITY = 0.3
 _CROWDED_ARCS = 30
-_LOOP_SIZE = 24
+LOOP_SIZE = 24
 _DESCRIBING = ("note", "dashed", "undirected", "backwards", "lagged")
 """What an arc's tooltip and buttons need of its style."""
 _METRICS = {
     "header": layout.HEADER_HEIGHT,
     "row": layout.ROW_HEIGHT,
     "compactHeight": layout.COMPACT_HEIGHT,
-    "loop": _LOOP_SIZE,
+    "loop": LOOP_SIZE,
 }
 
 
@@ -72,7 +72,7 @@ def _arrows(style: ArcStyle, strong: bool) -> dict[str, Any]:
     return {"to": False if style.get("undirected") else head, "from": False}
 
 
-def _edge_options(style: ArcStyle) -> EdgeOptions:
+def edge_options(style: ArcStyle) -> EdgeOptions:
     tone = style.get("tone")
     if not tone and style.get("lagged"):
         tone = "across"
@@ -88,7 +88,7 @@ def _edge_options(style: ArcStyle) -> EdgeOptions:
     if style.get("lagged"):
         options["label"] = "t−1"
         options["font"] = {"size": 13, "strokeWidth": 5}
-        options["selfReference"] = {"size": _LOOP_SIZE}
+        options["selfReference"] = {"size": LOOP_SIZE}
     return options
 
 
@@ -101,7 +101,7 @@ def _picked(options: Mapping[str, Any], *keys: str) -> dict[str, Any]:
     return {key: options[key] for key in keys if options.get(key)}
 
 
-_PLAIN_EDGE = _edge_options({})
+_PLAIN_EDGE = edge_options({})
 _OPTIONS = {
     "physics": False,
     "layout": {"improvedLayout": False},
@@ -115,9 +115,9 @@ _OPTIONS = {
     },
 }
 _HIGHLIGHTS = {
-    "selected": _without_defaults(_edge_options({"tone": "selected"}), _PLAIN_EDGE),
-    "error": _without_defaults(_edge_options({"tone": "error"}), _PLAIN_EDGE),
-    "faint": _picked(_edge_options({"tone": "faint"}), "tone", "color", "arrows"),
+    "selected": _without_defaults(edge_options({"tone": "selected"}), _PLAIN_EDGE),
+    "error": _without_defaults(edge_options({"tone": "error"}), _PLAIN_EDGE),
+    "faint": _picked(edge_options({"tone": "faint"}), "tone", "color", "arrows"),
 }
 """Laid over an edge by the browser, so that selecting or cutting an arc needs no new graph."""
 
@@ -136,7 +136,7 @@ def _add_arc(built: VisNetwork, identifier: str, arc: Arc, style: ArcStyle) -> N
     described = {"parent": parent, "child": child} | _picked(style, *_DESCRIBING)
     if "strength" in style:
         described["strength"] = style["strength"]
-    options = _edge_options(style) if any(style.values()) else _PLAIN_EDGE
+    options = edge_options(style) if any(style.values()) else _PLAIN_EDGE
     built.add_edge(_node_id(parent), _node_id(child), id=identifier, arc=described, **options)
 
 
@@ -161,7 +161,7 @@ class Graph:
     def highlight(self, arc: Arc, style: ArcStyle) -> EdgeOptions:
         """What must be laid over an arc's edge to add `style` to its own."""
         own = self.styles.get(arc, {})
-        changes = _without_defaults(_edge_options(own | style), _edge_options(own))
+        changes = _without_defaults(edge_options(own | style), edge_options(own))
         return changes | {"arc": {key: style[key] for key in _DESCRIBING if key in style}}
 
 

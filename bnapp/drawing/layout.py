@@ -47,15 +47,15 @@ def _letter_width(letter: str) -> float:
     return 9 if letter.isupper() or letter in "mw" else 7
 
 
-def _text_width(text: str) -> float:
+def text_width(text: str) -> float:
     return sum(map(_letter_width, text[:80]))
 
 
 @lru_cache(maxsize=2**14)
 def _box_size(name: str, states: tuple[str, ...]) -> tuple[float, float]:
     if not states:
-        return min(max(_text_width(name) + 22, _DENSITY_WIDTH), _MAX_WIDTH), _DENSITY_HEIGHT
-    width = max(_text_width(name) + 22, max(map(_text_width, states)) + 72, _MIN_WIDTH)
+        return min(max(text_width(name) + 22, _DENSITY_WIDTH), _MAX_WIDTH), _DENSITY_HEIGHT
+    width = max(text_width(name) + 22, max(map(text_width, states)) + 72, _MIN_WIDTH)
     return min(width, _MAX_WIDTH), HEADER_HEIGHT + ROW_HEIGHT * len(states) + FOOT_HEIGHT
 
 
@@ -70,7 +70,7 @@ def box_size(node: Node) -> tuple[float, float]:
 
 def label_size(name: str) -> tuple[float, float]:
     """A box with a name alone, in larger type."""
-    return min(max(1.15 * _text_width(name) + 22, 64), _MAX_WIDTH), COMPACT_HEIGHT
+    return min(max(1.15 * text_width(name) + 22, 64), _MAX_WIDTH), COMPACT_HEIGHT
 
 
 def lines_size(lines: Sequence[str]) -> tuple[float, float]:

@@ -4,7 +4,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bnapp.drawing import figures
-from bnapp.drawing.charts.base import AMBER, BLUE, GREY, LEGEND, SERIES, plain, show
+from bnapp.drawing.charts.base import LEGEND, plain, show
+from bnapp.drawing.charts.colours import AMBER, BLUE, GREY, SERIES
 from bncore.data import percent
 from bncore.decisions import Outcomes, Sweep
 

@@ -4,7 +4,7 @@ import re
 
 from bnapp.drawing import driver_words as words
 from bnapp.drawing.charts import vector
-from bnapp.drawing.charts.base import AMBER, BLUE, GREY, RED
+from bnapp.drawing.charts.colours import AMBER, BLUE, GREY, RED
 from bncore import Driver, Drivers, Rate, RowExplanation, Segment
 from bncore.errors import counted
 

@@ -8,17 +8,8 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from bnapp.drawing import figures
-from bnapp.drawing.charts.base import (
-    AMBER,
-    BLUE,
-    GREY,
-    LEGEND,
-    SERIES,
-    labels,
-    plain,
-    rows_axis,
-    show,
-)
+from bnapp.drawing.charts.base import LEGEND, labels, plain, rows_axis, show
+from bnapp.drawing.charts.colours import AMBER, BLUE, GREY, SERIES
 from bncore import Beliefs
 from bncore.data import percent
 from bncore.inference import METHODS, JointTable, Race, Sensitivity

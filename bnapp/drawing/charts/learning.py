@@ -6,7 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 lazy from scipy.special import xlogy
 
-from bnapp.drawing.charts.base import AMBER, BLUE, GREY, LEGEND, RED, labels, rows_axis, show
+from bnapp.drawing.charts.base import LEGEND, labels, rows_axis, show
+from bnapp.drawing.charts.colours import AMBER, BLUE, GREY, RED
 from bncore.learning import Evaluation, PermutationTest
 from bncore.model import Array
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import plotly.graph_objects as go
 
 from bnapp.drawing.charts import base
-from bnapp.drawing.charts.base import AMBER, BLUE, GREY, LEGEND, SERIES
+from bnapp.drawing.charts.base import LEGEND
+from bnapp.drawing.charts.colours import AMBER, BLUE, GREY, SERIES
 from bnapp.drawing.charts.vector import Curve
 from bncore import Costs, Evaluation, Residuals
 from bncore.data import percent, significant

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bnapp.drawing.charts.base import AMBER, BLUE, GREY, show
+from bnapp.drawing.charts.base import show
+from bnapp.drawing.charts.colours import AMBER, BLUE, GREY
 from bncore.learning import Residuals
 
 _MOST_POINTS = 2000

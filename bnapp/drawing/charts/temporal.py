@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from bnapp.drawing.charts.base import AMBER, BLUE, GREY, LEGEND, RED, SERIES, labels, plain, show
+from bnapp.drawing.charts.base import LEGEND, labels, plain, show
+from bnapp.drawing.charts.colours import AMBER, BLUE, GREY, RED, SERIES
 from bncore.model import Array, Calendar
 from bncore.temporal import Particles, Timeline
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bnapp.drawing.charts.base import BLUE
+from bnapp.drawing.charts.colours import BLUE
 from bncore.data import significant
 from bncore.model import Array
 

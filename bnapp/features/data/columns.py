@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from bnapp.drawing.charts import learning as charts
-from bnapp.drawing.charts.base import BLUE
+from bnapp.drawing.charts.colours import BLUE
 from bnapp.state.dataset import Dataset
 from bnapp.widgets import text
 from bncore import BncoreError, Column

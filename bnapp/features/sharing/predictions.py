@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bnapp.drawing.charts import predictions, vector
-from bnapp.drawing.charts.base import BLUE, GREY
+from bnapp.drawing.charts.colours import BLUE, GREY
 from bnapp.drawing.charts.predictions import Contender, Plot
 from bnapp.drawing.charts.vector import Bar, Curve
 from bnapp.state.workspace import Workspace
