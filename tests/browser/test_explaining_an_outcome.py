@@ -38,7 +38,7 @@ def test_from_a_table_to_a_report(app, tmp_path):
     app.see("Row 7: from")
     app.reload().see("Row 7: from")
     report = report_of(app, tmp_path)
-    for words in (f"Cancelled = no in {1 - rate:.1%}", "Row 7: from", "method assumes", "<svg"):
+    for words in (f"Cancelled = no in {1 - rate:.1%}", "Row 7: from", "method assumes", "bn-still"):
         assert words in report
     assert MARKUP not in report
 

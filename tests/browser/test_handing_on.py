@@ -14,7 +14,7 @@ def test_a_link_gives_a_copy_beside_ones_own_work(app, visit, tmp_path):
     picture = app.download("Picture (PNG)", tmp_path).read_bytes()
     assert min(struct.unpack(">II", picture[16:24])) > 1200
     page = app.download("Report (HTML)", tmp_path).read_text("utf-8")
-    assert "data:image/png" in page and "Dyspnoea = yes" in page and "http" not in page[:900]
+    assert "bn-still" in page and "Dyspnoea = yes" in page and "http" not in page[:900]
 
     app.page.keyboard.press("Escape")
     app.tab("Beliefs")

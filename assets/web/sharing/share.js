@@ -63,11 +63,8 @@ class Share {
     this.about = el("small");
     const picture = button("Picture (PNG)", "The graph with its beliefs, sharp enough for slides", () =>
       photograph(liveCanvas).toBlob((blob) => download(blob, `${this.data.name}.png`)));
-    this.report = button("Report (HTML)", "Graph, findings, beliefs and tables in one page that opens offline", () => {
-      const image = el("img", { src: photograph(liveCanvas).toDataURL(), alt: "The graph, with its beliefs" });
-      const page = this.data.report.replace(this.data.marker, image.outerHTML);
-      download(new Blob([page], { type: "text/html" }), `${this.data.name}.html`);
-    });
+    this.report = button("Report (HTML)", "Graph, findings, beliefs and tables in one page that opens offline", () =>
+      download(new Blob([this.data.report], { type: "text/html" }), `${this.data.name}.html`));
     this.files = el("div.line", {}, picture, this.report);
     parent.append(el("div.share", {}, this.line, this.about, this.files));
   }

@@ -5,7 +5,7 @@ from html import escape
 
 from bnapp.drawing.layout import text_width
 
-# As in canvas/theme.js, but for arcs: they lie on the page itself, whose colour is unknown.
+# As in canvas/theme.js.
 TONES = {
     "box": ("#ffffff", "#1a202b"),
     "header": ("#e8eef7", "#2b3545"),

@@ -80,7 +80,7 @@ def _report(work: Workspace, steps: OverTime) -> tuple[str | None, jobs.Job[Any]
 
 
 def report_menu(work: Workspace) -> None:
-    """For a page with no canvas, from which the graph's picture would be taken."""
+    """For a page with no Share menu."""
     menu = st.popover("Report", icon=":material/description:", key="report", on_change="rerun")
     if not menu.open:
         return
@@ -90,10 +90,7 @@ def report_menu(work: Workspace) -> None:
             text.say(work.outcome.problem, "warning")
         elif not (job and job.running):
             _download("Download", lambda: page, file_name(work.document.title, ".html"))
-        text.small(
-            "This page and how well the network predicts, in one file that opens offline. For a "
-            "report with the graph's picture, use Share on the Network page."
-        )
+        text.small("This page, the network and how well it predicts, in a file that opens offline.")
 
 
 def show(work: Workspace) -> None:
@@ -108,7 +105,6 @@ def show(work: Workspace) -> None:
         "name": file_name(title, ""),
         "report": page,
         "unfinished": bool(job and job.running),
-        "marker": report.PICTURE,
     }
     try:
         data["link"] = link.encode(work.document)

@@ -1,10 +1,11 @@
-"""One HTML page with no script and no outside reference. The browser puts the picture in."""
+"""One HTML page with no script and no outside reference."""
 
 import itertools
 from collections.abc import Iterable, Iterator
 
 from bnapp import paths
 from bnapp.drawing import canvas, figures
+from bnapp.drawing.still import still_svg
 from bnapp.drawing.tables import tables_of
 from bnapp.features.sharing.over_time import OverTime
 from bnapp.state.table_edits import format_number
@@ -15,11 +16,18 @@ from bncore.errors import counted
 from bncore.inference import Density
 lazy from bnapp.features.sharing import drivers
 
-PICTURE = "<!--picture-->"
 _MOST_CELLS = 60_000
 _LEAST_ROWS = 8
 _MOST_SENTENCES = 40
 _MOST_STEPS = 1000
+
+
+def _picture(work: Workspace) -> str:
+    document = work.document
+    outcome = work.outcome
+    return still_svg(
+        work.network, outcome.beliefs, document.evidence, document.do, solution=outcome.solution
+    )
 
 
 def _findings(work: Workspace) -> Iterator[str]:
@@ -103,7 +111,7 @@ def report(work: Workspace, steps: OverTime, predictions: Iterable[str] = ()) ->
         *predictions,
         html_tag("h2", "The network"),
         *(html_tag("aside", each.text) for each in canvas.notices(work) if each is not work.notice),
-        PICTURE,
+        _picture(work),
         html_tag("p", legend),
         *_findings(work),
         *_beliefs(work),
