@@ -57,6 +57,7 @@ lazy from bncore.learning.validation.cross_validation import cross_validate
 lazy from bncore.learning.validation.evaluation import Evaluation, Residuals
 lazy from bncore.learning.validation.scoring import evaluate
 lazy from bncore.learning.validation.stability import Stability, bootstrap
+lazy from bncore.portability.portable import Portable, portable
 lazy from bncore.temporal.particles import Particles, particle_filter, sample_sequences
 lazy from bncore.temporal.slices import unroll
 lazy from bncore.temporal.timeline import Timeline
@@ -99,6 +100,7 @@ __all__ = [
     "Path",
     "PermutationTest",
     "Policy",
+    "Portable",
     "Propagation",
     "Race",
     "Rate",
@@ -140,6 +142,7 @@ __all__ = [
     "mutual_information",
     "particle_filter",
     "permutation_test",
+    "portable",
     "predict",
     "propagate",
     "race",

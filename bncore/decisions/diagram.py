@@ -71,7 +71,7 @@ class Diagram:
                 finding = describe(net.node(compiled.names[node]), node, compiled.findings)
                 raise UndecidedError(compiled.names[node], finding, causes[0])
 
-    def needed(self) -> dict[str, list[str]]:
+    def needed(self, under_any_findings: bool = False) -> dict[str, list[str]]:
         """What can matter to each open decision, found from the last one back (Shachter 1998)."""
         compiled = self.compiled
         utilities = self.network.utility_nodes
@@ -80,7 +80,9 @@ class Diagram:
         }
         parents |= {name: self.network.node(name).parents for name in utilities}
         fixed = set(compiled.named(compiled.fixed))
-        hinted = compiled.named(compiled.findings.likelihoods)
+        hinted = (
+            compiled.names if under_any_findings else compiled.named(compiled.findings.likelihoods)
+        )
         needed = {}
         flow = Flow(parents)
         for decision in reversed(self.open):

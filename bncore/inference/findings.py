@@ -58,7 +58,7 @@ def encode_findings(
         elif isinstance(finding, str) or not isinstance(finding, Collection):
             findings.states[index[name]] = state_of(node, finding)
         else:
-            weights = _likelihood(node, finding)
+            weights = likelihood_of(node, finding)
             findings.log_scale += math.log(weights.max())
             findings.likelihoods[index[name]] = weights / weights.max()
     for name, finding in _items(do, "do"):
@@ -85,7 +85,7 @@ def state_of(node: Node, value: object) -> int:
     return node.states.index(node.state_of(value))
 
 
-def _likelihood(node: Node, finding: Collection[Any]) -> Array:
+def likelihood_of(node: Node, finding: Collection[Any]) -> Array:
     if isinstance(finding, AbstractSet):
         possible = {state_of(node, state) for state in finding}
         finding = [float(state in possible) for state in range(len(node.states))]
