@@ -2,21 +2,25 @@
 
 import { send } from "../common/bridge.js";
 import { button, el, lasting } from "../common/dom.js";
+import { HandIn } from "./answers.js";
 import { doneSteps, forget } from "./progress.js";
 
 class LessonList {
   constructor(parent) {
     this.root = parent.appendChild(el("div.cards"));
+    this.handIn = new HandIn();
+    parent.append(this.handIn.element);
     const startOver = () => {
       forget();
       send("lesson", { gesture: "start_over" });
       this.update(this.data);
     };
-    this.reset = parent.appendChild(button("Forget my progress", "Mark every step as not done", startOver, { className: "forget" }));
+    this.reset = parent.appendChild(button("Forget my progress", "Mark every step as not done, and forget your answers", startOver, { className: "forget" }));
   }
 
   update(data) {
     this.data = data;
+    this.handIn.offer(data.cards);
     const cards = data.cards.map((card) => ({ ...card, done: doneSteps(card.name, card.titles) }));
     const signature = JSON.stringify(cards);
     if (signature === this.signature) return;

@@ -5,12 +5,17 @@ import { button, el, lasting } from "../common/dom.js";
 import { Section } from "../common/fields.js";
 import { percent } from "../common/percent.js";
 import { fitType, isTooTall, onResize } from "../common/type-size.js";
+import { HandIn, recordAnswer } from "./answers.js";
+import { isWithin, numberField, toleranceText } from "./numeric.js";
 import { doneSteps, keepAttempt, keptAttempt, markDone } from "./progress.js";
+import { drawn, wordsOf } from "./rich.js";
 
 // The step on screen. It goes with each gesture, since a restarted server knows nothing of it.
 let at = null;
 
 export const tell = (gesture, parameters) => send("lesson", { gesture, at, ...parameters });
+
+const isRight = ({ guess, numeric, outcome }) => (numeric ? isWithin(guess ?? "", numeric) : guess === outcome.answer);
 
 class Lesson {
   sliders = [];
@@ -21,7 +26,8 @@ class Lesson {
     this.foot = new Section("div.line.steps");
     this.live = el("p.live", { ariaLive: "polite" });
     this.problem = el("div.notice.error", { role: "alert" });
-    parent.append(el("div.lesson", {}, this.body.element, this.problem, this.foot.element));
+    this.handIn = new HandIn();
+    parent.append(el("div.lesson", {}, this.body.element, this.problem, this.handIn.element, this.foot.element));
     onResize(this.body.element, () => this.fit());
   }
 
@@ -37,14 +43,19 @@ class Lesson {
     if (data.attempt) keepAttempt(data.name, data.number, title, data.attempt);
     at = { name: data.name, number: data.number, kept: data.attempt ?? keptAttempt(data.name, data.number, title) };
     if (!data.attempt && at.kept && !isPending(this.resumed, data)) this.resumed = tell("");
-    if (outcome) markDone(data.name, data.number, title);
+    if (outcome) {
+      markDone(data.name, data.number, title);
+      const answer = { question: wordsOf(data.question), guess: data.guess ?? "", answer: outcome.answer, right: isRight(data) };
+      recordAnswer(data, answer, Boolean(data.score));
+    }
+    this.handIn.offer([data]);
     const done = doneSteps(data.name, data.titles);
     this.body.shape([data.name, data.number, data.question, data.text, data.brief, outcome && outcome.why], () => {
       this.body.element.scrollTop = 0;
       return [el("h2", {}, title), ...(outcome ? this.outcome(data) : this.question(data))];
     });
     this.foot.shape([data.name, data.number, done, Boolean(outcome)], () => this.steps(data, done));
-    this.live.textContent = outcome?.live;
+    this.live.replaceChildren(drawn(outcome?.live ?? ""));
     this.live.hidden = !outcome?.live;
     this.problem.textContent = data.problem;
     this.problem.hidden = !data.problem;
@@ -55,28 +66,41 @@ class Lesson {
     });
   }
 
-  question({ text, question, options, guess, action }) {
-    const choices = options.map((option) =>
-      button(option, "", ({ target }) => {
-        for (const each of choices) each.ariaPressed = each === target;
-        tell("guess", { option });
-      }, { ariaPressed: option === guess }),
-    );
+  question(data) {
+    const act = () => {
+      if (data.numeric && !entry.commit()) return;
+      tell("act");
+    };
+    const guess = (option) => tell("guess", { option });
+    const entry = data.numeric ? numberField(data.numeric, data.guess ?? "", guess, act) : this.choices(data, guess);
     return [
-      el("p", {}, text), el("p.asked", {}, question), el("div.options", { role: "group", ariaLabel: "Your guess" }, choices),
-      button(action, "", () => tell("act"), { className: "action" }),
+      el("p", {}, drawn(data.text)), el("p.asked", {}, drawn(data.question)), entry,
+      button(data.action, "", act, { className: "action" }),
     ];
   }
 
-  outcome({ text, brief, question, guess, score, outcome: { answer, why, sliders } }) {
-    const right = guess === answer;
-    let verdict = right ? `✓ ${answer}, as you said.` : `Answer: ${answer}.`;
-    if (guess && !right) verdict += `\nYour guess: ${guess}.`;
+  choices({ options, labels, guess }, choose) {
+    const choices = options.map((option, place) =>
+      button(drawn(labels[place]), "", ({ currentTarget }) => {
+        for (const each of choices) each.ariaPressed = each === currentTarget;
+        choose(option);
+      }, { ariaPressed: option === guess }),
+    );
+    return el("div.options", { role: "group", ariaLabel: "Your guess" }, choices);
+  }
+
+  outcome(data) {
+    const { text, brief, question, options, labels, numeric, guess, score, outcome: { answer, why, sliders } } = data;
+    const right = isRight(data);
+    const label = (option) => drawn(labels[options.indexOf(option)] ?? option);
+    let verdict = right ? ["✓ ", label(answer), ", as you said."] : ["Answer: ", label(answer), "."];
+    if (guess && !right) verdict.push("\nYour guess: ", label(guess), ".");
+    if (guess && numeric) verdict = [`${right ? "✓" : "Answer:"} ${answer}${toleranceText(numeric)}.\nYour guess: ${guess}.`];
     this.sliders = sliders.map((slider, place) => this.slider(slider, place));
     return [
-      el("p.earlier", {}, brief ? question : `${text} ${question}`),
+      el("p.earlier", {}, !brief && [drawn(text), " "], drawn(question)),
       el(right ? "p.verdict.right" : "p.verdict.other", {}, verdict, score && el("small", {}, ` ${score}`)),
-      el("p", {}, why), ...this.sliders.map(({ element }) => element), this.live,
+      el("p", {}, drawn(why)), ...this.sliders.map(({ element }) => element), this.live,
     ];
   }
 

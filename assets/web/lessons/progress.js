@@ -1,12 +1,13 @@
-// Which steps of which lessons have been done in this browser, and how far this tab is in each.
+// Which steps of which lessons have been done in this browser, with what answers, and how far
+// this tab is in each.
 
 const PREFIX = "bnapp.done/";
 
 // A step that is moved or retitled counts as a new one.
-const keyOf = (lesson, number, title) => `${PREFIX}${lesson}/${number}/${title}`;
+export const keyOf = (lesson, number, title) => `${lesson}/${number}/${title}`;
 
 // Where storage is full or forbidden, progress lasts as long as the page.
-const inThisPage = new Set();
+const inThisPage = new Map();
 function withStorage(use, kind = "localStorage") {
   try {
     return use(window[kind]);
@@ -15,24 +16,24 @@ function withStorage(use, kind = "localStorage") {
   }
 }
 
-export function markDone(lesson, number, title) {
-  const key = keyOf(lesson, number, title);
-  inThisPage.add(key);
-  withStorage((storage) => storage.setItem(key, "1"));
+export function remember(key, value) {
+  inThisPage.set(PREFIX + key, value);
+  withStorage((storage) => storage.setItem(PREFIX + key, JSON.stringify(value)));
 }
 
-export function doneSteps(lesson, titles) {
-  const keys = titles.map((title, number) => keyOf(lesson, number, title));
-  return keys.map((key) => inThisPage.has(key) || Boolean(withStorage((storage) => storage.getItem(key))));
-}
+export const recall = (key) => withStorage((storage) => JSON.parse(storage.getItem(PREFIX + key))) ?? inThisPage.get(PREFIX + key);
+
+export const markDone = (lesson, number, title) => remember(keyOf(lesson, number, title), 1);
+
+export const doneSteps = (lesson, titles) => titles.map((title, number) => Boolean(recall(keyOf(lesson, number, title))));
 
 // The guess, the sliders and the score outlast a reload, but another day begins with the question.
 export function keepAttempt(lesson, number, title, attempt) {
-  withStorage((storage) => storage.setItem(keyOf(lesson, number, title), JSON.stringify(attempt)), "sessionStorage");
+  withStorage((storage) => storage.setItem(PREFIX + keyOf(lesson, number, title), JSON.stringify(attempt)), "sessionStorage");
 }
 
 export function keptAttempt(lesson, number, title) {
-  return withStorage((storage) => JSON.parse(storage.getItem(keyOf(lesson, number, title))), "sessionStorage");
+  return withStorage((storage) => JSON.parse(storage.getItem(PREFIX + keyOf(lesson, number, title))), "sessionStorage");
 }
 
 export function forget() {

@@ -1,23 +1,28 @@
 """Lesson files. docs/lessons.md describes them."""
 
 import json
+import math
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from functools import lru_cache, partial
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+import tomlkit
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from bnapp import paths
 from bnapp.drawing import layout
-from bnapp.features.lessons import exhibits
-from bncore import BncoreError, Network, files, read_network
-from bncore.formats import from_json
+from bnapp.features.lessons import exhibits, markup
+from bncore import BncoreError, Network, files, limits, read_network
+from bncore.data import parse_number
+from bncore.formats import from_json, is_network_file, parse_network, to_json
 
-MOST_BYTES = 1_000_000
+VERSION = 2
+MOST_BYTES = 10_000_000
+MOST_STEPS = 40
 
 
 class _Strict(BaseModel):
@@ -68,6 +73,9 @@ class Step(Setup):
     answer: str = ""
     watch: str = ""
     """A probability. The options and the answer then follow from how it moves."""
+    number: float | str | None = None
+    """An answer to be typed: a number, or a probability as it is after the action."""
+    tolerance: float | None = Field(default=None, ge=0)
     action: str
     then: Setup = Setup()
     why: str
@@ -75,11 +83,27 @@ class Step(Setup):
     live: str = ""
     endless: bool = False
 
+    @field_validator("number", "tolerance", mode="before")
+    @classmethod
+    def _as_typed(cls, given: object) -> object:
+        if given is None or (isinstance(given, str) and given.startswith("P(")):
+            return given
+        if not math.isfinite(number := parse_number(str(given))):
+            raise ValueError("give a finite number")
+        return number
+
     @model_validator(mode="after")
     def _answerable(self) -> Step:
         listed = len(self.options) > 1 and (self.answer in self.options or "{" in self.answer)
-        if listed == bool(self.watch):
-            raise ValueError("give either `watch`, or `options` with an `answer` among them")
+        is_typed = self.number is not None
+        if listed + bool(self.watch) + is_typed != 1 or (is_typed and self.options):
+            raise ValueError(
+                "give either `watch`, or `number`, or `options` with an `answer` among them"
+            )
+        if self.tolerance is not None and not is_typed:
+            raise ValueError("a `tolerance` needs a `number`")
+        if self.endless and is_typed:
+            raise ValueError("an `endless` quiz needs `options`")
         return self
 
     @property
@@ -92,10 +116,12 @@ class Step(Setup):
 
 
 class _File(_Strict):
+    version: int = Field(default=1, ge=1, le=VERSION)
     title: str
     summary: str
-    networks: dict[str, list[dict[str, Any]]] = {}
-    steps: list[Step] = Field(min_length=1, max_length=40)
+    networks: dict[str, list[dict[str, Any]] | str] = {}
+    """Each is its nodes, or the whole text of a .bn.json file."""
+    steps: list[Step] = Field(min_length=1, max_length=MOST_STEPS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,15 +154,32 @@ def faults_named(place: str) -> Iterator[None]:
         raise BncoreError(f"{place}: {error}") from None
 
 
-def _network(name: str, file: _File) -> Network:
+type Beside = Callable[[str], bytes | None]
+"""The content of a file that came with the lesson, by its name."""
+
+
+def _saved_network(name: str, beside: Beside) -> Network:
+    # Windows' rules know both kinds of slash, and drives.
+    if PureWindowsPath(name).name != name:
+        raise BncoreError(f'"{name}" is a path. Put the network beside the lesson, and name it.')
+    if (content := beside(name)) is None:
+        raise BncoreError(f'There is no file "{name}" beside the lesson, or uploaded with it.')
+    return parse_network(content, name).network
+
+
+def _network(name: str, file: _File, beside: Beside) -> Network:
     examples = {path.name.split(".")[0]: path for path in paths.EXAMPLES.glob("*.bn.json")}
-    if name in file.networks:
-        content = {"format": "bncore-network", "version": 1, "nodes": file.networks[name]}
+    if isinstance(defined := file.networks.get(name), str):
+        return from_json(defined).network
+    if defined is not None:
+        content = {"format": "bncore-network", "version": 1, "nodes": defined}
         return from_json(json.dumps(content | {"name": name}, default=str)).network
+    if is_network_file(name):
+        return _saved_network(name, beside)
     if name and name not in examples:
         raise BncoreError(
-            f'There is no network "{name}". Define it under [networks], or name an example: '
-            f"{', '.join(sorted(examples))}."
+            f'There is no network "{name}". Define it under [networks], or name a network file '
+            f"beside the lesson, or an example: {', '.join(sorted(examples))}."
         )
     return read_network(examples[name]) if name else Network()
 
@@ -148,32 +191,111 @@ def _toml(text: str) -> dict[str, Any]:
         raise BncoreError(str(error)) from None
 
 
-def parse(content: bytes, file_name: str) -> Lesson:
+def _from_version_1(step: Step) -> Step:
+    """Its text was plain, so whatever has a meaning now is escaped."""
+    keys = ("text", "question", "answer", "why", "live")
+    texts = {key: markup.from_version_1(getattr(step, key)) for key in keys}
+    options = [markup.from_version_1(option) for option in step.options]
+    return step.model_copy(update=texts | {"options": options})
+
+
+def _file(text: str) -> _File:
+    content = _toml(text)
+    if isinstance(version := content.get("version"), int) and version > VERSION:
+        raise BncoreError(
+            f"This lesson has format version {version}, and this release reads up to {VERSION}. "
+            "Upgrade to open it."
+        )
+    file = _File.model_validate(content)
+    if file.version == 1:
+        file.steps = [_from_version_1(step) for step in file.steps]
+    return file
+
+
+def parse(content: bytes, file_name: str, beside: Beside = lambda name: None) -> Lesson:
     files.check_size(len(content), file_name, MOST_BYTES)
     text = content.decode(files.encoding_of(content, file_name)).removeprefix("\ufeff")
     with faults_named(file_name):
-        file = _File.model_validate(_toml(text))
+        file = _file(text)
     networks: dict[str, Network] = {}
     for number, step in enumerate(file.steps, 1):
         for name in {step.network, step.after.network} - networks.keys():
             with faults_named(f"{file_name}, step {number}"):
-                networks[name] = layout.placed(_network(name, file))
+                networks[name] = layout.placed(_network(name, file, beside))
     name = Path(file_name).stem.lstrip("0123456789-") or Path(file_name).stem
     return Lesson(name, file.title, file.summary, file.steps, networks)
 
 
+def _in_folder(folder: Path, name: str) -> bytes | None:
+    path = folder / name
+    # A link may lead out of the folder.
+    if not path.is_file() or path.resolve().parent != folder.resolve():
+        return None
+    return files.read_bytes(path, limits.NETWORK_FILE_BYTES)
+
+
+def read(path: Path) -> Lesson:
+    """With any networks that it names from its own folder."""
+    return parse(files.read_bytes(path, MOST_BYTES), path.name, partial(_in_folder, path.parent))
+
+
+def _inline(value: object) -> object:
+    """What a step holds stays on its line, as the manual writes it."""
+    if isinstance(value, Mapping):
+        table = tomlkit.inline_table()
+        table.update({key: _inline(each) for key, each in value.items()})
+        return table
+    if isinstance(value, list | tuple):
+        array = tomlkit.array()
+        array.extend(map(_inline, value))
+        return array
+    return value
+
+
+def _written(step: Step) -> dict[str, object]:
+    # In `then`, even a default is a change: empty evidence takes the findings back.
+    then = step.then.model_dump(exclude_unset=True, exclude_none=True)
+    own = step.model_dump(exclude_defaults=True) | {"then": then}
+    return {key: _inline(value) for key, value in ({"title": step.title} | own).items()}
+
+
+def dump(lesson: Lesson) -> bytes:
+    """A file that holds its networks whole, so that it needs no other."""
+    # TOML's literal strings cannot hold these. In JSON they occur only where an escape will do.
+    escapes = {ord("'"): r"\u0027", 0x7F: r"\u007f"}
+    networks = {
+        name: tomlkit.string(to_json(network).translate(escapes), literal=True, multiline=True)
+        for name, network in lesson.networks.items()
+        if name
+    }
+    header = {"version": VERSION, "title": lesson.title, "summary": lesson.summary}
+    steps = [_written(step) for step in lesson.steps]
+    content = tomlkit.dumps(header | {"steps": steps, "networks": networks}).encode()
+    files.check_size(len(content), lesson.title, MOST_BYTES)
+    return content
+
+
 @lru_cache(maxsize=128)
-def _read(path: Path, modified: float) -> Lesson:
-    return parse(files.read_bytes(path, MOST_BYTES), path.name)
+def _read(path: Path, modified: tuple[float, ...]) -> Lesson:
+    return read(path)
+
+
+def _networks_modified(folder: Path) -> Iterator[float]:
+    """When each network file that a lesson there could name was last changed."""
+    for path in sorted(folder.glob("*")):
+        if is_network_file(path.name):
+            with suppress(OSError):
+                yield path.stat().st_mtime
 
 
 def catalogue() -> tuple[list[Lesson], list[str]]:
     """The lessons in assets/lessons as they are now, and what is wrong with any other file."""
     lessons = []
     faults = []
+    networks = tuple(_networks_modified(paths.LESSONS))
     for path in sorted(paths.LESSONS.glob("*.toml")):
         try:
-            lessons.append(_read(path, path.stat().st_mtime))
+            lessons.append(_read(path, (path.stat().st_mtime, *networks)))
         except BncoreError as error:
             faults.append(str(error))
     return lessons, faults

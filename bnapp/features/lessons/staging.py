@@ -1,24 +1,24 @@
 """Computing one step: what it shows, and its text with the numbers filled in."""
 
-import re
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from pydantic import ConfigDict, validate_call
 
-from bnapp.features.lessons import exhibits
+from bnapp.features.lessons import exhibits, markup
 from bnapp.features.lessons.exhibits.base import Shown, Stage
-from bnapp.features.lessons.files import Lesson, Setup, Slider, faults_named
+from bnapp.features.lessons.files import Lesson, Setup, Slider, Step, faults_named
+from bnapp.features.lessons.markup import Rich
+from bnapp.features.lessons.probabilities import probability
 from bnapp.state.document import Document
-from bncore import BncoreError, Engine, Network
-from bncore.data import percent
+from bncore import BncoreError, Network
+from bncore.data import number_text, percent
 from bncore.errors import quoted
 from bncore.inference import encode_findings
 from bncore.model import Scenario, with_entry
 
 MOVES = {1: "It rises", 0: "It stays the same", -1: "It falls"}
-_BRACES = re.compile(r"\{(was )?([^{}]+)\}")
 _EXHIBITS = {
     name: validate_call(config=ConfigDict(arbitrary_types_allowed=True))(exhibit)
     for name, exhibit in exhibits.BY_NAME.items()
@@ -37,11 +37,15 @@ class Script(NamedTuple):
 
     before: Shown
     after: Shown
-    text: str
-    question: str
+    text: Rich
+    question: Rich
     options: list[str]
+    labels: list[Rich]
+    """The options as they are drawn."""
+    numeric: dict[str, float] | None
+    """In place of options: the `value`, its `tolerance`, and whether it `isProbability`."""
     answer: str
-    why: str
+    why: Rich
 
 
 def _entry(network: Network, slider: Slider) -> tuple[int, ...]:
@@ -74,30 +78,10 @@ def _document(lesson: Lesson, setup: Setup) -> Document:
     return Document(network, {**setup.evidence}, {**setup.do}, timeline=steps)
 
 
-def _states(words: str) -> dict[str, str]:
-    pairs = [part.partition("=") for part in words.split(",") if part.strip()]
-    states = {node.strip(): state.strip() for node, _, state in pairs}
-    if len(states) < len(pairs):
-        raise BncoreError(f"“{words}” names a node twice.")
-    return states
-
-
-def probability(words: str, document: Document) -> float:
-    """Of `P(A = a, B = b | C = c)`. With no bar, it is given the findings on the canvas.
-
-    With nothing after the bar, it is given nothing.
-    """
-    if not (found := re.fullmatch(r"P\(([^|]+=[^|]+)(?:\|(.*))?\)", words)):
-        raise BncoreError(f"“{words}” is not of the form P(A = a) or P(A = a | B = b).")
-    event, given = (_states(part or "") for part in found.groups())
-    findings = (document.evidence, document.do) if found[2] is None else (given, {})
-    return Engine(document.network.without_decisions()).probability(event, *findings)
-
-
-def filled(template: str, now: Shown, before: Shown) -> str:
-    def value(match: re.Match[str]) -> str:
-        shown = before if match[1] else now
-        name = match[2].strip()
+def filled(template: str, now: Shown, before: Shown) -> Rich:
+    def value(words: str) -> str:
+        shown = before if words.startswith("was ") else now
+        name = words.removeprefix("was ").strip()
         if name.startswith("P("):
             return percent(round(probability(name, shown.document), 14))
         if name not in shown.facts:
@@ -105,9 +89,22 @@ def filled(template: str, now: Shown, before: Shown) -> str:
             raise BncoreError(f"There is no number called {{{name}}}. This exhibit has: {known}.")
         return shown.facts[name]
 
-    if {"{", "}"} & set(_BRACES.sub("", template)):
-        raise BncoreError(f"A brace has no partner in “{template[:80]}”.")
-    return _BRACES.sub(value, template.strip())
+    return markup.rich(template, value)
+
+
+def _numeric(step: Step, number: float | str, after: Shown) -> tuple[dict[str, float], str]:
+    """What a typed answer is held against, and the right one in words."""
+    if isinstance(number, str):
+        value = round(probability(number, after.document), 14)
+        # A whole point would let 0 pass for the chance of something rare.
+        usual = min(0.01, value / 10)
+        words = percent(value)
+    else:
+        value = number
+        usual = abs(value) / 100
+        words = number_text(value)
+    tolerance = usual if step.tolerance is None else step.tolerance
+    return {"value": value, "tolerance": tolerance, "isProbability": isinstance(number, str)}, words
 
 
 @lru_cache(maxsize=64)
@@ -118,21 +115,24 @@ def script(lesson: Lesson, number: int, round: int = 0) -> Script:
         before = _EXHIBITS[step.exhibit](stage, **step.settings)
         stage = Stage(_document(lesson, step.after), before, round)
         after = _EXHIBITS[step.after.exhibit](stage, **step.after.settings)
-        options = [filled(option, before, before) for option in step.options]
-        answer = filled(step.answer, after, before)
+        labels = [filled(option, before, before) for option in step.options]
+        answer = markup.plain(filled(step.answer, after, before))
         if step.watch:
             old, new = (probability(step.watch, each.document) for each in (before, after))
-            options = [*MOVES.values()]
+            labels = [*MOVES.values()]
             answer = MOVES[(new > old + 1e-9) - (new < old - 1e-9)]
-        if answer not in options:
+        options = [markup.plain(label) for label in labels]
+        numeric = None
+        if step.number is not None:
+            numeric, answer = _numeric(step, step.number, after)
+        elif answer not in options:
             raise BncoreError(f"The answer, “{answer}”, is not among the options.")
         for slider in step.sliders:
             position(slider, step.after, stage.document.network)
         filled(step.live, after, before)
         text, question = (filled(each, before, before) for each in (step.text, step.question))
-        return Script(
-            before, after, text, question, options, answer, filled(step.why, after, before)
-        )
+        why = filled(step.why, after, before)
+        return Script(before, after, text, question, options, labels, numeric, answer, why)
 
 
 @lru_cache(maxsize=64)

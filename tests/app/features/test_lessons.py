@@ -105,8 +105,8 @@ def test_a_malformed_lesson_names_its_fault(old, new, message):
 
 
 def test_a_lesson_past_a_limit_is_refused():
-    with pytest.raises(BncoreError, match="limit of 1 MB"):
-        files.parse(b" " * 1_000_001, "own.toml")
+    with pytest.raises(BncoreError, match="limit of 10 MB"):
+        files.parse(b" " * 10_000_001, "own.toml")
     with pytest.raises(BncoreError, match="at most 40"):
         files.parse((OWN + OWN[OWN.index("[[steps]]") :] * 40).encode(), "own.toml")
 
