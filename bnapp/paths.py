@@ -1,5 +1,6 @@
 """Where the pages and assets are, in a checkout or in an installed wheel."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -10,3 +11,10 @@ PAGES = SITE / "pages"
 WEB = SITE / "assets" / "web"
 LESSONS = SITE / "assets" / "lessons"
 EXAMPLES = SITE / "assets" / "examples"
+
+
+def vis_network() -> Path:
+    """The folder of the vis-network that comes inside pyvis."""
+    pyvis = find_spec("pyvis")
+    assert pyvis and pyvis.origin
+    return Path(pyvis.origin).parent / "templates" / "lib" / "vis-9.1.2"

@@ -12,7 +12,7 @@ _LOADER = """const module = await import(new URL("{}", location.href));
 export default module.default;"""
 
 SCRIPTS = {
-    "canvas": "canvas/canvas.js",
+    "canvas": "canvas/app-canvas.js",
     "picture": "canvas/picture.js",
     "editor": "editor/editor.js",
     "figures": "common/figures.js",

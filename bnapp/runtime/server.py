@@ -6,8 +6,6 @@ import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -35,12 +33,9 @@ def web_address() -> str:
 def routes() -> list[BaseRoute]:
     # Some Windows registries call .js plain text, which browsers refuse to import.
     mimetypes.add_type("text/javascript", ".js")
-    pyvis = find_spec("pyvis")
-    assert pyvis and pyvis.origin
-    vis_network = Path(pyvis.origin).parent / "templates" / "lib" / "vis-9.1.2"
     base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
     return [
-        Mount(f"{base}/{web_address()}/vis", StaticFiles(directory=vis_network)),
+        Mount(f"{base}/{web_address()}/vis", StaticFiles(directory=paths.vis_network())),
         Mount(f"{base}/{web_address()}", StaticFiles(directory=paths.WEB)),
     ]
 

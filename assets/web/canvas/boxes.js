@@ -168,7 +168,17 @@ export function paintBox(context, box, look, theme, metrics) {
     context.lineWidth = box.role === "decision" ? 2 : 1;
   }
   context.stroke();
-  context.globalAlpha = 1;
+  context.restore();
+}
+
+// The small labels on a box's rim.
+export function paintTags(context, box, look, theme) {
+  if (box.role === "utility") return;
+  const left = box.x - box.w / 2;
+  const top = box.y - box.h / 2;
+  const kind = look.finding?.kind;
+  context.save();
+  context.textBaseline = "middle";
   if (box.static && look.legible) paintTag(context, "static", left + 50, top + box.h + 7, theme.across, theme.box, theme.font);
   if (look.target) paintTag(context, "target", left + 54, top - 1, theme.mark, theme.box, theme.font);
   if (look.tag) {

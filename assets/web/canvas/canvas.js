@@ -1,7 +1,6 @@
-// The live canvas: it shows what the server sends, and turns gestures into operations.
+// The live canvas: it shows the data that it is given, and turns gestures into operations.
 
-import { acknowledge, isPending, send, unpack } from "../common/bridge.js";
-import { el, lasting } from "../common/dom.js";
+import { el } from "../common/dom.js";
 import { Announcer } from "./announcer.js";
 import { paintArrow } from "./boxes.js";
 import { Card } from "./card.js";
@@ -20,16 +19,18 @@ const GLIDE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 45
 // Zoom and the compact switch, per document. They outlast a visit to another page.
 const views = new Map();
 
-export let liveCanvas = null;
-
-class Canvas {
+export class Canvas {
   selected = null;
   selectedEdge = null;
   bars = new Map();
   // Done here already, and kept until the server's data reflect them.
   pending = { moves: new Map(), names: new Map(), selection: 0, arrangement: 0 };
 
-  constructor(parent) {
+  // `link` takes the operations, and has `send` and `isPending` as in bridge.js. A canvas that is
+  // not `editable` takes findings alone.
+  constructor(parent, link, { editable = true } = {}) {
+    this.link = link;
+    this.editable = editable;
     const surface = el("div.surface");
     this.toolbar = new Toolbar(this);
     this.empty = el("div.empty", { hidden: true }, "Double-click anywhere to add a node");
@@ -51,16 +52,14 @@ class Canvas {
   }
 
   update(data) {
-    liveCanvas = this;
-    acknowledge(data);
-    const graph = unpack(data.graph);
-    if (!graph || !data.ready) return;
+    const { graph } = data;
+    const { isPending } = this.link;
     const { pending, scene } = this;
     const opened = data.view !== this.data?.view;
     const resized = this.data && data.scale !== this.data.scale;
     this.data = data;
     this.largestFit = LARGEST_FIT * data.scale;
-    this.presenting = this.root.classList.toggle("presenting", data.scale > 1);
+    this.presenting = this.root.classList.toggle("presenting", data.scale > 1 || !this.editable);
     this.findings = new Map(data.findings.map((finding) => [finding.node, finding]));
     this.densities = new Map(data.densities);
     this.utilities = new Map(data.utilities);
@@ -75,7 +74,7 @@ class Canvas {
       this.bars.clear();
       this.toolbar.reset();
     }
-    this.takeBeliefs(graph, data.beliefs);
+    this.takeBeliefs(graph, data.beliefs, data.sliding);
     const remembered = opened ? views.get(data.view) : null;
     if (graph !== scene.graph || opened || pending.moves.size !== movesBefore) {
       this.show(graph, opened ? (remembered?.compact ?? data.compact) : scene.compact);
@@ -118,7 +117,9 @@ class Canvas {
 
   showCard() {
     const { node, row } = (this.keys.showing && this.outline.current) || { node: this.selected };
-    this.card.show(this.scene.compact ? this.scene.boxes.get(node) : null, row);
+    // A finger has no tooltip to make up for type that is too small.
+    const isNeeded = this.editable ? this.scene.compact : !this.scene.statesAreLegible;
+    this.card.show(isNeeded ? this.scene.boxes.get(node) : null, row);
   }
 
   rememberView() {
@@ -126,7 +127,8 @@ class Canvas {
   }
 
   // Bars glide from where they are now; when any belief changes, all marks move up a step.
-  takeBeliefs(graph, beliefs) {
+  // While a slider is on its way, they keep up with it, and the marks stay where it began.
+  takeBeliefs(graph, beliefs, sliding) {
     const entries = graph.nodes.map(({ box }, index) => {
       const states = JSON.stringify([box.states, this.densities.get(box.name)?.axis]);
       const old = this.bars.get(box.name);
@@ -136,10 +138,11 @@ class Canvas {
     const changed = entries.some(differs);
     this.bars = new Map();
     for (const { name, states, values, old } of entries) {
-      if (changed) this.bars.set(name, { states, values, before: old?.values, from: old ? this.shown(old) : values });
+      if (sliding) this.bars.set(name, { ...old, states, values });
+      else if (changed) this.bars.set(name, { states, values, before: old?.values, from: old ? this.shown(old) : values });
       else this.bars.set(name, { from: values, ...old, states, values });
     }
-    if (changed) this.glideStart = performance.now();
+    if (changed && !sliding) this.glideStart = performance.now();
     this.hasMarks = [...this.bars.values()].some(({ before }) => before);
   }
 
@@ -228,24 +231,24 @@ class Canvas {
     const forced = finding?.kind === "do" && finding.weights[this.scene.boxes.get(node)?.states.indexOf(state)];
     const commits = this.scene.boxes.get(node)?.role === "decision" && this.toolbar.mode === "intervene";
     const mode = commits ? "observe" : this.toolbar.mode;
-    send(forced && mode === "observe" ? "intervene" : mode, { node, state }, this.data.standsAlone && node !== this.selected);
+    this.link.send(forced && mode === "observe" ? "intervene" : mode, { node, state }, this.data.standsAlone && node !== this.selected);
   }
 
   clickValue(box, { x }) {
     const text = String(valueAt(box, this.scene.metrics, this.densities.get(box.name), x));
-    if (this.findings.has(box.name)) send("retract", { node: box.name });
-    else if (this.toolbar.mode !== "rule_out") send("set_value", { node: box.name, text, force: this.toolbar.mode === "intervene" });
+    if (this.findings.has(box.name)) this.link.send("retract", { node: box.name });
+    else if (this.toolbar.mode !== "rule_out") this.link.send("set_value", { node: box.name, text, force: this.toolbar.mode === "intervene" });
     this.select(box.name);
   }
 
   typeValue({ name }) {
-    if (this.findings.has(name)) return send("retract", { node: name });
+    if (this.findings.has(name)) return this.link.send("retract", { node: name });
     const force = this.toolbar.mode === "intervene";
-    this.ask(`Value of ${name}`, "", this.scene.locate(name, 1), (text) => send("set_value", { node: name, text, force }));
+    this.ask(`Value of ${name}`, "", this.scene.locate(name, 1), (text) => this.link.send("set_value", { node: name, text, force }));
   }
 
   select(node, edge = null) {
-    if (node !== this.selected) this.pending.selection = send("select", { node });
+    if (node !== this.selected) this.pending.selection = this.link.send("select", { node });
     Object.assign(this, { selected: node, revealed: node, selectedEdge: edge ?? null });
     this.outline.cursor = this.selection;
     this.refresh();
@@ -284,14 +287,14 @@ class Canvas {
     let count = 1;
     while (this.scene.boxes.has(`Node ${count}`) || this.pending.names.has(`Node ${count}`)) count += 1;
     const name = `Node ${count}`;
-    const number = send("add_node", { name, position: this.position(point) });
+    const number = this.link.send("add_node", { name, position: this.position(point) });
     this.pending.names.set(name, { number });
     this.scene.fitted = false;
     this.rename(name, this.scene.network.canvasToDOM({ x: point.x, y: point.y - (this.scene.compact ? 0 : 22) }));
   }
 
   rename(node, point) {
-    if (!this.presenting) this.ask("Node name", node, point, (name) => send("rename_node", { node, name }));
+    if (!this.presenting) this.ask("Node name", node, point, (name) => this.link.send("rename_node", { node, name }));
   }
 
   // A field on the stage. `use` is given its text, unless that is empty or as it was.
@@ -316,13 +319,13 @@ class Canvas {
 
   moveNode(box) {
     const position = this.position(box);
-    this.pending.moves.set(box.name, { position, number: send("move", { node: box.name, position }) });
+    this.pending.moves.set(box.name, { position, number: this.link.send("move", { node: box.name, position }) });
     this.scene.fitted = false;
   }
 
   addArc(parent, child, lagged) {
     if (this.presenting) return;
-    send(lagged || parent === child || this.toolbar.lagging ? "add_lagged_arc" : "add_arc", { parent, child });
+    this.link.send(lagged || parent === child || this.toolbar.lagging ? "add_lagged_arc" : "add_arc", { parent, child });
     this.select(child);
   }
 
@@ -330,9 +333,9 @@ class Canvas {
     if (this.presenting) return;
     if (edge) {
       const { parent, child, lagged } = edge.arc;
-      send(lagged ? "remove_lagged_arc" : "remove_arc", { parent, child });
+      this.link.send(lagged ? "remove_lagged_arc" : "remove_arc", { parent, child });
     } else {
-      const number = send("remove_node", { node });
+      const number = this.link.send("remove_node", { node });
       if (node === this.selected) {
         this.pending.selection = number;
         this.selected = null;
@@ -343,7 +346,7 @@ class Canvas {
   }
 
   arrange() {
-    this.pending.arrangement = send("arrange");
+    this.pending.arrangement = this.link.send("arrange");
   }
 
   toggleCompact() {
@@ -356,5 +359,3 @@ class Canvas {
     this.refresh();
   }
 }
-
-export default lasting(Canvas);

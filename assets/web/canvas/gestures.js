@@ -6,10 +6,10 @@ import { Tooltip, describeArc } from "./tooltip.js";
 
 const DRAG_PIXELS = 5;
 
-function cursorOver({ box, state, onHandle }, edge) {
+function cursorOver({ box, state, onHandle }, edge, editable) {
   if (onHandle) return "crosshair";
   if (state >= 0 || edge) return "pointer";
-  return box ? "move" : "grab";
+  return box && editable ? "move" : "grab";
 }
 
 export class Gestures {
@@ -69,7 +69,7 @@ export class Gestures {
     const distance = Math.hypot(event.clientX - press.event.clientX, event.clientY - press.event.clientY);
     if (!press.dragging && distance < DRAG_PIXELS) return;
     press.dragging = true;
-    if (!press.box) return press.pan(event);
+    if (!press.box || !this.canvas.editable) return press.pan(event);
     press.pointer = this.scene.toGraph(event);
     // From the knob, an arc may come back to its own node, well inside the box.
     const home = press.onHandle && contains(press.box, press.pointer, -12);
@@ -98,7 +98,7 @@ export class Gestures {
     this.hover(box?.name ?? near, state);
     if (state >= 0 && !box.states.length) this.scene.redraw();
     const edge = !box && this.scene.edgeAt(event);
-    this.surface.style.cursor = cursorOver({ box, state, onHandle }, edge);
+    this.surface.style.cursor = cursorOver({ box, state, onHandle }, edge, this.canvas.editable);
     const text = onHandle ? "Drag to another node to draw an arc" : box && this.canvas.describe(box, state);
     this.tooltip.show(text || (edge && describeArc(edge.arc)), this.scene.toStage(event));
   }
@@ -115,7 +115,7 @@ export class Gestures {
       else this.canvas.select(name ?? null, box ? null : this.scene.edgeAt(event));
     } else if (over) {
       this.canvas.addArc(name, over, event.shiftKey);
-    } else if (box && !onHandle && this.scene.boxes.has(name)) {
+    } else if (box && this.canvas.editable && !onHandle && this.scene.boxes.has(name)) {
       this.canvas.moveNode(this.scene.boxes.get(name));
     }
     this.scene.redraw();

@@ -1,6 +1,5 @@
 // The keyboard on the live canvas. It acts on the outline's cursor, which is painted as a ring.
 
-import { send } from "../common/bridge.js";
 import { el } from "../common/dom.js";
 import { paintArrow, paintRing } from "./boxes.js";
 import { boundsOf } from "./scene.js";
@@ -92,7 +91,7 @@ export class Keys {
     };
     const name = key.length === 1 ? key.toLowerCase() : key;
     if (!item) return key in DIRECTIONS ? anywhere.Home : anywhere[name];
-    if (shiftKey && key in DIRECTIONS) return () => this.nudge(item, DIRECTIONS[key]);
+    if (shiftKey && key in DIRECTIONS && this.canvas.editable) return () => this.nudge(item, DIRECTIONS[key]);
     const place = items.indexOf(item);
     return {
       ...anywhere,
@@ -130,7 +129,7 @@ export class Keys {
 
   remove(item) {
     const { node, row, edge } = item;
-    if (row !== undefined) return send("retract", { node });
+    if (row !== undefined) return this.canvas.link.send("retract", { node });
     if (this.canvas.presenting) return;
     const nodes = this.outline.items.filter((each) => each.row === undefined && !each.edge);
     const place = nodes.indexOf(item);
@@ -139,6 +138,7 @@ export class Keys {
   }
 
   addNode() {
+    if (this.canvas.presenting) return;
     const { scene } = this.canvas;
     const boxes = [...scene.boxes.values()];
     if (!boxes.length) return this.canvas.addNode(scene.view.position);

@@ -1,15 +1,10 @@
 // A vis-network view of a graph from bnapp/drawing/graphs.py: where things are, how arcs run, and pan and zoom.
 
-import { paintBox, paintFinding } from "./boxes.js";
+import { paintBox, paintFinding, paintTags } from "./boxes.js";
 import { themeOf } from "./theme.js";
 import { controlPoint, measureNodes, placeNode, skipInTabOrder } from "./vis-insides.js";
+import { vis } from "./vis.js";
 import { findingText, titleOf } from "./wording.js";
-
-await new Promise((resolve, reject) => {
-  const script = document.createElement("script");
-  Object.assign(script, { src: new URL("../vis/vis-network.min.js", import.meta.url), onload: resolve, onerror: reject });
-  document.head.append(script);
-});
 
 const MOST_ARCS_TO_BEND = 400;
 // Below this zoom, type is too small to read in comfort.
@@ -86,12 +81,17 @@ export class Scene {
         clearInterval(watch);
         this.destroyed = true;
         this.network.destroy();
-      } else if (themeOf(container).dark !== this.theme.dark) {
-        this.theme = themeOf(container);
-        this.restyleArcs();
-        this.redraw();
+      } else {
+        this.followTheme();
       }
     }, 400);
+  }
+
+  followTheme() {
+    if (themeOf(this.container).dark === this.theme.dark) return;
+    this.theme = themeOf(this.container);
+    this.restyleArcs();
+    this.redraw();
   }
 
   // `moved` holds positions that the server has not confirmed yet.
@@ -147,7 +147,11 @@ export class Scene {
           paintBox(ctx, box, look, this.theme, this.metrics);
         },
         // These are drawn after all the boxes and arrowheads.
-        drawExternalLabel: () => this.compact && look?.finding && box.states && this.paintFinding(ctx, box, look),
+        drawExternalLabel: () => {
+          if (!look) return;
+          paintTags(ctx, box, look, this.theme);
+          if (this.compact && look.finding && box.states) this.paintFinding(ctx, box, look);
+        },
         nodeDimensions: { width: box?.w ?? 0, height: box?.h ?? 0 },
       };
     };

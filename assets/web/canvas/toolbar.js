@@ -1,6 +1,5 @@
 // The controls above the live canvas, and the messages under it.
 
-import { send } from "../common/bridge.js";
 import { button, el, iconButton } from "../common/dom.js";
 
 const MODES = [
@@ -11,6 +10,8 @@ const MODES = [
 
 export class Toolbar {
   constructor(canvas) {
+    const { send } = canvas.link;
+    this.send = send;
     this.modes = MODES.map(([mode, label, title]) => button(label, title, () => this.setMode(mode), { value: mode }));
     this.clear = button("Clear", "Retract all findings", () => send("clear_findings"));
     this.undo = iconButton("↶", "Undo", () => send("undo"));
@@ -25,12 +26,14 @@ export class Toolbar {
     this.find.onchange = () => this.search(canvas);
     this.find.addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && this.search(canvas));
     this.find.onfocus = () => this.find.select();
+    const editing = [
+      el("div.group", {}, this.undo, this.redo), this.remove,
+      this.lag, button("Arrange", "Lay the nodes out to fit the canvas", () => canvas.arrange()),
+    ];
     this.element = el(
       "div.toolbar", {},
       el("div.group", { role: "group", ariaLabel: "What a click on a state does" }, this.modes),
-      this.clear, el("span.gap"),
-      el("div.group", {}, this.undo, this.redo), this.remove,
-      this.lag, button("Arrange", "Lay the nodes out to fit the canvas", () => canvas.arrange()),
+      this.clear, el("span.gap"), canvas.editable && editing,
       el("span.gap"), this.find, this.names, this.compact,
       el("div.group", {},
         iconButton("−", "Zoom out", () => canvas.scene.zoomBy(0.8)),
@@ -119,7 +122,7 @@ export class Toolbar {
       ...data.notices.map(({ text, level, closes }) =>
         el(`div.notice.${level}`, { role: level === "error" ? "alert" : "status" },
           text.includes("\n") ? el("span.lines", { tabIndex: 0 }, text) : el("span", {}, text),
-          closes && iconButton("✕", "Dismiss", () => send("dismiss"))),
+          closes && iconButton("✕", "Dismiss", () => this.send("dismiss"))),
       ),
     );
   }

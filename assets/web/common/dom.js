@@ -1,12 +1,13 @@
 // Building elements. Text always goes in as text nodes, never as markup.
 
-export async function stylesheet(address) {
+// In an exported page, the file's text stands in place of its URL: see bnapp/export/scripts.py.
+export async function stylesheet(source) {
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(await (await fetch(address)).text());
+  sheet.replaceSync(source instanceof URL ? await (await fetch(source)).text() : source);
   return sheet;
 }
 
-const commonStyle = await stylesheet(new URL("components.css", import.meta.url));
+export const commonStyle = await stylesheet(new URL("components.css", import.meta.url));
 
 export function el(tag, properties = {}, ...children) {
   const [name, ...classes] = tag.split(".");

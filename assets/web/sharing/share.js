@@ -1,6 +1,6 @@
 // The part of the Share menu that only a browser can do: the address, the picture and the report.
 
-import { liveCanvas } from "../canvas/canvas.js";
+import { liveCanvas } from "../canvas/app-canvas.js";
 import { Scene, boundsOf } from "../canvas/scene.js";
 import { button, el, lasting } from "../common/dom.js";
 
@@ -62,7 +62,7 @@ class Share {
     this.line = el("div.line", {}, this.address, this.copy);
     this.about = el("small");
     const picture = button("Picture (PNG)", "The graph with its beliefs, sharp enough for slides", () =>
-      photograph(liveCanvas).toBlob((blob) => download(blob, `${this.data.name}.png`)));
+      photograph(liveCanvas()).toBlob((blob) => download(blob, `${this.data.name}.png`)));
     this.report = button("Report (HTML)", "Graph, findings, beliefs and tables in one page that opens offline", () =>
       download(new Blob([this.data.report], { type: "text/html" }), `${this.data.name}.html`));
     this.files = el("div.line", {}, picture, this.report);
