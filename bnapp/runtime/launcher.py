@@ -11,9 +11,11 @@ import typer
 import bncore
 from bnapp import paths
 from bncore.formats import is_network_file
+lazy from bnapp.export.documents import export_file
 
 FILE_VARIABLE = "BNAPP_FILE"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_EXPORTING = "A live page"
 
 
 def _check_address(host: str, port: int | None) -> None:
@@ -34,9 +36,36 @@ def launch(
         str, typer.Option(help="0.0.0.0 lets anyone on your network use the app.")
     ] = "127.0.0.1",
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a tab.")] = False,
+    export: Annotated[
+        Path | None,
+        typer.Option(help="Write FILE as one HTML page, and end.", rich_help_panel=_EXPORTING),
+    ] = None,
+    slider: Annotated[
+        list[str] | None,
+        typer.Option(help="A node whose table gets sliders.", rich_help_panel=_EXPORTING),
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="Time steps to unroll.", rich_help_panel=_EXPORTING)
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(help="Keep the part that bears on this node.", rich_help_panel=_EXPORTING),
+    ] = None,
+    embed: Annotated[
+        bool, typer.Option("--embed", help="Show the graph alone.", rich_help_panel=_EXPORTING)
+    ] = False,
 ) -> None:
-    """Open the Bayesian-network workbench."""
+    """Open the Bayesian-network workbench, or export a network as a live page."""
     try:
+        if export:
+            if not file:
+                raise bncore.BncoreError("Name the network: bnapp FILE --export model.html")
+            for note in export_file(file, export, slider or (), steps, target, embed):
+                typer.echo(note, err=True)
+            typer.echo(f"Wrote {export}.", err=True)
+            return
+        if slider or steps or target or embed:
+            raise bncore.BncoreError("--slider, --steps, --target and --embed need --export.")
         if file:
             (bncore.read_network if is_network_file(file.name) else bncore.read_table)(file)
             os.environ[FILE_VARIABLE] = str(file.resolve())

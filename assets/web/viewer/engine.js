@@ -58,6 +58,10 @@ export class Engine {
     return answer;
   }
 
+  entry(node, row, state) {
+    return this.interpreter.tables[node][row * this.program.sizes[node] + state];
+  }
+
   // The row's other states make room in proportion. Rows count with the last parent changing fastest.
   setEntry(node, row, state, probability) {
     const { nodes, sizes, families, tables } = this.program;

@@ -27,7 +27,7 @@ class Viewer {
   constructor(parent, model, { embed = false, findings = model.findings, onChange } = {}) {
     Object.assign(this, { model, onChange });
     this.boxes = new Map(model.graph.nodes.map(({ box }, index) => [box.name, { ...box, index }]));
-    this.engine = new Engine(structuredClone(model.program));
+    this.engine = new Engine(model.program);
     this.scenarios = model.scenarios.map(({ name, findings }) => button(name, name, () => this.setFindings(findings)));
     this.sliders = new Sliders(this);
     const middle = el("div.middle");
@@ -96,7 +96,7 @@ class Viewer {
   }
 
   resetEntries() {
-    this.engine = new Engine(structuredClone(this.model.program));
+    this.engine = new Engine(this.model.program);
     this.isChanged = false;
     this.solve();
   }

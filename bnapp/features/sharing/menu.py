@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from bnapp.drawing.tables import beliefs_frame, long_frame
-from bnapp.features.sharing import report
+from bnapp.features.sharing import live_page, report
 from bnapp.features.sharing.over_time import OverTime, over_time
 from bnapp.features.sharing.script import script
 from bnapp.runtime import components, jobs
@@ -110,6 +110,8 @@ def show(work: Workspace) -> None:
         data["link"] = link.encode(work.document)
     except BncoreError as error:
         data["refusal"] = str(error)
+    if sound:
+        live_page.show(work)
     components.mount("share", "share", data)
     if not sound:
         text.say(f"{work.outcome.problem} Until then there are no beliefs to share.", "warning")

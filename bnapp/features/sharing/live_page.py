@@ -1,0 +1,105 @@
+"""The Share menu's live page, with its options."""
+
+import itertools
+
+import streamlit as st
+
+from bnapp.export import sliders
+from bnapp.export.documents import prepared_document, usual_steps
+from bnapp.export.page import page_of
+from bnapp.runtime import jobs
+from bnapp.state.document import Document
+from bnapp.state.workspace import Workspace
+from bnapp.widgets import text
+from bncore import LimitError, Portable
+
+_MOST_OFFERED = 2000
+_MOST_STEPS = 200
+_ABOUT = "One file that anyone can click through, offline: for a course site, a slide or an e-mail."
+
+
+def _key(document: Document, name: str) -> str:
+    return f"live-page-{name}-{document.id}"
+
+
+def _copy(document: Document, steps: int | None, target: str | None) -> Portable | str | None:
+    """Text says why the model is too large. None is no answer yet."""
+
+    def prepare(_: object) -> Portable | str:
+        try:
+            return prepared_document(document, steps, target)
+        except LimitError as error:
+            return str(error)
+
+    subject = (document.network, document.scenario, document.timeline, steps, target)
+    return jobs.answer("live-page-part" if target else "live-page", subject, prepare)
+
+
+def _steps(document: Document) -> int | None:
+    if not (usual := usual_steps(document)):
+        return None
+    about = "The page has a copy of each node for each step, with the Time page's findings."
+    key = _key(document, "steps")
+    return st.number_input("Time steps", 1, _MOST_STEPS, usual, key=key, help=about)
+
+
+def _part(document: Document, steps: int | None, refusal: str) -> Portable | None:
+    net = document.network
+    text.say(refusal, "warning")
+    target = st.selectbox(
+        "Export the part that bears on",
+        net.nodes,
+        index=net.nodes.index(net.target) if net.target else None,
+        placeholder="Choose a target",
+        key=_key(document, "target"),
+    )
+    part = _copy(document, steps, target) if target else None
+    if isinstance(part, str):
+        text.say(part, "warning")
+        return None
+    return part
+
+
+def _sliders(document: Document, copy: Portable) -> list[sliders.Entry]:
+    every = sliders.offered(document.network, copy.network)
+    entries = {str(entry): entry for entry in itertools.islice(every, _MOST_OFFERED)}
+    chosen = st.multiselect(
+        "Sliders",
+        list(entries),
+        max_selections=sliders.MOST_SLIDERS,
+        placeholder="Table entries that a reader may change",
+        key=_key(document, "sliders"),
+    )
+    return [entries[label] for label in chosen if label in entries]
+
+
+def show(work: Workspace) -> None:
+    document = work.document
+    offer = st.container(gap="xsmall")
+    options = st.expander("Options for the live page")
+    with options:
+        steps = _steps(document)
+    with offer:
+        copy = _copy(document, steps, None)
+        if isinstance(copy, str):
+            copy = _part(document, steps, copy)
+    if not copy:
+        return
+    with options:
+        entries = _sliders(document, copy)
+        embed = st.checkbox("The graph alone, for a slide", key=_key(document, "embed"))
+    with offer:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.download_button(
+                "Live page",
+                lambda: page_of(document.network, copy, entries, embed),
+                text.file_name(f"{document.title} live", ".html"),
+                "text/html",
+                type="primary",
+                icon=":material/touch_app:",
+                on_click="ignore",
+            )
+            with st.container(width=330):
+                text.small(_ABOUT)
+        for note in copy.notes:
+            text.small(note)
