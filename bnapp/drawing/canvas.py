@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bnapp.drawing import graphs, layout, presenting
-from bnapp.drawing.figures import from_log, utility
+from bnapp.drawing.figures import evidence_probability, utility
 from bnapp.runtime import components, session
 from bnapp.state.document import owner, without
 from bnapp.state.workspace import Notice, Workspace
@@ -129,8 +129,4 @@ def evidence_line(work: Workspace) -> str:
         return f"Expected utility {utility(solution.expected_utility)}"
     if not work.document.evidence:
         return ""
-    beliefs = work.outcome.beliefs
-    given = " | do" if work.document.do else ""
-    dense = any(isinstance(found, float) for found in work.document.evidence.values())
-    subject = f"Density(evidence{given})" if dense else f"P(evidence{given})"
-    return f"{subject} {'=' if beliefs.exact else '≈'} {from_log(beliefs.log_evidence)}"
+    return evidence_probability(work.outcome.beliefs)

@@ -11,7 +11,7 @@ ROW = "Why one row got its prediction"
 CAVEATS = "How far to trust this"
 
 
-def subject(found: Drivers) -> str:
+def subject(found: Drivers | RowExplanation) -> str:
     return found.target if found.state is None else f"{found.target} = {found.state}"
 
 
@@ -19,7 +19,7 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else significant(value)
 
 
-def amount(found: Drivers, value: float) -> str:
+def amount(found: Drivers | RowExplanation, value: float) -> str:
     """A rate or a mean of the target."""
     return number(value) if found.state is None else percent(value)
 
@@ -113,11 +113,11 @@ def having(column: str, value: str) -> str:
     return f"{column} {value}" if value.startswith(("< ", "≥ ")) else f"{column} = {value}"
 
 
-def about_row(found: Drivers, why: RowExplanation) -> str:
-    predicted = f"a chance of {percent(why.prediction)} that {subject(found)}"
-    if found.state is None:
-        predicted = f"{found.target} at {number(why.prediction)}"
-    words = f"The network predicts {predicted}, against {amount(found, why.base)} on average."
+def about_row(why: RowExplanation) -> str:
+    predicted = f"a chance of {percent(why.prediction)} that {subject(why)}"
+    if why.state is None:
+        predicted = f"{why.target} at {number(why.prediction)}"
+    words = f"The network predicts {predicted}, against {amount(why, why.base)} on average."
     if not why.contributions:
         return f"{words} It makes use of none of this row's values."
     words += " The bars weigh the columns together, and add up to the difference."

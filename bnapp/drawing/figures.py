@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from bnapp.state.document import Document
+from bncore import Beliefs, Network
 from bncore.data import percent
 from bncore.inference import describe, encode_findings
 
@@ -110,10 +112,22 @@ def scale_note(document: Document) -> str:
     return " Only a likelihood's ratios matter, so its largest number is taken as 1."
 
 
-def findings(document: Document) -> dict[str, str]:
-    """By node."""
-    network = document.network
-    nodes = [*document.evidence, *document.do]
-    index = {node: number for number, node in enumerate(nodes)}
-    encoded = encode_findings(network, index, document.evidence, document.do)
+def described(
+    network: Network, evidence: Mapping[str, Any], do: Mapping[str, Any]
+) -> dict[str, str]:
+    """Each finding in words, by node."""
+    index = {node: number for number, node in enumerate([*evidence, *do])}
+    encoded = encode_findings(network, index, evidence, do)
     return {node: describe(network.node(node), number, encoded) for node, number in index.items()}
+
+
+def findings(document: Document) -> dict[str, str]:
+    return described(document.network, document.evidence, document.do)
+
+
+def evidence_probability(beliefs: Beliefs) -> str:
+    """Such as "P(evidence) = 0.65"."""
+    given = " | do" if beliefs.do else ""
+    dense = any(isinstance(found, float) for found in beliefs.evidence.values())
+    subject = f"Density(evidence{given})" if dense else f"P(evidence{given})"
+    return f"{subject} {'=' if beliefs.exact else '≈'} {from_log(beliefs.log_evidence)}"

@@ -14,9 +14,11 @@ lazy from pyvis.network import Network as VisNetwork
 from bnapp.drawing import layout
 from bnapp.state.document import without
 from bncore import Network
+from bncore.data import percent
 from bncore.inference import arc_strengths
 from bncore.model import Position
 from bncore.watch import Arc
+lazy from bncore import Stability
 
 ArcStyle = dict[str, Any]
 """Any of `tone` (a colour of theme.js, or faint), `dashed`, `dotted`, `weight`, `undirected`,
@@ -215,6 +217,32 @@ def strength_styles(network: Network) -> dict[Arc, ArcStyle]:
     for arc, strength in arc_strengths(network).items():
         width = _WEAKEST_WIDTH + strength * (_STRONGEST_WIDTH - _WEAKEST_WIDTH)
         styles[arc] |= {"weight": round(width, 1), "strength": float(f"{strength:.3g}")}
+    return styles
+
+
+def stability_styles(
+    stability: Stability, learned: list[Arc], kept: list[Arc]
+) -> dict[Arc, ArcStyle]:
+    styles: dict[Arc, ArcStyle] = {}
+    unsettled = stability.unsettled(kept)
+    for arc in [*kept, *(arc for arc in learned if arc[::-1] not in kept)]:
+        strength = stability.strength(*arc)
+        direction = stability.direction(*arc)
+        if arc not in kept:
+            tone = "faint"
+        elif arc not in learned:
+            tone = "added"
+        else:
+            tone = None
+        styles[arc] = {
+            "weight": 0.8 + 5.2 * strength**2,
+            "dashed": arc in unsettled,
+            "note": (
+                f"Linked in {percent(strength)} of resamples; "
+                f"this way round in {percent(direction)} of those."
+            ),
+            "tone": tone,
+        }
     return styles
 
 

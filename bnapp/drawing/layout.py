@@ -179,6 +179,11 @@ def _extent(positions: Array, sizes: Array) -> Array:
     return np.asarray((positions + sizes / 2).max(axis=0) - (positions - sizes / 2).min(axis=0))
 
 
+def extent(network: Network) -> Array:
+    """The width and the height of a network that has been `placed`."""
+    return _extent(_positions(network), _sizes(network))
+
+
 def _zoom(positions: Array, sizes: Array, window: Array = _WINDOW) -> float:
     """The largest at which all the boxes are in the window."""
     return float((window / _extent(positions, sizes)).min())

@@ -1,6 +1,5 @@
 """Showing users' text. Streamlit's own labels and alerts would read it as Markdown."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -20,28 +19,6 @@ def probability(event: str, conditions: Iterable[str] = ()) -> str:
     """Such as "P(Wet | Rain, Sprinkler)"."""
     given = ", ".join(conditions)
     return f"P({event} | {given})" if given else f"P({event})"
-
-
-def first_lines(lines: Iterable[str], most: int) -> str:
-    """With "…" in place of the rest, which is never generated."""
-    shown = list(itertools.islice(lines, most + 1))
-    if len(shown) > most:
-        shown[-1] = "…"
-    return "\n".join(shown)
-
-
-def html_tag(name: str, text: str) -> str:
-    """Nothing, if there is no text."""
-    return f"<{name}>{escape(text)}</{name}>" if text else ""
-
-
-def html_table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    def line(cell: str, texts: Iterable[str]) -> str:
-        cells = "".join(f"<{cell}>{escape(text)}</{cell}>" for text in texts)
-        return f"<tr>{cells}</tr>"
-
-    body = "".join(line("td", row) for row in rows)
-    return f"<table>{line('th', head)}{body}</table>"
 
 
 def say(text: str, level: Literal["info", "success", "warning", "error"] = "info") -> None:

@@ -2,6 +2,6 @@
 
 lazy from bncore.decisions.information import Sweep
 lazy from bncore.decisions.policy import Policy, tied_with_best
-lazy from bncore.decisions.solution import Outcomes, Solution, decide
+lazy from bncore.decisions.solution import Outcomes, Policies, Solution, decide
 
-__all__ = ["Outcomes", "Policy", "Solution", "Sweep", "decide", "tied_with_best"]
+__all__ = ["Outcomes", "Policies", "Policy", "Solution", "Sweep", "decide", "tied_with_best"]

@@ -9,6 +9,7 @@ lazy import pandas as pd
 
 from bncore.arguments import as_names
 from bncore.decisions.elimination import Choice
+from bncore.display import Displayed
 from bncore.errors import UnknownNameError, quoted
 from bncore.inference.compiled import Compiled
 from bncore.inference.factors import Factor
@@ -26,7 +27,7 @@ def tied_with_best(values: np.ndarray) -> np.ndarray:
     return np.asarray(values >= top - ROUNDING * (np.abs(top) + min(1, np.abs(values).max())))
 
 
-class Policy(Mapping[tuple[str, ...], str]):
+class Policy(Mapping[tuple[str, ...], str], Displayed):
     """The best option for each combination of the `given` nodes' states that can arise."""
 
     committed = False

@@ -14,6 +14,7 @@ from bncore.calls import checked
 from bncore.decisions.diagram import Diagram
 from bncore.decisions.elimination import solve
 from bncore.decisions.policy import Policy
+from bncore.display import Displayed
 from bncore.errors import BncoreError, UnknownNameError, quoted
 from bncore.inference.beliefs import Beliefs
 from bncore.inference.compiled import Compiled
@@ -47,7 +48,9 @@ class Outcomes(NamedTuple):
         return f"<Outcomes: {len(self.totals):,} from {self.totals[0]:g} to {self.totals[-1]:g}>"
 
 
-class _Policies(ByName[Policy]):
+class Policies(ByName[Policy], Displayed):
+    """Each decision's policy, by its name."""
+
     def __missing__(self, name: object) -> Policy:
         if name in self:
             return super().__missing__(name)
@@ -56,7 +59,7 @@ class _Policies(ByName[Policy]):
         )
 
 
-class Solution:
+class Solution(Displayed):
     """What `decide` found. `expected_utility` is that of following the best policies."""
 
     def __init__(self, net: Network, evidence: Evidence | None, do: Evidence | None) -> None:
@@ -70,7 +73,7 @@ class Solution:
         """For each decision, in the order in which they are made."""
         compiled = self.diagram.compiled.factored
         net = self.diagram.network
-        policies = _Policies()
+        policies = Policies()
         for name in self.diagram.known:
             node = compiled.index[name]
             if node in self._choices:

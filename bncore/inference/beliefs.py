@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 lazy import pandas as pd
 
 from bncore.arguments import as_names, as_number
+from bncore.display import Displayed
 from bncore.errors import BncoreError, UnknownNameError, counted, quoted
+from bncore.inference.findings import Evidence, Finding, Findings
 from bncore.inference.mixture import Mixture
 from bncore.model.network import Network
 from bncore.model.node import Node
@@ -29,7 +31,7 @@ METHODS = {
 }
 
 
-class Belief(dict[str, float]):
+class Belief(dict[str, float], Displayed):
     """One node's belief: a mapping from each of its states to a probability."""
 
     def __init__(self, node: Node, probabilities: Iterable[float]) -> None:
@@ -130,7 +132,7 @@ class Approximation:
         return f"<{self}>"
 
 
-class Beliefs(Mapping[str, Belief]):
+class Beliefs(Mapping[str, Belief], Displayed):
     """Every node's belief given the findings: `beliefs["Rain"]["yes"]`.
 
     `log_evidence` is ln P(evidence). `approximation` is None if the beliefs are exact.
@@ -144,6 +146,7 @@ class Beliefs(Mapping[str, Belief]):
         log_evidence: float,
         approximation: Approximation | None = None,
         densities: Mapping[str, Density] | None = None,
+        findings: Findings | None = None,
     ) -> None:
         self.network = net
         self.log_evidence = log_evidence
@@ -151,6 +154,7 @@ class Beliefs(Mapping[str, Belief]):
         self._probabilities = frozen(probabilities)
         self._spans = spans
         self._densities = densities or {}
+        self._findings = findings
 
     @classmethod
     def of(
@@ -159,6 +163,7 @@ class Beliefs(Mapping[str, Belief]):
         rows: Sequence[Array | Mixture],
         log_evidence: float,
         approximation: Approximation | None = None,
+        findings: Findings | None = None,
     ) -> Beliefs:
         """From a row of weights or a mixture for each node, in the network's order."""
         pairs = list(zip(net.nodes, rows, strict=True))
@@ -170,7 +175,33 @@ class Beliefs(Mapping[str, Belief]):
         ends = [0, *itertools.accumulate(map(len, numbers))]
         spans = dict(zip(net.nodes, map(slice, ends, ends[1:], strict=False), strict=True))
         flat = np.concatenate([np.empty(0), *numbers])
-        return cls(net, flat, spans, log_evidence, approximation, densities)
+        return cls(net, flat, spans, log_evidence, approximation, densities, findings)
+
+    def _named_findings(self, forced: bool) -> Evidence:
+        findings = self._findings or Findings()
+        names = self.network.nodes
+        named: dict[str, Finding] = {}
+        for variable in sorted(findings.forced if forced else findings.observed):
+            name = names[variable]
+            states = self.network.states(name)
+            if variable in findings.likelihoods:
+                weights = findings.likelihoods[variable].tolist()
+                named[name] = dict(zip(states, weights, strict=True))
+            elif states:
+                named[name] = states[findings.states[variable]]
+            else:
+                named[name] = findings.values[variable]
+        return named
+
+    @property
+    def evidence(self) -> Evidence:
+        """What was observed, by node; empty for a step of a `Timeline`. Likelihoods peak at 1."""
+        return self._named_findings(forced=False)
+
+    @property
+    def do(self) -> Evidence:
+        """What was set by intervention, by node."""
+        return self._named_findings(forced=True)
 
     def distance(self, other: Beliefs) -> float:
         """The largest difference between two answers, over every state of every node."""

@@ -11,6 +11,7 @@ from bncore.calls import checked
 from bncore.data.encode.cases import BLANK, Cases
 from bncore.data.encode.matching import match
 from bncore.data.literals import significant
+from bncore.display import Displayed
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.separation import Flow, parents_of
 from bncore.inference.approximation import infer
@@ -31,7 +32,7 @@ class Contribution(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RowExplanation:
+class RowExplanation(Displayed):
     """What `explain_row` found. The shifts add up from `base` to `prediction`."""
 
     target: str

@@ -11,6 +11,7 @@ import numpy as np
 
 from bncore import limits
 from bncore.arguments import as_list, refusal, spelled
+from bncore.display import Displayed
 from bncore.errors import BncoreError, NeedsDiscreteError, UnknownNameError
 from bncore.graph.dag import topological_order
 from bncore.model import rules
@@ -28,7 +29,7 @@ from bncore.model.tables import Array, frozen
 from bncore.model.time_step import TimeStep
 
 
-class Network:
+class Network(Displayed):
     """A Bayesian network: a directed acyclic graph with a distribution for each node.
 
     It never changes. Each edit returns a new network, so edits can be chained.

@@ -7,13 +7,14 @@ from typing import overload
 import numpy as np
 lazy import pandas as pd
 
+from bncore.display import Displayed
 from bncore.inference.beliefs import Approximation, Beliefs, Density
 from bncore.inference.mixture import Mixture
 from bncore.model.network import Network
 from bncore.model.tables import Array, frozen
 
 
-class Timeline(Sequence[Beliefs]):
+class Timeline(Sequence[Beliefs], Displayed):
     """`timeline[step]["Rain"]["yes"]`; or `timeline.array("Rain")` for all steps at once."""
 
     def __init__(

@@ -56,9 +56,9 @@ def _column(found: Drivers, place: int, driver: Driver, span: list[float]) -> st
     return _rates(found, title, [_bar(found, each) for each in rates], span, NARROW)
 
 
-def columns(found: Drivers) -> list[str]:
+def columns(found: Drivers, most: int = MOST_COLUMNS) -> list[str]:
     """One chart for each driver, on a scale that they share but for the give-aways."""
-    shown = found.found[:MOST_COLUMNS]
+    shown = found.found[:most]
     honest = (each for each in shown if each.column not in found.giveaways)
     span = [end for each in honest for at in (each.highest, each.lowest) for end in at.interval]
     return [_column(found, place, each, span) for place, each in enumerate(shown, 1)]
@@ -80,21 +80,22 @@ def segments(found: Drivers) -> list[str]:
     ]
 
 
-def row(found: Drivers, why: RowExplanation, number: int) -> str:
+def row(why: RowExplanation, number: int | None) -> str:
     shifts = [
         (words.having(each.node, each.value), each.shift)
         for each in why.contributions[:_MOST_CONTRIBUTIONS]
     ]
     if rest := why.contributions[_MOST_CONTRIBUTIONS:]:
         shifts.append((counted(len(rest), "other column"), sum(each.shift for each in rest)))
-    is_share = found.state is not None
+    is_share = why.state is not None
     rows = []
     for label, shift in shifts:
         value = 100 * shift if is_share else shift
         size = f"{abs(value):.1f}" if is_share else words.number(abs(value))
         note, colour = (f"+{size}", AMBER) if shift >= 0 else (f"−{size}", BLUE)
         rows.append(vector.Bar(label, value, note=note, colour=colour))
-    base, prediction = (words.amount(found, each) for each in (why.base, why.prediction))
-    title = f"Row {number:,}: from {base} to {prediction}"
-    axis = "Percentage points" if is_share else f"Change in {found.target}"
+    base, prediction = (words.amount(why, each) for each in (why.base, why.prediction))
+    row_name = "This row" if number is None else f"Row {number:,}"
+    title = f"{row_name}: from {base} to {prediction}"
+    axis = "Percentage points" if is_share else f"Change in {why.target}"
     return vector.bars(title, rows, axis, words.number, reference=0, width=WIDE)

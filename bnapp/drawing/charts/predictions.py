@@ -3,15 +3,14 @@
 import math
 from typing import NamedTuple
 
-import plotly.graph_objects as go
+lazy import plotly.graph_objects as go
 
-from bnapp.drawing.charts import base
-from bnapp.drawing.charts.base import LEGEND
 from bnapp.drawing.charts.colours import AMBER, BLUE, GREY, SERIES
 from bnapp.drawing.charts.vector import Curve
 from bncore import Costs, Evaluation, Residuals
 from bncore.data import percent, significant
 from bncore.errors import counted
+lazy from bnapp.drawing.charts import base
 
 _GREEN = SERIES[2]
 _MOST_POINTS = 1000
@@ -136,15 +135,17 @@ def _gains(evaluation: Evaluation, state: str) -> Plot:
     )
 
 
-def for_flagging(evaluation: Evaluation, state: str, costs: Costs, threshold: float) -> list[Plot]:
+def for_ranking(evaluation: Evaluation, state: str, threshold: float) -> list[Plot]:
     """None unless there are cases both with the state and without it."""
     if math.isnan(evaluation.auc(state)):
         return []
-    return [
-        _cost(evaluation, state, costs, threshold),
-        _precision_recall(evaluation, state, threshold),
-        _gains(evaluation, state),
-    ]
+    return [_precision_recall(evaluation, state, threshold), _gains(evaluation, state)]
+
+
+def for_flagging(evaluation: Evaluation, state: str, costs: Costs, threshold: float) -> list[Plot]:
+    """As `for_ranking`, after what the mistakes cost."""
+    plots = for_ranking(evaluation, state, threshold)
+    return [_cost(evaluation, state, costs, threshold), *plots] if plots else []
 
 
 def show(plot: Plot, key: str) -> None:
@@ -162,4 +163,4 @@ def show(plot: Plot, key: str) -> None:
         )
     shares = {"tickformat": ".0%", "hoverformat": ".1%", "range": [-0.03, 1.03]}
     up = shares if plot.y_is_share else {"rangemode": "tozero"}
-    base.show(figure, key, 250, plot.x, plot.y, xaxis=shares, yaxis=up, **LEGEND)
+    base.show(figure, key, 250, plot.x, plot.y, xaxis=shares, yaxis=up, **base.LEGEND)

@@ -152,7 +152,7 @@ def still_svg(
     for box, corner in zip(shown, corners, strict=True):
         parts.append(_moved(boxes.tags(box, enlargement), corner))
     drawing = element("g", "".join(parts), fill=colour("text"))
-    size = f"{counted(len(net.nodes), 'node')} and {counted(len(net.arcs), 'arc')}"
+    size = f"{counted(len(net.nodes), 'node')} and {counted(len(styles), 'arc')}"
     attributes: dict[str, float | str] = {
         "xmlns": "http://www.w3.org/2000/svg",
         "class": "bn-still",

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 import bncore
-from bnapp.drawing import figures, utilities
+from bnapp.drawing import figures, markup, utilities
 from bnapp.drawing.charts import decisions as charts
 from bnapp.drawing.charts.inference import ranking
 from bnapp.runtime import jobs
@@ -102,7 +102,7 @@ def _policy(solution: Solution, name: str, options: Mapping[str, float]) -> None
         detail = ""
     text.heading(name, detail)
     text.say(
-        text.first_lines(policy.sentences(), _MOST_SENTENCES), "info" if committed else "success"
+        markup.first_lines(policy.sentences(), _MOST_SENTENCES), "info" if committed else "success"
     )
     if ties := _ties(policy):
         text.small(ties)

@@ -115,9 +115,9 @@ def _row(dataset: Dataset, found: Drivers, network: Network) -> None:
     why = jobs.answer("row", subject, lambda _: dataset.explain_row(network, number, found))
     if why is None:
         return
-    text.small(words.about_row(found, why))
+    text.small(words.about_row(why))
     if why.contributions:
-        _figures("row", [charts.row(found, why, number)], 2 * charts.WIDE)
+        _figures("row", [charts.row(why, number)], 2 * charts.WIDE)
 
 
 def _reading(work: Workspace, dataset: Dataset, found: Drivers, network: Network | None) -> None:

@@ -12,7 +12,7 @@ from bnapp.state.dataset import Dataset
 from bnapp.state.results import Run
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import runs, text
-from bncore.data import Cases, match, percent, significant
+from bncore.data import Cases, match, significant
 from bncore.errors import counted, quoted
 from bncore.learning import (
     ADDITIVE,
@@ -22,32 +22,6 @@ from bncore.learning import (
     permutation_test_cases,
 )
 from bncore.watch import Arc
-
-
-def _stability_styles(
-    stability: Stability, learned: list[Arc], kept: list[Arc]
-) -> dict[Arc, graphs.ArcStyle]:
-    styles: dict[Arc, graphs.ArcStyle] = {}
-    unsettled = stability.unsettled(kept)
-    for arc in [*kept, *(arc for arc in learned if arc[::-1] not in kept)]:
-        strength = stability.strength(*arc)
-        direction = stability.direction(*arc)
-        if arc not in kept:
-            tone = "faint"
-        elif arc not in learned:
-            tone = "added"
-        else:
-            tone = None
-        styles[arc] = {
-            "weight": 0.8 + 5.2 * strength**2,
-            "dashed": arc in unsettled,
-            "note": (
-                f"Linked in {percent(strength)} of resamples; "
-                f"this way round in {percent(direction)} of those."
-            ),
-            "tone": tone,
-        }
-    return styles
 
 
 def _cases_of(run: Run, dataset: Dataset) -> Cases:
@@ -86,7 +60,7 @@ def stability(work: Workspace, dataset: Dataset) -> None:
         if result:
             threshold = st.slider("Keep links found in at least", 5, 100, 50, 5, "%d%%") / 100
             kept = result.consensus(threshold, network)
-            styles = _stability_styles(result, network.arcs, kept)
+            styles = graphs.stability_styles(result, network.arcs, kept)
             survivors = len(set(kept) & set(network.arcs))
             text.say(
                 f"Over {counted(result.resamples, 'resample')}, "

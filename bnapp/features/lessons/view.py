@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from bnapp.drawing import player, presenting
+from bnapp.drawing import markup, player, presenting
 from bnapp.features.lessons import files, screen, staging
 from bnapp.features.lessons.course import Course
 from bnapp.features.lessons.exhibits.base import Shown
@@ -72,7 +72,7 @@ def _exhibit(shown: Shown, acted: bool) -> None:
         if shown.chart:
             shown.chart()
         if shown.table:
-            table = text.html_table(shown.table.columns, (map(str, r) for r in shown.table.rows))
+            table = markup.html_table(shown.table.columns, (map(str, r) for r in shown.table.rows))
             st.html(f'<div class="bn-table">{table}</div>')
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from bnapp.drawing import driver_words as words
-from bnapp.drawing.charts import drivers as charts
-from bnapp.drawing.charts.vector import side_by_side
+from bnapp.drawing import sections
+from bnapp.drawing.markup import html_tag
 from bnapp.state.dataset import Dataset
 from bnapp.state.workspace import Workspace
-from bnapp.widgets.text import html_tag
 from bncore import BncoreError, Drivers, Network
 
 
@@ -18,9 +17,7 @@ def _row(dataset: Dataset, found: Drivers, network: Network, number: int) -> Ite
     except BncoreError as error:
         yield html_tag("aside", str(error))
         return
-    yield html_tag("p", words.about_row(found, why))
-    if why.contributions:
-        yield charts.row(found, why, number)
+    yield from sections.explained_row(why, number)
 
 
 def part(work: Workspace) -> Iterator[str]:
@@ -33,16 +30,7 @@ def part(work: Workspace) -> Iterator[str]:
     except BncoreError as error:
         yield html_tag("aside", str(error))
         return
-    yield html_tag("h2", words.title(found))
-    yield html_tag("p", f"From {dataset.name}. {words.headline(found)}")
-    yield from (html_tag("aside", words.giveaway(*each)) for each in found.giveaways.items())
-    yield from (html_tag("aside", note) for note in words.notes(found))
-    if columns := charts.columns(found):
-        yield html_tag("h3", words.RANKED) + html_tag("p", words.key(found))
-        yield side_by_side([charts.ranking(found), *columns])
-    yield html_tag("p", words.by_chance(found))
-    yield html_tag("h3", words.SEGMENTS) + html_tag("p", words.about_segments(found))
-    yield side_by_side(charts.segments(found))
+    yield from sections.drivers(found, f"From {dataset.name}. ")
     if (number := dataset.settings.explained_row) is not None:
         yield from _row(dataset, found, work.network, number)
     yield html_tag("h3", words.CAVEATS)

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from bnapp import paths
 from bnapp.drawing import canvas, figures
+from bnapp.drawing.markup import first_lines, html_table, html_tag
 from bnapp.drawing.still import still_svg
 from bnapp.drawing.tables import tables_of
 from bnapp.features.sharing.over_time import OverTime
 from bnapp.state.table_edits import format_number
 from bnapp.state.workspace import Workspace
-from bnapp.widgets.text import first_lines, html_table, html_tag
-from bncore.data import percent
 from bncore.errors import counted
-from bncore.inference import Density
+lazy from bnapp.drawing import sections
 lazy from bnapp.features.sharing import drivers
 
 _MOST_CELLS = 60_000
@@ -44,16 +43,7 @@ def _findings(work: Workspace) -> Iterator[str]:
 
 
 def _beliefs(work: Workspace) -> Iterator[str]:
-    beliefs = work.outcome.beliefs
-    about = "" if beliefs.exact else "≈ "
-    rows = []
-    for name in beliefs.network.nodes:
-        own = beliefs[name]
-        if isinstance(own, Density):
-            mean, sd = (figures.value_text(each, own.sd) for each in (own.mean, own.sd))
-            rows.append([name, f"mean {about}{mean}, sd {sd}"])
-        else:
-            rows.append([name, " · ".join(f"{s} {about}{percent(p)}" for s, p in own.items())])
+    rows = sections.belief_rows(work.outcome.beliefs)
     title = "Beliefs at the first step, from those" if work.network.is_temporal else "Beliefs"
     yield html_tag("h2", title) + html_table(["Node", "Belief"], rows)
 

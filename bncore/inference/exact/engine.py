@@ -96,9 +96,8 @@ class Engine:
             probabilities /= np.add.reduceat(probabilities, spans.starts).repeat(spans.lengths)
         if len(findings.states) == len(findings.forced) and not findings.likelihoods:
             log_evidence = 0.0  # Exactly, where the sum would carry rounding.
-        return Beliefs(
-            self.network, probabilities, spans.by_name, log_evidence + findings.log_scale
-        )
+        log_evidence += findings.log_scale
+        return Beliefs(self.network, probabilities, spans.by_name, log_evidence, findings=findings)
 
     def most_probable(
         self,

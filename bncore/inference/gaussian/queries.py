@@ -99,7 +99,8 @@ class MixedEngine:
         if inexact.isdisjoint(findings.observed):
             exact, log_evidence = self._exact(compiled, compiled.parents.keys() - inexact)
             if not inexact:
-                return Beliefs.of(self.network, [exact[v] for v in compiled.parents], log_evidence)
+                rows = [exact[v] for v in compiled.parents]
+                return Beliefs.of(self.network, rows, log_evidence, findings=findings)
         simpler = with_stand_ins(compiled, too_open)
         cases, log_weights = _weighted_cases(self._checked(_observed_part(simpler), findings))
         estimate = Estimate(self.network, findings)

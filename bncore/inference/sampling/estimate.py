@@ -170,4 +170,4 @@ class Estimate:
             warning=too_few(effective),
             mean_error=mean_error,
         )
-        return Beliefs.of(self.network, marginals, log_evidence, how)
+        return Beliefs.of(self.network, marginals, log_evidence, how, findings)

@@ -221,7 +221,7 @@ def _run(
         clusters=tuple(filter(None, clusters)),
     )
     log_evidence = chains.log_evidence + compiled.findings.log_scale
-    return Beliefs.of(compiled.network, means, log_evidence, approximation)
+    return Beliefs.of(compiled.network, means, log_evidence, approximation, compiled.findings)
 
 
 def _effective(mean: Array, variance: Array) -> float:

@@ -172,9 +172,9 @@ class _Propagator:
             entropy = -row[row > 0] @ np.log(row[row > 0])
             terms.append(np.exp(logs[possible]) @ gain - len(self.children[node]) * entropy)
         log_evidence = math.fsum(terms) + self.compiled.findings.log_scale
-        return Beliefs.of(
-            self.compiled.network, rows[: len(self.compiled.names)], log_evidence, approximation
-        )
+        compiled = self.compiled
+        named = rows[: len(compiled.names)]
+        return Beliefs.of(compiled.network, named, log_evidence, approximation, compiled.findings)
 
 
 def _normalised(logs: Array) -> Array:

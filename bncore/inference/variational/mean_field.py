@@ -163,6 +163,5 @@ def mean_field(
         compiled.finding(v) if v in compiled.fixed else fit.belief(v)
         for v in compiled.index.values()
     ]
-    return Beliefs.of(
-        compiled.network, rows, fit.bound + compiled.findings.log_scale, approximation
-    )
+    log_evidence = fit.bound + compiled.findings.log_scale
+    return Beliefs.of(compiled.network, rows, log_evidence, approximation, compiled.findings)

@@ -5,6 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
+from bncore.display import Displayed
 from bncore.errors import UnknownNameError, counted, quoted
 
 Direction = Literal["rises", "falls", "differs", "none"]
@@ -67,7 +68,7 @@ class Segment:
 
 
 @dataclass(frozen=True, eq=False)
-class Drivers:
+class Drivers(Displayed):
     """What goes with a target. Index it by a column's name for that column's `Driver`."""
 
     target: str

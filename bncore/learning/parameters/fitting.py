@@ -12,6 +12,7 @@ from bncore.calls import checked
 from bncore.data.encode.cases import BLANK, Cases
 from bncore.data.encode.matching import match, with_conventions_of
 from bncore.data.encode.sequences import Timetable, timetable_for
+from bncore.display import Displayed
 from bncore.errors import BncoreError, BncoreWarning, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.inference.compiled import Compiled
@@ -41,7 +42,7 @@ _PRIOR_ROUNDS = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class Fitted(Displayed):
     """What `fit` found: the network, and the counts behind its tables."""
 
     network: Network

@@ -11,6 +11,7 @@ from bncore.data.encode.cases import Cases
 from bncore.data.encode.columns import prepare
 from bncore.data.encode.sequences import Timetable, timetable_for
 from bncore.data.options import Columns
+from bncore.display import Displayed
 from bncore.errors import BncoreError, counted
 from bncore.graph.equivalence import reversible_arcs
 from bncore.learning.parameters.fitting import Fitted, blank_network, fit_cases
@@ -42,7 +43,7 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False)
-class Learned:
+class Learned(Displayed):
     """What `learn` found, and how."""
 
     network: Network

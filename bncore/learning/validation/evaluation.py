@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from bncore.arguments import as_choice, as_number, refusal
 from bncore.calls import checked
 from bncore.data.encode.cases import BLANK, Cases
+from bncore.display import Displayed
 from bncore.learning.thresholds import DIGITS, Confusion, Costs, reaches
 from bncore.model.tables import Array, normalised, tally
 
@@ -17,7 +18,7 @@ _THRESHOLDS = 201
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Displayed):
     """Predictions beside the truth, for the rows in which the target is known.
 
     >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
@@ -175,7 +176,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True, eq=False)
-class Residuals:
+class Residuals(Displayed):
     """Predictions of a continuous target beside the truth, for the rows in which that is known."""
 
     actual: Array

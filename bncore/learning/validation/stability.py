@@ -13,6 +13,7 @@ from bncore.calls import checked
 from bncore.data.encode.cases import Cases
 from bncore.data.encode.columns import prepare
 from bncore.data.options import Columns
+from bncore.display import Displayed
 from bncore.errors import BncoreError, counted
 from bncore.graph.equivalence import reversible_arcs
 from bncore.learning.scores.decomposable import DEFAULT_SCORE
@@ -31,7 +32,7 @@ _CLEAR_DIRECTION = 0.8
 
 
 @dataclass(frozen=True)
-class Stability:
+class Stability(Displayed):
     """How often `bootstrap` found each arc."""
 
     resamples: int

@@ -1,0 +1,98 @@
+"""Results as HTML with vector charts, for the report and for notebooks."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from bnapp.drawing import driver_words as words
+from bnapp.drawing import figures
+from bnapp.drawing.charts import drivers as driver_charts
+from bnapp.drawing.charts import predictions, vector
+from bnapp.drawing.charts.colours import BLUE, GREY
+from bnapp.drawing.charts.predictions import Contender, Plot
+from bnapp.drawing.charts.vector import Bar, Curve
+from bnapp.drawing.markup import html_tag
+from bncore import Beliefs, Density, Drivers, Residuals, RowExplanation
+from bncore.data import percent, significant
+
+_MEANINGS = {
+    "accuracy": "Accuracy: how often the likeliest state is true",
+    "ROC area": "ROC area: how well cases are ranked; 1 is perfect",
+    "log loss": "Log loss: the probabilities' error; lower is better",
+    "typical error": "Typical error (root mean square); lower is better",
+}
+
+
+def comparison(contenders: list[Contender]) -> Iterator[str]:
+    for name, own in contenders[0].figures.items():
+        if math.isnan(own):
+            continue
+        rows = [
+            Bar(
+                each.name,
+                each.figures[name],
+                note=predictions.written(name, each.figures[name]),
+                colour=BLUE if each is contenders[0] else GREY,
+            )
+            for each in contenders
+        ]
+        wording = vector.as_percent if name == "accuracy" else significant
+        yield vector.bars(_MEANINGS[name], rows, wording=wording)
+
+
+def captioned(plot: Plot) -> str:
+    wording = vector.as_percent if plot.y_is_share else significant
+    chart = vector.curves(plot.title, plot.lines, plot.x, plot.y, y_wording=wording, span=[0])
+    return f"<section>{chart}{html_tag('p', plot.caption)}</section>"
+
+
+def errors(residuals: Residuals) -> str:
+    ends = np.array([residuals.predicted.min(), residuals.predicted.max()])
+    order = residuals.predicted.argsort()
+    lines = [
+        Curve(
+            "a sample of the rows",
+            residuals.predicted[order],
+            residuals.actual[order],
+            style="dots",
+        ),
+        Curve("no error", ends, ends, GREY, "dashes"),
+    ]
+    title = f"{percent(residuals.coverage)} of the rows lie in their 95% interval"
+    scatter = vector.curves(title, lines, "Predicted", "Actual", significant, significant)
+    return vector.side_by_side([*comparison(predictions.contenders(residuals)), scatter])
+
+
+def drivers(
+    found: Drivers, source: str = "", most_columns: int = driver_charts.MOST_COLUMNS
+) -> Iterator[str]:
+    yield html_tag("h2", words.title(found))
+    yield html_tag("p", source + words.headline(found))
+    yield from (html_tag("aside", words.giveaway(*each)) for each in found.giveaways.items())
+    yield from (html_tag("aside", note) for note in words.notes(found))
+    if columns := driver_charts.columns(found, most_columns):
+        yield html_tag("h3", words.RANKED) + html_tag("p", words.key(found))
+        yield vector.side_by_side([driver_charts.ranking(found), *columns])
+    if len(found.found) > most_columns:
+        yield html_tag("p", f"These are the strongest {most_columns} of {len(found.found):,}.")
+    yield html_tag("p", words.by_chance(found))
+    yield html_tag("h3", words.SEGMENTS) + html_tag("p", words.about_segments(found))
+    yield vector.side_by_side(driver_charts.segments(found))
+
+
+def explained_row(why: RowExplanation, number: int | None = None) -> Iterator[str]:
+    yield html_tag("p", words.about_row(why))
+    if why.contributions:
+        yield driver_charts.row(why, number)
+
+
+def belief_rows(beliefs: Beliefs) -> Iterator[list[str]]:
+    """Each node's name, and its belief in words."""
+    about = "" if beliefs.exact else "≈ "
+    for name, own in beliefs.items():
+        if isinstance(own, Density):
+            mean, sd = (figures.value_text(each, own.sd) for each in (own.mean, own.sd))
+            yield [name, f"mean {about}{mean}, sd {sd}"]
+        else:
+            yield [name, " · ".join(f"{s} {about}{percent(p)}" for s, p in own.items())]
