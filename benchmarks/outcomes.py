@@ -39,17 +39,19 @@ TUNING = {
     "adult": _shared("adult-test.csv", -1),
     "breast cancer": _bundled(datasets.load_breast_cancer),
     "iris": _bundled(datasets.load_iris),
+    "diabetes": lambda: _above_median(*datasets.load_diabetes(return_X_y=True, as_frame=True)),
+    "student pass": _shared("student-mat.csv", "G3", lambda mark: mark >= 10, ["G2"]),
 }
 """The method's constants were chosen with these in view."""
 UNSEEN = {
     "mushrooms": _shared("mushrooms.csv", "type"),
     "nhefs death": _shared("nhefs.csv", "death", without=["seqn"]),
-    "student pass": _shared("student-mat.csv", "G3", lambda mark: mark >= 10, ["G2"]),
+    "nhefs quitting": _shared("nhefs.csv", "qsmk", without=["seqn", "death", "wt82_71"]),
     "car origin": _shared("auto-mpg.csv", "origin", without=["name"]),
     "sachs pka": _shared("sachs-continuous.tsv", "pka", lambda level: level > level.median()),
     "adult in bands": _shared("adult-discretised.csv", "Income"),
     "wine": _bundled(datasets.load_wine),
-    "diabetes": lambda: _above_median(*datasets.load_diabetes(return_X_y=True, as_frame=True)),
+    "digits": _bundled(datasets.load_digits),
 }
 
 

@@ -145,8 +145,9 @@ class Column:
     """Cut points, in place of `bins` and `binning`; dates as ISO text."""
     pool_below: float | None = None
     """States with a smaller share of the rows are pooled into one."""
-    blank_is_state: bool = False
-    """Whether a blank is a state of its own, and not just unobserved."""
+    blank_is_state: bool | None = None
+    """Whether a blank is a state of its own. By default it is unobserved, unless it says much
+    about a target that is learned for."""
     order: tuple[str, ...] = ()
     """States in the order wanted. Any others follow."""
     date_parts: tuple[DatePartName, ...] = ()
@@ -166,7 +167,7 @@ class Column:
         share = self.pool_below or 0
         is_share = isinstance(share, Real) and 0 <= share <= 1
         _require(is_share, "pool_below", "a share of the rows, from 0 to 1", share)
-        is_truth = self.blank_is_state in (True, False)
+        is_truth = self.blank_is_state in (True, False, None)
         _require(is_truth, "blank_is_state", "True or False", self.blank_is_state)
         cuts = () if self.cuts is None else self.cuts
         _require(_is_list(cuts), "cuts", "a list of cut points", cuts)

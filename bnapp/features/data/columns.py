@@ -348,7 +348,7 @@ class _Controls:
             )
         if profile.blanks and profile.use in ("states", "bins"):
             label = f"Make “missing” a state ({profile.blanks:,.0f} blank)"
-            st.toggle(label, self.choice.blank_is_state, **self.bound("blank_is_state"))
+            st.toggle(label, bool(self.choice.blank_is_state), **self.bound("blank_is_state"))
         typed = dataset.table.columns.get(self.name) or Typed(dataset.table.frame[self.name])
         with st.expander("Spellings that mean a blank", expanded=bool(typed.blanks or typed.kept)):
             chosen = st.multiselect(

@@ -31,6 +31,8 @@ class Cases:
     """The values of the continuous columns, which have no states and the code 0; NaN is blank."""
     titles: dict[str, str] = field(default_factory=dict)
     """Longer names, such as a survey's questions."""
+    bin_means: dict[str, Array] = field(default_factory=dict)
+    """For columns that were binned to suit a target, the mean value in each bin."""
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -126,6 +128,7 @@ class Cases:
             self.weights,
             {name: self.numbers[name] for name in names if name in self.numbers},
             self.titles,
+            self.bin_means,
         )
 
     def sample(self, count: int, seed: int) -> Cases:

@@ -1,6 +1,7 @@
 """Deciding what each column becomes: states, bins, or nothing, always with the reason."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -58,6 +59,18 @@ class Profile:
 
 
 @dataclass(frozen=True, eq=False)
+class Unsaid:
+    """What the user left open about the columns, so that it can be chosen to suit a target."""
+
+    numbers: Mapping[str, Array] = field(default_factory=dict)
+    """The values of the columns that may be binned anew."""
+    on_trial: Mapping[str, str] = field(default_factory=dict)
+    """Parts of dates, with their columns. They stay only if they bear on the target."""
+    blanks: Collection[str] = ()
+    """The columns in which a blank may become a state."""
+
+
+@dataclass(frozen=True, eq=False)
 class Prepared:
     """A table as cases, with an account of what became of each column."""
 
@@ -82,15 +95,17 @@ class Prepared:
         values = self.frame[name]
         return as_numbers(values) if values.dtype.kind == "M" else numbers_in(values)
 
-    def binned_by_default(self) -> dict[str, Array]:
-        """The values of the binned columns of whose bins the user has said nothing."""
-        unsaid = Column(), Column(use="bins")
-        return {
+    def unsaid(self) -> Unsaid:
+        """What may still be chosen to suit a target."""
+        choices = {name: self.choices.get(name, Column()) for name in self.cases.names}
+        numbers = {
             name: self._values(name)
-            for name, profile in self.profiles.items()
-            if profile.use == "bins"
-            and replace(self.choices.get(name, Column()), date_parts=()) in unsaid
+            for name, choice in choices.items()
+            if self.profiles[name].use == "bins"
+            and not (choice.bins or choice.cuts or choice.order or choice.binning != "quantile")
         }
+        blanks = {name for name, choice in choices.items() if choice.blank_is_state is None}
+        return Unsaid(numbers, self.on_trial, blanks)
 
     def for_target(self, target: str) -> Prepared:
         """With a target that holds numbers kept continuous, unless the user chose its bins."""
@@ -298,7 +313,7 @@ def _column(
     blank_target = BLANK
     if choice.blank_is_state and profile.blanks:
         blank_target = len(states)
-        states.append(_unused_name("missing", states))
+        states.append(unused_name("missing", states))
         coding = replace(coding, blank=states[-1])
     limits.check(len(states), limits.STATES, f'"{name}"', "states", "Bin it, or pool rare states.")
     lookup = np.append(targets, blank_target).astype(np.int16)
@@ -348,7 +363,7 @@ def _reason_to_omit(
     return f"it looks like free text or codes: {distinct:,} different values in {filled:,.0f} cells"
 
 
-def _unused_name(name: str, states: list[str]) -> str:
+def unused_name(name: str, states: list[str]) -> str:
     while name.casefold() in map(str.casefold, states):
         name = f"({name})"
     return name
@@ -393,7 +408,7 @@ def _as_states(
     if rare.sum() < 2:
         return names, np.arange(len(names)), Coding()
     states = [name for name, pooled in zip(names, rare, strict=True) if not pooled]
-    pool = _unused_name("other", states)
+    pool = unused_name("other", states)
     profile.reason = f'{rare.sum():,} rare values are pooled as "{pool}"'
     targets = np.where(rare, len(states), np.cumsum(~rare) - 1)
     return [*states, pool], targets, Coding(pool=pool)

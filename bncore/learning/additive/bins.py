@@ -23,7 +23,7 @@ _AS_GOOD = 3
 """In χ², by how much a jump may be missed for the sake of a rounder number."""
 _STRAIGHTER = 0.97
 _MOST_BINS = 16
-_LOSS_PER_ROW = 2e-4
+_LOSS_PER_ROW = 5e-5
 """In nats, what merging two bins may cost."""
 
 
@@ -54,16 +54,24 @@ def with_cuts(cases: Cases, cuts: dict[str, list[float]], numbers: dict[str, Num
     states = list(cases.states)
     codings = list(cases.codings)
     codes = cases.codes.copy()
+    means = {}
     for name, own in cuts.items():
         _, levels, places, coding = numbers[name]
         place = cases.places[name]
-        states[place] = tuple(binning.labels(own, not (levels % 1).any(), coding.dates))
-        codings[place] = replace(coding, cuts=tuple(own), bins=states[place])
-        codes[place] = np.append(np.searchsorted(own, levels, "right"), BLANK)[places]
-    return replace(cases, states=tuple(states), codings=tuple(codings), codes=codes)
+        labels = tuple(binning.labels(own, not (levels % 1).any(), coding.dates))
+        states[place] = (*labels, coding.blank) if coding.blank else labels
+        codings[place] = replace(coding, cuts=tuple(own), bins=labels)
+        bins = np.searchsorted(own, levels, "right")
+        codes[place] = np.append(bins, len(labels) if coding.blank else BLANK)[places]
+        counts = numbers[name].totals(cases.row_weights())
+        totals = tally(bins, counts, len(own) + 1)
+        means[name] = tally(bins, levels * (counts / np.maximum(totals, 1e-300)[bins]), len(totals))
+    return replace(
+        cases, states=tuple(states), codings=tuple(codings), codes=codes, bin_means=means
+    )
 
 
-def _answers(cases: Cases, target: str) -> Array:
+def standardised_answers(cases: Cases, target: str) -> Array:
     """[score, row]: the target, centred and scaled so that its sums of squares count as χ²."""
     codes = cases.codes[cases.places[target]]
     if target in cases.numbers:
@@ -72,8 +80,8 @@ def _answers(cases: Cases, target: str) -> Array:
         raw = 1.0 * (codes == np.arange(cases.sizes[cases.places[target]])[:, None])
     weights = cases.row_weights() * (codes != BLANK)
     centred = raw - np.average(raw, axis=1, weights=weights)[:, None]
-    variance = np.average(centred**2, axis=1, weights=weights).mean()
-    return np.asarray(centred * weights / math.sqrt(variance * (2 if len(raw) == 2 else 1)))
+    variance = np.average(centred**2, axis=1, weights=weights).sum() / max(1, len(raw) - 1)
+    return np.asarray(centred * weights / math.sqrt(variance))
 
 
 class _Split(NamedTuple):
@@ -121,7 +129,7 @@ def _jumps(sums: Array, counts: Array) -> list[tuple[int, int]]:
 
 def fine_cuts(cases: Cases, target: str, numbers: dict[str, Number]) -> dict[str, list[float]]:
     """At many quantiles, more closely in the tails, and wherever the target jumps."""
-    answers = _answers(cases, target)
+    answers = standardised_answers(cases, target)
     weights = cases.row_weights()
     answered = weights * (cases.codes[cases.places[target]] != BLANK)
     found = {}
@@ -165,8 +173,8 @@ def merged_cuts(fit: Regression, name: str, fewest: int) -> list[float]:
     coding = fit.cases.codings[fit.cases.places[name]]
     assert coding
     cuts = list(coding.cuts)
-    effects = _effects(fit, name)
-    shares = shares_of(fit.cases, name) + 1e-12
+    effects = _effects(fit, name)[: len(coding.bins)]
+    shares = shares_of(fit.cases, name)[: len(coding.bins)] + 1e-12
     while len(shares) > fewest:
         together = shares[:-1] + shares[1:]
         gaps = (np.diff(effects, axis=0) ** 2).sum(axis=1)

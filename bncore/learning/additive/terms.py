@@ -84,11 +84,18 @@ def shares_of(cases: Cases, column: str) -> Array:
 
 
 def _positions(cases: Cases, column: str) -> Array | None:
-    """Where the states lie on a scale, if they are three or more rising bins or numbers."""
+    """Where the states lie on a scale, if they are three or more rising bins or numbers.
+
+    A last state that stands for a blank has no place there, and is left out.
+    """
     states = cases.states[cases.places[column]]
     coding = cases.codings[cases.places[column]]
+    if coding and coding.blank == states[-1]:
+        states = states[:-1]
     if len(states) < 3:
         return None
+    if (means := cases.bin_means.get(column)) is not None:
+        return np.asarray(means / np.abs(means).max())
     if coding and coding.bins == states:
         cuts = np.array(coding.cuts) / max(map(abs, coding.cuts))
         ends = 1.5 * cuts[0] - cuts[1] / 2, 1.5 * cuts[-1] - cuts[-2] / 2
@@ -124,16 +131,26 @@ def blocks_of(cases: Cases, column: str, most_steps: int | None = None) -> list[
     if positions is None:
         terms = contrasts(len(shares)).T
         return [Block("main", (Basis(column, terms - shares @ terms),))]
-    slope = Block("main", (Basis(column, _standardised(positions[:, None], shares)),))
-    steps = Block("steps", (Basis(column, _steps(shares)[:, :most_steps]),))
-    return [slope, steps] if steps.size else [slope]
+    on_scale = shares[: len(positions)]
+
+    def block(kind: Kind, terms: Array) -> Block:
+        return Block(kind, (Basis(column, np.pad(terms, [(0, len(shares) - len(terms)), (0, 0)])),))
+
+    blocks = [
+        block("main", _standardised(positions[:, None], normalised(on_scale))),
+        block("steps", _steps(normalised(on_scale))[:, :most_steps]),
+    ]
+    if len(on_scale) < len(shares):
+        blocks.append(
+            block("main", (np.arange(len(shares)) == len(on_scale))[:, None] - shares[-1])
+        )
+    return [each for each in blocks if each.size]
 
 
 def pair_basis(cases: Cases, column: str) -> Basis:
     """A discrete column's terms for products with another's. A number keeps its smoothest few."""
-    if _positions(cases, column) is None:
-        return blocks_of(cases, column)[0].bases[0]
-    return Basis(column, _steps(shares_of(cases, column))[:, :_PAIR_STEPS])
+    blocks = blocks_of(cases, column, _PAIR_STEPS)
+    return next((block for block in blocks if block.kind == "steps"), blocks[0]).bases[0]
 
 
 def pair_block(cases: Cases, first: str, second: str) -> Block:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bncore.data.encode.cases import BLANK, Cases
-from bncore.data.encode.columns import check_target_size
+from bncore.data.encode.columns import Unsaid, check_target_size
 from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.dag import ancestral_set
 from bncore.learning.additive import bins
+from bncore.learning.additive.blanks import telling_blanks, with_blank_states
 from bncore.learning.additive.fitting import unfitted
+from bncore.learning.additive.regression import Regression
 from bncore.learning.additive.selection import select
 from bncore.learning.drivers.giveaways import giveaways
 from bncore.learning.scores.decomposable import DEFAULT_SCORE, members
@@ -128,18 +130,24 @@ def _with_parts(options: Options, sources: Mapping[str, str]) -> Options:
     return replace(options, forbidden=forbidden, tiers=tiers)
 
 
-def target_family(
-    cases: Cases,
-    numbers: Mapping[str, Array],
-    on_trial: Mapping[str, str],
-    options: Options,
-    watch: Watch,
-) -> TargetFamily:
-    """Choose the target's parents. `numbers` has the columns whose bins may change.
+def _in_final_bins(
+    cases: Cases, fit: Regression, free: Mapping[str, bins.Number], straight: Mapping[str, Array]
+) -> Cases:
+    """The parents with merged bins, or none if `straight`. Other columns keep the usual few."""
+    parents = {column for block in fit.blocks for column in block.columns}
+    cuts = {
+        name: bins.merged_cuts(fit, name, fewest=len(free[name].coding.bins))
+        for name in parents.intersection(free) - straight.keys()
+    }
+    binned = bins.with_cuts(cases, cuts, free)
+    for name, values in straight.items():
+        binned = binned.with_numbers(name, values)
+    return binned
 
-    `on_trial` maps parts of dates to their columns. They stay only if they become parents.
-    """
-    options = _with_parts(options, on_trial)
+
+def target_family(cases: Cases, unsaid: Unsaid, options: Options, watch: Watch) -> TargetFamily:
+    """Choose the target's parents, and their bins."""
+    options = _with_parts(options, unsaid.on_trial)
     target = str(options.target)
     notes = _check_answers(cases, target)
     candidates, later = _place_of_target(cases, target, options)
@@ -147,39 +155,45 @@ def target_family(
     most = len(cases.names) if options.max_parents is None else options.max_parents
     if len(required) > most:
         raise BncoreError(f'"{target}" has {len(required)} required parents; the limit is {most}.')
-    free = {n: bins.Number.of(cases, n, numbers[n]) for n in candidates if n in numbers}
-    fine = bins.with_cuts(cases, bins.fine_cuts(cases, target, free), free)
+
+    numbers = {name: unsaid.numbers[name] for name in candidates if name in unsaid.numbers}
+    free = {name: bins.Number.of(cases, name, values) for name, values in numbers.items()}
+    cuts = bins.fine_cuts(cases, target, free)
+    flagged = giveaways(bins.with_cuts(cases, cuts, free), target)
+    for name, reason in flagged.items():
+        if name not in unsaid.on_trial:
+            advice = "Leave it out if it is not known beforehand."
+            notes.append(f'"{name}" may give the target away: {reason}. {advice}')
+    # A blank that gives the answer away would crowd out all else.
+    gappy = [name for name in candidates if name in unsaid.blanks and name not in flagged]
+    if telling := telling_blanks(cases, target, [n for n in gappy if n not in unsaid.on_trial]):
+        cases = with_blank_states(cases, telling)
+        free = {name: bins.Number.of(cases, name, values) for name, values in numbers.items()}
+        notes.append(f'A blank in {quoted(telling)} says much about "{target}", so it is a state.')
+
+    fine = bins.with_cuts(cases, cuts, free)
     fit = select(fine, target, candidates, required, most, options.seed, watch)
-    chosen = {column for block in fit.blocks for column in block.columns}
-    parents = tuple(sorted(chosen | required))
+    parents = tuple(sorted(required.union(*(block.columns for block in fit.blocks))))
     # Whether an arc can be searched depends on the kinds of its ends, so given ones keep theirs.
-    in_arcs = {
-        name for arc in (*options.required, *options.start) if target not in arc for name in arc
+    in_arcs = {n for arc in (*options.required, *options.start) if target not in arc for n in arc}
+    plain = {
+        name: numbers[name]
+        for name, number in free.items()
+        if not (number.coding.dates or number.coding.blank or name in in_arcs)
     }
-    unbinned = {n: numbers[n] for n in free if not (free[n].coding.dates or n in in_arcs)}
-    straight = bins.straight_numbers(fit, fine, unbinned)
-    cuts = {
-        name: bins.merged_cuts(fit, name, fewest=cases.sizes[cases.places[name]])
-        for name in chosen.intersection(free) - straight
-    }
-    binned = bins.with_cuts(cases, cuts, free)
-    for name in straight:
-        binned = binned.with_numbers(name, numbers[name])
+    straight = {name: plain[name] for name in bins.straight_numbers(fit, fine, plain)}
+    binned = _in_final_bins(cases, fit, free, straight)
     pairs = [block.columns for block in fit.blocks if block.kind == "pair"]
     distribution = unfitted(binned, target, parents, pairs)
+
     if candidates and not parents and most:
         usual = "its overall rates" if distribution.size else "its mean"
         notes.append(
             f'Nothing predicts "{target}": in {counted(round(fit.cases.total), "row")}, no column '
             f"tells more about it than chance would. Every case gets {usual}."
         )
-    for name, reason in giveaways(fine, target).items():
-        notes.append(
-            f'"{name}" may give the target away: {reason}. Leave it out if it is not known '
-            "beforehand."
-        )
-    if kept := [name for name in parents if name in on_trial]:
+    if kept := [name for name in parents if name in unsaid.on_trial]:
         notes.append(f'Taken from the dates, since they bear on "{target}": {quoted(kept)}.')
-    dropped = on_trial.keys() - set(parents)
+    dropped = unsaid.on_trial.keys() - set(parents)
     binned = binned.take_columns([name for name in binned.names if name not in dropped])
     return TargetFamily(binned, target, parents, distribution, later - dropped, options, notes)

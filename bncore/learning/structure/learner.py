@@ -1,6 +1,6 @@
 """Learning a network, graph and tables, from a table."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from bncore.arguments import ByName
 from bncore.calls import checked
 from bncore.data.encode.cases import Cases
-from bncore.data.encode.columns import prepare
+from bncore.data.encode.columns import Unsaid, prepare
 from bncore.data.encode.sequences import Timetable, timetable_for
 from bncore.data.options import Columns
 from bncore.display import Displayed
@@ -26,7 +26,6 @@ from bncore.learning.structure.search import Graph, Search, arcs_of
 from bncore.learning.structure.structural_em import FEW_ITERATIONS, structural_em, with_faint_links
 from bncore.learning.structure.twins import without_twins
 from bncore.model.network import Network
-from bncore.model.tables import Array
 from bncore.watch import Arc, Step, Watch
 
 _LIKELIHOOD_PARENTS = 4
@@ -170,11 +169,11 @@ def learn_table(
     prepared.check_usable()
     if options.target is not None:
         prepared.check_target(options.target)
-    numbers = {}
+    unsaid = None
     if options.method == ADDITIVE:
         prepared = prepared.for_target(str(options.target))
-        numbers = prepared.binned_by_default()
-    learned = learn_cases(prepared.cases, options, watch, when, numbers, prepared.on_trial)
+        unsaid = prepared.unsaid()
+    learned = learn_cases(prepared.cases, options, watch, when, unsaid)
     return replace(
         learned, left_out=ByName(prepared.left_out), notes=prepared.notes + learned.notes
     )
@@ -185,14 +184,9 @@ def learn_cases(
     options: Options,
     watch: Watch | None = None,
     when: Timetable | None = None,
-    numbers: Mapping[str, Array] | None = None,
-    on_trial: Mapping[str, str] | None = None,
+    unsaid: Unsaid | None = None,
 ) -> Learned:
-    """`learn`, for a table that is already encoded. `when` orders its rows in time.
-
-    `numbers` has the values of the columns that may be binned anew to suit a target. `on_trial`
-    maps parts of dates to their columns; those are kept only if they bear on the target.
-    """
+    """`learn`, for a table that is already encoded. `when` orders its rows in time."""
     watch = watch or Watch()
     searched = cases
     asked = options
@@ -202,7 +196,7 @@ def learn_cases(
     if options.method == ADDITIVE:
         if when:
             raise BncoreError(f'The method "{ADDITIVE}" cannot learn over time. Choose another.')
-        family = target_family(cases, numbers or {}, on_trial or {}, options, watch.part(0, 0.3))
+        family = target_family(cases, unsaid or Unsaid(), options, watch.part(0, 0.3))
         cases = family.cases
         searched, options = family.rest()
     elif when:

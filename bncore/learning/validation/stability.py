@@ -11,7 +11,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from bncore.arguments import as_arcs, refusal
 from bncore.calls import checked
 from bncore.data.encode.cases import Cases
-from bncore.data.encode.columns import prepare
+from bncore.data.encode.columns import Unsaid, prepare
 from bncore.data.options import Columns
 from bncore.display import Displayed
 from bncore.errors import BncoreError, counted
@@ -134,7 +134,7 @@ def _resampled_arcs(
     to_target = {}
     if options.method == ADDITIVE:
         # Repeated rows look like evidence, and would let a column of noise in half of the time.
-        family = target_family(_half(cases, random), {}, {}, quick, own)
+        family = target_family(_half(cases, random), Unsaid(), quick, own)
         to_target = {(parent, family.target): 1.0 for parent in family.parents}
         resample, quick = family._replace(cases=resample).rest()
     search, graph = find_graph(resample, quick, own)

@@ -260,3 +260,21 @@ def test_among_many_columns_most_noise_is_left_out():
     table["y"] = random.random(600) < expit(2 * table.iloc[:, :3].sum(axis=1) - 3)
     parents = bncore.learn(table, target="y").network.parents("y")
     assert {"x0", "x1", "x2"} <= set(parents) and len(parents) < 20
+
+
+def test_a_blank_that_says_much_becomes_a_state_unless_told_not_to():
+    table, truth = customers(4000)
+    random = np.random.default_rng(1)
+    unasked = random.random(len(table)) < 0.2
+    truth = np.where(unasked, 0.9, truth)
+    table = table.assign(left=np.where(random.random(len(table)) < truth, "yes", "no"))
+    table["score"] = np.where(unasked, np.nan, random.normal(size=len(table)))
+    table.loc[::7, "plan"] = None
+    learned = bncore.learn(table, target="left")
+    assert any('A blank in "score" says' in note for note in learned.notes)
+    assert "missing" not in learned.network.states("plan")
+    assert chances(learned.network, table)[unasked].mean() == pytest.approx(0.9, abs=0.03)
+    net = bncore.learn(
+        table, target="left", columns={"score": Column(blank_is_state=False)}
+    ).network
+    assert "missing" not in net.states("score")
