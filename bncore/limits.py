@@ -17,7 +17,7 @@ DATA_CELLS = 500_000_000  # Empty cells take memory, but no room in a file.
 STEP_CELLS = 50_000_000
 PAGE_TABLE_CELLS = 2_000_000  # A live page holds them as text.
 PAGE_CELLS = 20_000_000
-PAGE_PRODUCTS = 100_000_000  # In one update, which then takes about half a second.
+PAGE_PRODUCTS = 50_000_000  # In one update, which then takes about half a second.
 NUMBER = 1e100  # Squares and sums of such numbers cannot overflow.
 NUMBER_RULE = "Use a number between -1e100 and 1e100."
 

@@ -9,6 +9,7 @@ from bncore.decisions.diagram import Diagram
 from bncore.errors import BncoreError, LimitError, counted
 from bncore.inference.findings import Evidence
 from bncore.model.network import Network
+from bncore.portability.additive import with_chains
 from bncore.portability.copies import at_first_step, binned, scenario_of, unrolled
 from bncore.portability.parts import part_for
 from bncore.portability.program import Planned, Program
@@ -67,9 +68,12 @@ def portable(
         raise BncoreError("This network does not run over time, so leave out the steps.")
     findings = scenario_of(net, evidence, do)
     target = None if target is None else net.node(target).name
+    source = net
     if net.continuous_nodes:
         net, findings, note = binned(net, findings)
         notes.append(note)
+    net, chain_notes = with_chains(net, source)
+    notes += chain_notes
     if net.is_diagram:
         Diagram(net, findings.evidence, findings.do)  # It refuses what `decide` would.
     if target is not None:

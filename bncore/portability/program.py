@@ -16,10 +16,13 @@ from bncore.errors import LimitError
 from bncore.inference.compiled import Compiled
 from bncore.inference.kernel.plan import Plan, Scope, make_plan
 from bncore.model.network import Network
+from bncore.model.node import Node
 from bncore.portability.diagrams import ChanceForm, chance_form
 
 Program = dict[str, Any]
 
+_STEP_PRODUCTS = 100
+"""What a step costs beside its multiplications. It tells in a diagram's many passes."""
 _HOPELESS_COST = 3e9
 """In the units of `Plan.cost`. No luckier order would bring such a plan within the limits."""
 
@@ -40,14 +43,11 @@ class Planned(NamedTuple):
         cells = list(map(compiled.cells, compiled.scopes))
         if sum(cells) > limits.PAGE_TABLE_CELLS:
             largest = max(range(len(net.nodes)), key=cells.__getitem__)
-            raise LimitError(
-                f"Its tables have over {limits.PAGE_TABLE_CELLS:,} cells, and the largest is that "
-                f'of "{compiled.names[largest]}".'
-            )
+            raise _too_many_cells(net.node(compiled.names[largest]))
         plan = page_plan(compiled.scopes, compiled.sizes)
         if plan is None or plan.peak_cells > limits.PAGE_CELLS:
             raise LimitError("An update would need too much of a browser's memory.")
-        products = form.passes * products_of(plan)
+        products = form.passes * (products_of(plan) + _STEP_PRODUCTS * len(plan.steps))
         if products > limits.PAGE_PRODUCTS:
             raise LimitError(
                 f"An update would take {products:,} multiplications; the limit is "
@@ -79,6 +79,16 @@ class Planned(NamedTuple):
             [numbers[step.left], numbers[step.right], list(scope)]
             for step, scope in zip(plan.steps, kept, strict=True)
         ]
+
+
+def _too_many_cells(largest: Node) -> LimitError:
+    cause = (
+        f"Its tables have over {limits.PAGE_TABLE_CELLS:,} cells, and the largest is that of "
+        f'"{largest.name}".'
+    )
+    if largest.additive:
+        cause += ' That node is additive; learned with a method such as "tan", it would be small.'
+    return LimitError(cause)
 
 
 def page_plan(families: Sequence[Scope], sizes: Sequence[int]) -> Plan | None:

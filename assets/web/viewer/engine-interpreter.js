@@ -6,41 +6,31 @@
 
 // Above this P(evidence), underflow cannot have mattered. Below it, the work is repeated in logarithms.
 const SAFE_PROBABILITY = 1e-100;
-const INNER_CELLS = 256;
+const COLUMN_CELLS = 256;
 
-// An arithmetic's `accumulate` does out += left × right, going through each by its walk.
+// `dot` sums the products of two tensors' cells, at these offsets from the starts `l` and `r`.
 const SUM = {
-  zero: 0,
   lift: (probability) => probability,
-  times: (one, other) => one * other,
   lower: (value) => value,
-  accumulate(out, outWalk, left, leftWalk, right, rightWalk) {
-    const outInner = outWalk.inner;
-    const leftInner = leftWalk.inner;
-    const rightInner = rightWalk.inner;
-    for (let i = 0; i < outWalk.outer.length; i++) {
-      const o = outWalk.outer[i];
-      const l = leftWalk.outer[i];
-      const r = rightWalk.outer[i];
-      for (let j = 0; j < outInner.length; j++) out[o + outInner[j]] += left[l + leftInner[j]] * right[r + rightInner[j]];
-    }
+  times: (one, other) => one * other,
+  dot(left, l, leftTerms, right, r, rightTerms) {
+    let total = 0;
+    for (let term = 0; term < leftTerms.length; term++) total += left[l + leftTerms[term]] * right[r + rightTerms[term]];
+    return total;
   },
 };
 
 const LOG_SUM = {
-  zero: -Infinity,
   lift: Math.log,
-  times: (one, other) => one + other,
   lower: Math.exp,
-  accumulate(out, outWalk, left, leftWalk, right, rightWalk) {
-    for (let i = 0; i < outWalk.outer.length; i++) {
-      for (let j = 0; j < outWalk.inner.length; j++) {
-        const term = left[leftWalk.outer[i] + leftWalk.inner[j]] + right[rightWalk.outer[i] + rightWalk.inner[j]];
-        if (term === -Infinity) continue;
-        const cell = outWalk.outer[i] + outWalk.inner[j];
-        out[cell] = Math.max(out[cell], term) + Math.log1p(Math.exp(-Math.abs(out[cell] - term)));
-      }
+  times: (one, other) => one + other,
+  dot(left, l, leftTerms, right, r, rightTerms) {
+    let total = -Infinity;
+    for (let term = 0; term < leftTerms.length; term++) {
+      const product = left[l + leftTerms[term]] + right[r + rightTerms[term]];
+      if (product > -Infinity) total = Math.max(total, product) + Math.log1p(Math.exp(-Math.abs(total - product)));
     }
+    return total;
   },
 };
 
@@ -48,10 +38,7 @@ const LOG_SUM = {
 const POSSIBLE = {
   ...SUM,
   lift: Math.sign,
-  accumulate(out, ...operands) {
-    SUM.accumulate(out, ...operands);
-    for (let cell = 0; cell < out.length; cell++) out[cell] = Math.sign(out[cell]);
-  },
+  dot: (left, l, leftTerms, right, r, rightTerms) => Math.sign(SUM.dot(left, l, leftTerms, right, r, rightTerms)),
 };
 
 const cellsOf = (scope, sizes) => scope.reduce((cells, variable) => cells * sizes[variable], 1);
@@ -70,13 +57,31 @@ export function offsets(walked, scope, sizes) {
   return places;
 }
 
-// How a step goes through each of its tensors. Two short lists of offsets stand for one long one.
-function walks(scopes, sizes) {
-  const largestLast = scopes.toSorted((one, other) => cellsOf(one, sizes) - cellsOf(other, sizes));
-  const outer = [...new Set(largestLast.flat().reverse())].reverse();
-  const inner = [];
-  while (outer.length && cellsOf(inner, sizes) < INNER_CELLS) inner.unshift(outer.pop());
-  return scopes.map((scope) => ({ outer: offsets(outer, scope, sizes), inner: offsets(inner, scope, sizes) }));
+// The way through two tensors that leaves their product over `kept`. A cell of the result lies at a row
+// and a column, so that two short lists of offsets stand for a long one; its terms are what is summed out.
+function walkOf(kept, left, right, sizes) {
+  const terms = [...new Set([...left, ...right])].filter((variable) => !kept.includes(variable));
+  const rows = [...kept];
+  const columns = [];
+  while (rows.length && cellsOf(columns, sizes) < COLUMN_CELLS) columns.unshift(rows.pop());
+  const through = (scope) => [rows, columns, terms].map((walked) => offsets(walked, scope, sizes));
+  const [leftRows, leftColumns, leftTerms] = through(left);
+  const [rightRows, rightColumns, rightTerms] = through(right);
+  return { leftRows, leftColumns, leftTerms, rightRows, rightColumns, rightTerms };
+}
+
+function contract(out, left, right, walk, arithmetic) {
+  const { leftRows, leftColumns, leftTerms, rightRows, rightColumns, rightTerms } = walk;
+  let cell = 0;
+  for (let row = 0; row < leftRows.length; row++) {
+    for (let column = 0; column < leftColumns.length; column++) {
+      const l = leftRows[row] + leftColumns[column];
+      const r = rightRows[row] + rightColumns[column];
+      // Named outright, the usual case is compiled into this loop.
+      if (arithmetic === SUM) out[cell++] = SUM.dot(left, l, leftTerms, right, r, rightTerms);
+      else out[cell++] = arithmetic.dot(left, l, leftTerms, right, r, rightTerms);
+    }
+  }
 }
 
 export class Interpreter {
@@ -88,10 +93,14 @@ export class Interpreter {
     this.tables = tables.map((table) => Float64Array.from(table));
     this.values = scopes.map(allocate);
     this.gradients = scopes.map(allocate);
-    this.steps = steps.map(([left, right, kept], number) => {
-      const [outWalk, leftWalk, rightWalk] = walks([kept, scopes[left], scopes[right]], sizes);
-      return { out: families.length + 1 + number, left, right, outWalk, leftWalk, rightWalk };
-    });
+    this.steps = steps.map(([left, right, kept], number) => ({
+      out: families.length + 1 + number,
+      left,
+      right,
+      forwards: walkOf(kept, scopes[left], scopes[right], sizes),
+      toLeft: walkOf(scopes[left], kept, scopes[right], sizes),
+      toRight: walkOf(scopes[right], kept, scopes[left], sizes),
+    }));
   }
 
   // Each node's probabilities and ln P(evidence); or nothing, if the findings are impossible.
@@ -126,7 +135,9 @@ export class Interpreter {
   joint(node) {
     const { times, lower } = this.arithmetic;
     const gradient = this.gradients[node];
-    return this.values[node].map((value, cell) => lower(times(value, gradient[cell])));
+    const joint = this.values[node].slice();
+    for (let cell = 0; cell < joint.length; cell++) joint[cell] = lower(times(joint[cell], gradient[cell]));
+    return joint;
   }
 
   belief(node) {
@@ -158,20 +169,16 @@ export class Interpreter {
     const { values } = this;
     this.arithmetic = arithmetic;
     this.enter(findings, arithmetic);
-    for (const { out, left, right, outWalk, leftWalk, rightWalk } of this.steps) {
-      values[out].fill(arithmetic.zero);
-      arithmetic.accumulate(values[out], outWalk, values[left], leftWalk, values[right], rightWalk);
-    }
+    for (const { out, left, right, forwards } of this.steps) contract(values[out], values[left], values[right], forwards, arithmetic);
     return values.at(-1)[0];
   }
 
   distribute(seed) {
     const { values, gradients, arithmetic } = this;
-    for (const gradient of gradients) gradient.fill(arithmetic.zero);
     gradients.at(-1)[0] = seed;
-    for (const { out, left, right, outWalk, leftWalk, rightWalk } of this.steps.toReversed()) {
-      arithmetic.accumulate(gradients[left], leftWalk, gradients[out], outWalk, values[right], rightWalk);
-      arithmetic.accumulate(gradients[right], rightWalk, gradients[out], outWalk, values[left], leftWalk);
+    for (const { out, left, right, toLeft, toRight } of this.steps.toReversed()) {
+      contract(gradients[left], gradients[out], values[right], toLeft, arithmetic);
+      contract(gradients[right], gradients[out], values[left], toRight, arithmetic);
     }
   }
 }
