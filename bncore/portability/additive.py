@@ -150,6 +150,8 @@ class _Surroundings:
         elimination = eliminate(moral_graph(self.scopes), self.sizes, "weighted-fill") or []
         rank = {variable: place for place, (variable, _) in enumerate(elimination)}
         best = sorted(terms, key=lambda term: rank[self.parents[term.places[0]]])
+        if self.products(best, _POINTS[-1]) <= _QUICK_PRODUCTS:
+            return best
         least = badness(best)
         choices = random.Random(0)
         for _ in range(_SEARCH_EFFORT // (len(self.scopes) + len(terms))):
