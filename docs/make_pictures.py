@@ -1,6 +1,7 @@
 """Renew the manual's pictures by using the real app in Chromium.
 
 `python docs/make_pictures.py [SCENE …]` needs the test extra. It also writes the tutorials' tables.
+notebook.png is not among them: it is the first code cell of tour.ipynb in JupyterLab.
 """
 
 import io

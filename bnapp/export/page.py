@@ -56,9 +56,13 @@ def _table(copy: Portable, beliefs: Beliefs) -> Iterator[str]:
 
 
 def page_of(
-    net: Network, copy: Portable, sliders: Iterable[Slider] = (), embed: bool = False
+    net: Network,
+    copy: Portable,
+    sliders: Iterable[Slider] = (),
+    embed: bool = False,
+    framed: bool = False,
 ) -> str:
-    """`copy` is what `prepared` made of `net`."""
+    """`copy` is what `prepared` made of `net`. A `framed` page is the graph with its controls."""
     model = model_of(net, copy, sliders)
     shown = copy.network
     solution = bncore.decide(shown, copy.evidence, copy.do) if shown.is_diagram else None
@@ -67,9 +71,10 @@ def page_of(
     caption = "\n".join([*copy.notes, _STILL])
     title = net.name or "Bayesian network"
     about = f"<h2>About</h2><p>{escape(net.description)}</p>" if net.description else ""
+    form = "embedded" if embed else "framed"
     lines = [
         head(title, "viewer/page.css"),
-        '<body class="embedded">' if embed else "<body>",
+        f'<body class="{form}">' if embed or framed else "<body>",
         f'<div class="screen"><header><h1>{escape(title)}</h1></header>',
         f'<main><figure class="still">{picture}<figcaption>{escape(caption)}</figcaption></figure>',
         f"</main></div><article>{about}<h2>Beliefs</h2>",
