@@ -11,6 +11,8 @@ PAGES = SITE / "pages"
 WEB = SITE / "assets" / "web"
 LESSONS = SITE / "assets" / "lessons"
 EXAMPLES = SITE / "assets" / "examples"
+FILE_VARIABLE = "BNAPP_FILE"
+"""The environment variable that names the file which the app was started with."""
 
 
 def vis_network() -> Path:

@@ -21,12 +21,12 @@ POLICY = (
 _STILL = "This is a still picture. Where scripts are allowed, you can click on it."
 
 
-def head(title: str, *styles: str) -> str:
+def head(title: str, *styles: str, policy: str = POLICY) -> str:
     """The start of a page that asks for nothing else. `styles` are files under assets/web."""
     sheets = ((paths.WEB / name).read_text("utf-8") for name in ("viewer/theme.css", *styles))
     lines = [
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',
-        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         # Or a browser would ask the server for one.
         '<link rel="icon" href="data:,">',

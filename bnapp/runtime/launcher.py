@@ -12,8 +12,9 @@ import bncore
 from bnapp import paths
 from bncore.formats import is_network_file
 lazy from bnapp.export.documents import export_file
+lazy from bnapp.features.lessons import static
+lazy from bncore.cli import progress
 
-FILE_VARIABLE = "BNAPP_FILE"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EXPORTING = "A live page"
 
@@ -54,9 +55,33 @@ def launch(
     embed: Annotated[
         bool, typer.Option("--embed", help="Show the graph alone.", rich_help_panel=_EXPORTING)
     ] = False,
+    course: Annotated[
+        Path | None,
+        typer.Option(help="Write the lessons to this folder or .zip, for use without a server."),
+    ] = None,
 ) -> None:
     """Open the Bayesian-network workbench, or export a network as a live page."""
     try:
+        if course:
+            if file or export or slider or steps or target or embed:
+                raise bncore.BncoreError(
+                    "--course takes only a folder or a zip. For one lesson of your own: "
+                    "bnapp LESSON.toml --export page.html"
+                )
+            with progress() as watch:
+                static.write_course(course, watch)
+            typer.echo(f"Wrote {course}. Students open the index.html in it.", err=True)
+            return
+        if file and file.suffix.lower() == ".toml":
+            if not export or slider or steps or target or embed:
+                raise bncore.BncoreError(
+                    "Upload a lesson on the Lessons page, or write it as a page with no other "
+                    "option: bnapp LESSON.toml --export page.html"
+                )
+            with progress() as watch:
+                static.export_lesson(file, export, watch)
+            typer.echo(f"Wrote {export}.", err=True)
+            return
         if export:
             if not file:
                 raise bncore.BncoreError("Name the network: bnapp FILE --export model.html")
@@ -68,7 +93,7 @@ def launch(
             raise bncore.BncoreError("--slider, --steps, --target and --embed need --export.")
         if file:
             (bncore.read_network if is_network_file(file.name) else bncore.read_table)(file)
-            os.environ[FILE_VARIABLE] = str(file.resolve())
+            os.environ[paths.FILE_VARIABLE] = str(file.resolve())
         _check_address(host, port)
     except bncore.BncoreError as error:
         typer.echo(error, err=True)

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bnapp.runtime.launcher import FILE_VARIABLE
+from bnapp.paths import FILE_VARIABLE
 from bnapp.state import examples, link, saves
 from bnapp.state.dataset import Dataset
 from bnapp.state.document import Document, click_hint

@@ -31,6 +31,8 @@ lazy from bncore.inference.approximation import estimate
 lazy from bncore.learning.prediction import columns_note, scored
 lazy from bncore.temporal.timeline import Timeline
 
+__all__ = ["app", "main", "progress"]
+
 app = typer.Typer(
     help="Bayesian networks from a shell.",
     add_completion=False,

@@ -104,9 +104,10 @@ class Lesson {
     ];
   }
 
-  // A probability runs from 0 to 100%; any other slider steps through its values.
-  slider({ label, values }, place) {
+  // A probability runs from 0 to 100%, `stride` points at a time; any other slider steps through its values.
+  slider({ label, values, stride = 1 }, place) {
     const input = el("input.slider", { type: "range", min: 0, max: values.length ? values.length - 1 : 100, ariaLabel: label });
+    if (!values.length) input.step = stride;
     const readout = el("b");
     const own = { sent: 0, element: el("label", {}, el("span.line", {}, el("span.label", {}, label), readout), input) };
     own.show = (value) => {

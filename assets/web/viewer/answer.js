@@ -5,7 +5,7 @@ import { describe } from "./findings.js";
 
 const LONGEST_TAG = 20;
 
-function question(findings, boxes) {
+export function question(findings, boxes) {
   const evidence = new Map();
   const forced = new Map();
   for (const { node, kind, weights } of findings) {

@@ -58,6 +58,20 @@ export class Engine {
     return answer;
   }
 
+  // Of the states in `event`, a Map from node to state, in a program with no decisions. NaN if the findings are impossible.
+  probability(event, { evidence, forced }) {
+    const given = new Map(evidence);
+    let product = 1;
+    for (const [node, state] of event) {
+      const { beliefs } = this.interpreter.beliefs({ evidence: given, forced });
+      if (!beliefs) return NaN;
+      if (!beliefs[node][state]) return 0;
+      product *= beliefs[node][state];
+      given.set(node, Array.from(beliefs[node], (_, other) => Number(other === state)));
+    }
+    return product;
+  }
+
   entry(node, row, state) {
     return this.interpreter.tables[node][row * this.program.sizes[node] + state];
   }

@@ -1,7 +1,8 @@
 """What all charts share. Plotly reads some HTML in labels, so users' text is escaped here."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from html import escape
 from typing import Any
 
@@ -17,6 +18,19 @@ LEGEND: dict[str, Any] = {
 _LINE_HEIGHT = 1.3
 _ROW_GAP = 8
 _LINES_AROUND_ROWS = 4.5
+_collected: ContextVar[list[go.Figure] | None] = ContextVar("collected", default=None)
+
+
+def collect(draw: Callable[[], None]) -> list[go.Figure]:
+    """The figures that `draw` would show. This needs no page."""
+    figures: list[go.Figure] = []
+    with _collected.set(figures):
+        draw()
+    return figures
+
+
+def _scale() -> float:
+    return presenting.scale() if _collected.get() is None else 1
 
 
 def plain(text: str) -> str:
@@ -55,19 +69,23 @@ def show(figure: go.Figure, key: str, height: int, x: str = "", y: str = "", **l
     figure.update_layout(height=height, margin={"l": 4, "r": 8, "t": 24, "b": 4}, showlegend=False)
     figure.update_layout(dragmode=False, **layout)
     figure.update_layout(xaxis_title=plain(x), yaxis_title=plain(y))
-    size = round(13 * presenting.scale())
+    size = round(13 * _scale())
     if "ticktext" in layout.get("yaxis", ()):
         _make_room_for_rows(figure, size)
     figure.update_layout(font_size=size, legend_font_size=size)
     figure.update_xaxes(automargin=True, tickfont_size=size, title_font_size=size + 1)
     figure.update_yaxes(automargin=True, tickfont_size=size, title_font_size=size + 1)
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+    collected = _collected.get()
+    if collected is None:
+        st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+    else:
+        collected.append(figure)
 
 
 def rows_axis(names: Sequence[str], width: int = 60) -> dict[str, Any]:
     """One row per name from the top, even if two names read alike. Long names wrap."""
     half = width - 4
-    width = round(width / presenting.scale())
+    width = round(width / _scale())
     cut = (name if len(name) < 2 * half else f"{name[:half]} … {name[-half:]}" for name in names)
     lines = (textwrap.wrap(name, width) for name in cut)
     return {

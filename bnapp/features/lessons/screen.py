@@ -8,17 +8,20 @@ from bnapp.drawing.films.film import OBSERVE_HINT, Film
 from bnapp.features.lessons import staging
 from bnapp.features.lessons.course import ATTEMPT, Course
 from bnapp.features.lessons.exhibits.base import Shown
+from bnapp.features.lessons.files import Lesson
 
 _ABOVE = 122
 _BELOW = 205
 
 
-def cards(course: Course) -> list[dict[str, Any]]:
+def card(lesson: Lesson) -> dict[str, Any]:
     """For lesson-list.js."""
-    return [
-        {"name": name, "title": each.title, "summary": each.summary, "titles": each.titles}
-        for name, each in course.lessons.items()
-    ]
+    return {
+        "name": lesson.name,
+        "title": lesson.title,
+        "summary": lesson.summary,
+        "titles": lesson.titles,
+    }
 
 
 @lru_cache(maxsize=64)

@@ -78,18 +78,20 @@ def _document(lesson: Lesson, setup: Setup) -> Document:
     return Document(network, {**setup.evidence}, {**setup.do}, timeline=steps)
 
 
-def filled(template: str, now: Shown, before: Shown) -> Rich:
-    def value(words: str) -> str:
-        shown = before if words.startswith("was ") else now
-        name = words.removeprefix("was ").strip()
-        if name.startswith("P("):
-            return percent(round(probability(name, shown.document), 14))
-        if name not in shown.facts:
-            known = ", ".join(shown.facts) or "none"
-            raise BncoreError(f"There is no number called {{{name}}}. This exhibit has: {known}.")
-        return shown.facts[name]
+def value_of(words: str, now: Shown, before: Shown) -> str:
+    """The text for what stands between a pair of braces."""
+    shown = before if words.startswith("was ") else now
+    name = words.removeprefix("was ").strip()
+    if name.startswith("P("):
+        return percent(round(probability(name, shown.document), 14))
+    if name not in shown.facts:
+        known = ", ".join(shown.facts) or "none"
+        raise BncoreError(f"There is no number called {{{name}}}. This exhibit has: {known}.")
+    return shown.facts[name]
 
-    return markup.rich(template, value)
+
+def filled(template: str, now: Shown, before: Shown) -> Rich:
+    return markup.rich(template, lambda words: value_of(words, now, before))
 
 
 def _numeric(step: Step, number: float | str, after: Shown) -> tuple[dict[str, float], str]:

@@ -9,6 +9,7 @@ from bnapp.drawing import markup, player, presenting
 from bnapp.features.lessons import files, screen, staging
 from bnapp.features.lessons.course import Course
 from bnapp.features.lessons.exhibits.base import Shown
+from bnapp.features.lessons.static.offer import course_download
 from bnapp.runtime import components, navigation
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import text
@@ -50,7 +51,8 @@ def index(course: Course) -> None:
     text.heading("Lessons", "Guess, try it, and see why. Your own network is left as it is.")
     for fault in filter(None, [course.problem, *files.catalogue()[1]]):
         text.say(fault, "error")
-    components.mount("lesson-list", "lesson-list", {"cards": screen.cards(course)})
+    cards = [screen.card(lesson) for lesson in course.lessons.values()]
+    components.mount("lesson-list", "lesson-list", {"cards": cards})
     if not presenting.on():
         with st.expander("Try a lesson of your own"):
             st.file_uploader(
@@ -60,6 +62,8 @@ def index(course: Course) -> None:
                 on_change=_take_upload,
                 args=(course,),
             )
+        with st.expander("Hand out the course, without a server"):
+            course_download()
 
 
 def _exhibit(shown: Shown, acted: bool) -> None:

@@ -1,6 +1,6 @@
 """What an exhibit is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
 
@@ -8,6 +8,7 @@ from pydantic import Field
 
 from bnapp.drawing.films.film import Film, Panel
 from bnapp.state.document import Document
+from bncore.model import Array
 
 Rows = Annotated[int, Field(ge=10, le=100_000)]
 Seed = Annotated[int, Field(ge=0)]
@@ -25,6 +26,12 @@ class Shown:
     chart: Callable[[], None] | None = None
     stacked: bool = False
     """Whether the chart or table is low enough to go under the film, and not beside it."""
+    baseline: Mapping[str, Array | None] | None = None
+    """Where the film is a canvas of beliefs: the earlier bars, for its before-marks."""
+    moving_facts: Collection[str] = ()
+    """Those facts that a click on that canvas can change."""
+    moving_figures: bool = False
+    """Whether such a click can change the chart or the table."""
 
 
 class Stage(NamedTuple):

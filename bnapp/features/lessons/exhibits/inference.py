@@ -39,12 +39,12 @@ def beliefs(stage: Stage) -> Shown:
     if outcome.problem:
         raise BncoreError(outcome.problem)
     chance = outcome.beliefs.network if not outcome.solution else network.without_decisions()
-    facts = {
+    sizes = {
         "nodes": f"{len(network.nodes):,}",
         "parameters": figures.count(chance.free_parameters),
         "full joint": f"{chance.joint_parameters:,}",
-        "chance of the findings": percent(math.exp(outcome.beliefs.log_evidence)),
     }
+    facts = {"chance of the findings": percent(math.exp(outcome.beliefs.log_evidence))}
     hint = OBSERVE_HINT
     if solution := outcome.solution:
         facts["expected utility"] = figures.utility(solution.expected_utility)
@@ -55,9 +55,10 @@ def beliefs(stage: Stage) -> Shown:
                 facts[f"{name} = {option}"] = figures.utility(utility)
     bars = bars_of(outcome.beliefs)
     before = stage.earlier and stage.earlier.film
+    baseline = before.frames[0].bars if before else {}
     marks = {
         name: old
-        for name, old in (before.frames[0].bars.items() if before else ())
+        for name, old in baseline.items()
         if old is not None and name in bars and len(old) == len(bars[name])
         if abs(old - bars[name]).max() > 1e-9
     }
@@ -72,7 +73,7 @@ def beliefs(stage: Stage) -> Shown:
         legend=[("mark", "before")] if marks else [],
         hint=hint,
     )
-    return Shown(document, facts, film)
+    return Shown(document, sizes | facts, film, baseline=baseline, moving_facts=[*facts])
 
 
 def joint(stage: Stage, where: dict[str, str] | None = None) -> Shown:
@@ -127,7 +128,19 @@ def junction(stage: Stage) -> Shown:
 
 
 def draws(stage: Stage, method: Sampler, seed: Seed = 0) -> Shown:
-    return replace(beliefs(stage), film=samples_film.film(stage.document, method, seed))
+    shown = beliefs(stage)
+    return replace(shown, film=samples_film.film(stage.document, method, seed), baseline=None)
+
+
+def _about_findings(shown: Shown, facts: dict[str, str]) -> Shown:
+    """A canvas with more facts, and room under it for a figure, all of which follow a click."""
+    return replace(
+        shown,
+        facts={**shown.facts, **facts},
+        stacked=True,
+        moving_facts=[*shown.moving_facts, *facts],
+        moving_figures=True,
+    )
 
 
 def samplers(stage: Stage, samples: Rows = 2000) -> Shown:
@@ -154,7 +167,7 @@ def samplers(stage: Stage, samples: Rows = 2000) -> Shown:
         "samplers",
     )
     shown = beliefs(stage)
-    return replace(shown, facts={**shown.facts, **facts}, chart=chart, stacked=True)
+    return replace(_about_findings(shown, facts), chart=chart)
 
 
 def timeline(
@@ -205,4 +218,4 @@ def information(stage: Stage, decision: str) -> Shown:
     table = Panel(
         "", [f"Known before {decision}", "Gain"], [*zip(values, facts.values(), strict=True)]
     )
-    return replace(shown, facts={**shown.facts, **facts}, table=table, stacked=True)
+    return replace(_about_findings(shown, facts), table=table)
