@@ -1,7 +1,7 @@
 """What goes with a target, in plain words. The Drivers page and the report both say these."""
 
 from bnapp.drawing.figures import listed
-from bncore import Driver, Drivers, Network, Rate, RowExplanation
+from bncore import Driver, Drivers, Network, Rate, RowExplanation, Segment
 from bncore.data import percent, significant
 from bncore.errors import counted
 
@@ -60,7 +60,7 @@ def headline(found: Drivers) -> str:
         return f"Nothing in this table predicts it. For any case, the best guess is {guess}."
     if found.highest:
         top = found.highest[0]
-        words += f" It reaches about {amount(found, top.held_out.rate)} where {top.label}."
+        words += f" It reaches {amount(found, top.whole.rate)} where {top.label}."
     return f"{words} These are associations, which need not be causes."
 
 
@@ -76,7 +76,15 @@ def giveaway(column: str, reason: str) -> str:
     )
 
 
+def strength(found: Drivers) -> str:
+    """What the ranking measures."""
+    varying = f"the rank of {found.target}" if found.state is None else f"“{subject(found)}”"
+    return f"How much of the variation in {varying} each accounts for"
+
+
 def direction(found: Drivers, driver: Driver) -> str:
+    if driver.column in found.giveaways:
+        return "gives the answer away"
     if driver.direction in ("rises", "falls"):
         return f"the {_measure(found)} {driver.direction} as it goes up"
     return f"highest for “{driver.highest.label}”, lowest for “{driver.lowest.label}”"
@@ -99,29 +107,50 @@ def by_chance(found: Drivers) -> str:
     return f"No different from chance, allowing for the {tried} tried: {listed(names, 30)}."
 
 
+def _is_flattered(found: Drivers, segment: Segment) -> bool:
+    low, high = segment.whole.interval
+    unseen = segment.held_out.rate
+    return unseen < low if segment in found.highest else unseen > high
+
+
 def about_segments(found: Drivers) -> str:
     if not (found.highest or found.lowest):
         return "No segment stands out from chance."
-    return (
-        "These segments were found in half of the cases. The bars are measured on the other half, "
-        "so that the search does not flatter them. In brackets: all the segment's cases, and their "
-        f"{_measure(found)}."
+    words = (
+        f"Each bar is the {_measure(found)} among all of a segment's cases. The segments were "
+        "found in half of the cases, and the other half confirmed each of their conditions."
     )
+    for segment in found.highest + found.lowest:
+        if _is_flattered(found, segment):
+            words += (
+                f" Where {segment.label}, that half had {amount(found, segment.held_out.rate)}, "
+                "which is the better guess for new cases."
+            )
+    return words
 
 
 def having(column: str, value: str) -> str:
     return f"{column} {value}" if value.startswith(("< ", "≥ ")) else f"{column} = {value}"
 
 
+def ends(why: RowExplanation) -> tuple[str, str]:
+    """The base and the prediction, each marked if it was sampled."""
+    base = ("" if why.base_is_exact else "≈ ") + amount(why, why.base)
+    prediction = ("" if why.exact else "≈ ") + amount(why, why.prediction)
+    return base, prediction
+
+
 def about_row(why: RowExplanation) -> str:
-    predicted = f"a chance of {percent(why.prediction)} that {subject(why)}"
+    base, prediction = ends(why)
+    predicted = f"a chance of {prediction} that {subject(why)}"
     if why.state is None:
-        predicted = f"{why.target} at {number(why.prediction)}"
-    words = f"The network predicts {predicted}, against {amount(why, why.base)} on average."
+        predicted = f"{why.target} at {prediction}"
+    words = f"The network predicts {predicted}, against {base} for a case of which it knows nothing"
+    if not (why.exact and why.base_is_exact):
+        words += " (≈ marks a sampled figure)"
     if not why.contributions:
-        return f"{words} It makes use of none of this row's values."
-    words += " The bars weigh the columns together, and add up to the difference."
-    return words if why.exact else f"{words} They are approximate, from sampling."
+        return f"{words}. It makes use of none of this row's values."
+    return f"{words}. The bars are estimates of each value's part in the difference."
 
 
 def caveats(found: Drivers, network: Network | None) -> list[str]:

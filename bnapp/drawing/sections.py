@@ -15,7 +15,10 @@ from bnapp.drawing.charts.vector import Bar, Curve
 from bnapp.drawing.markup import html_tag
 from bncore import Beliefs, Density, Drivers, Residuals, RowExplanation
 from bncore.data import percent, significant
+from bncore.model import Array
 
+_MOST_GROUPS = 20
+_LEAST_IN_GROUP = 10
 _MEANINGS = {
     "accuracy": "Accuracy: how often the likeliest state is true",
     "ROC area": "ROC area: how well cases are ranked; 1 is perfect",
@@ -47,21 +50,24 @@ def captioned(plot: Plot) -> str:
     return f"<section>{chart}{html_tag('p', plot.caption)}</section>"
 
 
+def _group_means(residuals: Residuals) -> Array:
+    """[group, predicted and actual], by rising prediction. A report must give away no row."""
+    count = min(_MOST_GROUPS, max(1, len(residuals.actual) // _LEAST_IN_GROUP))
+    pairs = np.column_stack([residuals.predicted, residuals.actual])
+    groups = np.array_split(residuals.predicted.argsort(kind="stable"), count)
+    return np.array([np.average(pairs[rows], 0, residuals.weights[rows]) for rows in groups])
+
+
 def errors(residuals: Residuals) -> str:
-    ends = np.array([residuals.predicted.min(), residuals.predicted.max()])
-    order = residuals.predicted.argsort()
+    predicted, actual = _group_means(residuals).T
+    ends = predicted[[0, -1]]
     lines = [
-        Curve(
-            "a sample of the rows",
-            residuals.predicted[order],
-            residuals.actual[order],
-            style="dots",
-        ),
+        Curve("means of rows with like predictions", predicted, actual, style="dots"),
         Curve("no error", ends, ends, GREY, "dashes"),
     ]
     title = f"{percent(residuals.coverage)} of the rows lie in their 95% interval"
-    scatter = vector.curves(title, lines, "Predicted", "Actual", significant, significant)
-    return vector.side_by_side([*comparison(predictions.contenders(residuals)), scatter])
+    means = vector.curves(title, lines, "Predicted", "Actual", significant, significant)
+    return vector.side_by_side([*comparison(predictions.contenders(residuals)), means])
 
 
 def drivers(

@@ -123,6 +123,20 @@ class Dataset:
             self.settings.target_state = None
         self.settings.target = name
 
+    @property
+    def explainable(self) -> list[str]:
+        """The columns in use, and those of one value or blank."""
+        profiles = self.prepared.profiles
+        return [name for name, each in profiles.items() if each.use != "omit" or each.is_mark]
+
+    def explain(self, name: str) -> None:
+        """Make it the target. If it is one value or blank, the blank becomes its other state."""
+        if self.prepared.profiles[name].is_mark:
+            columns = self.settings.columns
+            choice = replace(columns.get(name, Column()), blank_is_state=True)
+            self.treat(columns | {name: choice}, self.settings.weights)
+        self.target = name
+
     def drivers(self) -> Drivers:
         """Of the target, for the chosen state as long as the column has that."""
         prepared = self.prepared

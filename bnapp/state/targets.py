@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import networkx as nx
 
 from bncore import Beliefs, Network
+from bncore.data import is_yes
 
 _OUTCOME_NAMES = {"class", "label", "outcome", "target", "churn", "attrition", "survived"}
-_AFFIRMATIVE = {"yes", "true", "1", "present", "on", "positive"}
 _NOISE = 1e-9
 
 
@@ -53,4 +53,4 @@ def state(prior: Mapping[str, float], now: Mapping[str, float]) -> str:
     """Of two states, the "yes" or else the rarer. Of more, the one that has risen most."""
     if len(prior) > 2:
         return max(prior, key=lambda each: (round(now[each] - prior[each], 9), -prior[each]))
-    return max(prior, key=lambda each: (each.lower() in _AFFIRMATIVE, -prior[each]))
+    return max(prior, key=lambda each: (is_yes(each), -prior[each]))

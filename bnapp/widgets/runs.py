@@ -12,7 +12,7 @@ from bnapp.state.results import Run
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import question
 from bncore import Network
-from bncore.learning import ADDITIVE, DEFAULT_SCORE, METHODS, SCORES, Options
+from bncore.learning import ADDITIVE, DEFAULT_SCORE, METHODS, SCORES, Options, Origin
 from bncore.watch import Arc
 
 FROM_A_GRAPH = ("order", "hill-climb", "tabu")
@@ -29,7 +29,7 @@ def title(options: Options) -> str:
 
 
 def learned_from(dataset: Dataset) -> str:
-    """How the description of a network begins, if it was learned from this table."""
+    """What the origin of a network says, and its description at first, if it was learned here."""
     source = dataset.name.replace("Simulated", "cases simulated") if dataset.truth else dataset.name
     return f"Learned from {source}, {dataset.prepared.cases.total:,.0f} rows."
 
@@ -79,6 +79,8 @@ def open_learned(work: Workspace, dataset: Dataset, network: Network, how: str) 
     else:
         name = dataset.name.split(".")[0]
     about = f"{learned_from(dataset)} {how}."
+    if isinstance(network.origin, Origin):
+        network = network.with_origin(replace(network.origin, source=learned_from(dataset)))
     hint = f"{click_hint(network)}."
     if network.unconfirmed_arcs:
         hint += " A dashed arc could point either way."

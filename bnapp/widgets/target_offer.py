@@ -23,7 +23,7 @@ def _skip(dataset: Dataset) -> None:
 
 
 def ask(work: Workspace, dataset: Dataset, skippable: bool) -> None:
-    names = dataset.prepared.cases.names
+    names = dataset.explainable
     with st.container(horizontal=True, vertical_alignment="center", key="target-offer"):
         with st.container(width="content"):
             text.heading(QUESTION)
@@ -36,7 +36,7 @@ def ask(work: Workspace, dataset: Dataset, skippable: bool) -> None:
             width=280,
         )
         if st.button("Show its drivers", type="primary", icon=":material/insights:"):
-            dataset.target = chosen
+            dataset.explain(chosen)
             st.switch_page(navigation.page("drivers"))
         if skippable:
             st.button("Skip", type="tertiary", on_click=_skip, args=(dataset,))
@@ -46,6 +46,7 @@ def after_upload(work: Workspace, dataset: Dataset) -> None:
     is_settled = dataset.target or dataset.settings.target_skipped
     if (
         not (is_settled or dataset.truth or dataset.settings.time)
-        and dataset.prepared.cases.names[1:]
+        and dataset.prepared.cases.names
+        and dataset.explainable[1:]
     ):
         ask(work, dataset, skippable=True)

@@ -44,8 +44,12 @@ def origin_of(work: Workspace, dataset: Dataset) -> Origin | None:
 
 def was_learned_from(work: Workspace, dataset: Dataset) -> bool:
     """A later table with the same columns is a fair test, so the columns do not settle this."""
-    is_named = work.network.description.startswith(runs.learned_from(dataset))
-    return dataset is work.dataset and is_named and origin_of(work, dataset) is not None
+    origin = origin_of(work, dataset)
+    return (
+        dataset is work.dataset
+        and origin is not None
+        and origin.source == runs.learned_from(dataset)
+    )
 
 
 def _options(work: Workspace, dataset: Dataset, target: str) -> Options:

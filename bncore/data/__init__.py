@@ -14,6 +14,7 @@ lazy from bncore.data.encode.sequences import (
 lazy from bncore.data.encode.values import count_column, numbers_in
 lazy from bncore.data.literals import (
     MARKS,
+    is_yes,
     number_text,
     parse_number,
     percent,
@@ -50,6 +51,7 @@ __all__ = [
     "date_text",
     "file_lines",
     "findings_by_step",
+    "is_yes",
     "match",
     "number_text",
     "numbers_in",

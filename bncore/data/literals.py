@@ -261,3 +261,8 @@ def percent(probability: float) -> str:
     exact = Decimal(100 * probability)
     last_digit = Decimal(10) ** (exact.adjusted() if probability < 0.001 else -1)
     return f"{float(exact.quantize(last_digit, ROUND_HALF_UP))}%"
+
+
+def is_yes(state: str) -> bool:
+    """Whether, of two states, this is the one that says that something is so."""
+    return state.lower() in {"yes", "true", "1", "present", "on", "positive"}

@@ -16,7 +16,7 @@ from bncore.errors import BncoreError, counted, quoted
 from bncore.graph.separation import Flow, parents_of
 from bncore.inference.approximation import infer
 from bncore.inference.kernel.algebra import Indices
-from bncore.learning.prediction import forecast, predictions_and_notes
+from bncore.learning.prediction import forecast, predictions_and_notes, target_of
 from bncore.model.network import Network
 from bncore.model.tables import Array
 
@@ -45,6 +45,8 @@ class RowExplanation(Displayed):
     """The largest first."""
     exact: bool
     """Whether the prediction is. The shifts are always estimates."""
+    base_is_exact: bool
+    """If not, `base` was sampled."""
 
     def __repr__(self) -> str:
         largest = quoted((each.node for each in self.contributions), 3) or "nothing"
@@ -94,9 +96,7 @@ def explain_row(
     >>> round(why.base + sum(each.shift for each in why.contributions) - why.prediction, 9) == 0
     True
     """
-    target = target or net.target
-    if target is None:
-        raise BncoreError("The network has no target. Name the node to explain.")
+    target = target_of(net, target)
     if as_whole(row, "row") >= len(table):
         raise BncoreError(f"There is no row {row}: the table has {counted(len(table), 'row')}.")
     net = net.first_step()
@@ -109,7 +109,8 @@ def explain_row(
     if node.states:
         state = str(scored.iloc[0] if state is None else state)
         column = node.state_index(state)
-    base = float(infer(net).array(target)[column])
+    prior = infer(net)
+    base = float(prior.array(target)[column])
     prediction = float(scored.iloc[column + 1 if node.states else 0])
 
     case = match(net, alone, ignore=[target]).cases
@@ -134,6 +135,5 @@ def explain_row(
             contributions.append(Contribution(name, value, shift))
     contributions.sort(key=lambda each: -abs(each.shift))
     state = state if node.states else None
-    return RowExplanation(
-        target, state, base, prediction, contributions, "standard error" not in scored
-    )
+    is_exact = "standard error" not in scored
+    return RowExplanation(target, state, base, prediction, contributions, is_exact, prior.exact)

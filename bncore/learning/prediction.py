@@ -68,11 +68,19 @@ def forecast(net: Network, cases: Cases, target: str, watch: Watch | None = None
     return Forecast(result)
 
 
+def target_of(net: Network, target: str | None) -> str:
+    """The one that is named, or else the network's own."""
+    target = net.target if target is None else target
+    if target is None:
+        raise BncoreError("The network has no target. Name the node to predict, as target.")
+    return target
+
+
 @checked
 def predict(
     net: Network,
     table: pd.DataFrame,
-    target: str,
+    target: str | None = None,
     watch: Watch | None = None,
     *,
     state: str | None = None,
@@ -80,8 +88,8 @@ def predict(
 ) -> pd.DataFrame:
     """For each row: the target's most probable state, each state's probability, and any problem.
 
-    A continuous target gets its mean, its sd and a 95% interval instead. If any row had to be
-    sampled, there is a `standard error` too.
+    `target` is by default the network's. A continuous one gets its mean, its sd and a 95% interval
+    instead. If any row had to be sampled, there is a `standard error` too.
 
     With a `state` and a `threshold`, such as that of some `Costs`, the prediction is that state
     wherever its probability reaches the threshold, and else the most probable of the others.
@@ -96,6 +104,7 @@ def predict(
     """
     if (state is None) != (threshold is None):
         raise BncoreError("A threshold is for one state's probability. Give both, or neither.")
+    target = target_of(net, target)
     predictions, notes = predictions_and_notes(net, table, target, watch)
     if state is not None and threshold is not None:
         predictions = with_threshold(predictions, net.states(target), state, threshold)

@@ -18,7 +18,7 @@ def report_of(app, folder):
 
 
 def test_from_a_table_to_a_report(app, tmp_path):
-    table = subscriptions.customers()[["Contract", "Support calls", "Region", "Cancelled"]]
+    table = subscriptions.customers()[["Contract", "Cancelled"]].head(300)
     table = table.rename(columns={"Contract": MARKUP})
     table.insert(0, "Gone", np.where(table["Cancelled"] == "yes", "gone", "here"))
     table.to_csv(tmp_path / "customers.csv", index=False)
@@ -26,7 +26,7 @@ def test_from_a_table_to_a_report(app, tmp_path):
     app.click("Rain", "yes").press("Open")
     app.upload(tmp_path / "customers.csv")
     app.press("Show its drivers")
-    app.see(f"Cancelled = yes in {rate:.1%} of 3,000 cases")
+    app.see(f"Cancelled = yes in {rate:.1%} of 300 cases")
     app.press("Leave it out")
     app.see(f"It goes most with {MARKUP}")
     app.see("Row 2: from")

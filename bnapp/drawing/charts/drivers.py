@@ -41,8 +41,7 @@ def ranking(found: Drivers) -> str:
     for place, each in enumerate(found.found[:_MOST_RANKED], 1):
         note, colour = ("gives it away", RED) if each.column in found.giveaways else ("", GREY)
         rows.append(vector.Bar(f"{place}. {each.column}", each.strength, None, note, colour))
-    title = f"How much of the variation in {found.target} each accounts for"
-    return vector.bars(title, rows, width=NARROW)
+    return vector.bars(words.strength(found), rows, width=NARROW)
 
 
 def _column(found: Drivers, place: int, driver: Driver, span: list[float]) -> str:
@@ -65,14 +64,12 @@ def columns(found: Drivers, most: int = MOST_COLUMNS) -> list[str]:
 
 
 def _segment(found: Drivers, segment: Segment) -> vector.Bar:
-    unseen, whole = (words.amount(found, each.rate) for each in (segment.held_out, segment.whole))
-    note = f"{unseen} (all {segment.whole.count:,.0f}: {whole})"
     lines = tuple(re.split("(?<= and) ", segment.label, maxsplit=len(segment.conditions)))
-    return _bar(found, segment.held_out)._replace(label=lines, note=note)
+    return _bar(found, segment.whole)._replace(label=lines)
 
 
 def segments(found: Drivers) -> list[str]:
-    span = [end for each in found.highest + found.lowest for end in each.held_out.interval]
+    span = [end for each in found.highest + found.lowest for end in each.whole.interval]
     return [
         _rates(found, title, [_segment(found, each) for each in own], span, WIDE)
         for title, own in (("Highest", found.highest), ("Lowest", found.lowest))
@@ -94,7 +91,7 @@ def row(why: RowExplanation, number: int | None) -> str:
         size = f"{abs(value):.1f}" if is_share else words.number(abs(value))
         note, colour = (f"+{size}", AMBER) if shift >= 0 else (f"−{size}", BLUE)
         rows.append(vector.Bar(label, value, note=note, colour=colour))
-    base, prediction = (words.amount(why, each) for each in (why.base, why.prediction))
+    base, prediction = words.ends(why)
     row_name = "This row" if number is None else f"Row {number:,}"
     title = f"{row_name}: from {base} to {prediction}"
     axis = "Percentage points" if is_share else f"Change in {why.target}"

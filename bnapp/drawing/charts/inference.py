@@ -53,7 +53,7 @@ def shifts(names: Sequence[str], before: Sequence[float], after: float, title: s
             x=[after - start for start in before],
             base=list(before),
             orientation="h",
-            marker_color=[BLUE if after > start else AMBER for start in before],
+            marker_color=[AMBER if after > start else BLUE for start in before],
             hoverinfo="skip",
         )
     )
@@ -89,7 +89,7 @@ def tornado(result: Sensitivity, title: str, factor: float) -> None:
     values = [figures.probabilities([entry.value, *entry.values]) for entry in entries]
     answers = [figures.percents([result.answer, *entry.answers]) for entry in entries]
     figure = go.Figure()
-    for side, (colour, way) in enumerate([(AMBER, "divided"), (BLUE, "multiplied")]):
+    for side, (colour, way) in enumerate([(BLUE, "divided"), (AMBER, "multiplied")]):
         figure.add_bar(
             y=list(range(len(entries))),
             x=[entry.answers[side] - result.answer for entry in entries],

@@ -29,11 +29,11 @@ def _figures(key: str, figures: list[str], width: int) -> None:
 
 
 def _target_box(dataset: Dataset, target: str) -> None:
-    names = dataset.prepared.cases.names
+    names = dataset.explainable
     key = f"explained-{dataset.key}-{hash((target, *names))}"
 
     def changed() -> None:
-        dataset.target = st.session_state[key]
+        dataset.explain(st.session_state[key])
 
     st.selectbox("Explain", names, names.index(target), key=key, on_change=changed, width=270)
 
@@ -49,9 +49,8 @@ def _state_box(work: Workspace, dataset: Dataset, found: Drivers) -> None:
     st.selectbox("State", found.states, now, key=key, on_change=changed, width=220)
 
 
-def _leave_out(dataset: Dataset, column: str) -> None:
+def _leave_out(dataset: Dataset, source: str) -> None:
     settings = dataset.settings
-    source = dataset.prepared.profiles[column].source
     choice = replace(settings.columns.get(source, Column()), use="omit")
     dataset.treat(settings.columns | {source: choice}, settings.weights)
 
@@ -60,8 +59,9 @@ def _warnings(dataset: Dataset, found: Drivers) -> None:
     for place, (column, reason) in enumerate(found.giveaways.items()):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(words.giveaway(column, reason), "warning")
+            source = found[column].source
             st.button(
-                "Leave it out", key=f"leave-{place}", on_click=_leave_out, args=(dataset, column)
+                "Leave it out", key=f"leave-{place}", on_click=_leave_out, args=(dataset, source)
             )
     for note in words.notes(found):
         text.say(note)

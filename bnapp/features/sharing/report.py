@@ -90,22 +90,24 @@ def report(work: Workspace, steps: OverTime, predictions: Iterable[str] = ()) ->
     title = work.document.title
     size = f"{counted(len(network.nodes), 'node')}, {counted(len(network.arcs), 'arc')}."
     legend = "The data leave a dashed arc's direction open." if network.unconfirmed_arcs else ""
+    about = html_tag("p", f"{size}\n{network.description}")
+    finding = [*(drivers.part(work) if work.dataset else ()), *predictions]
+    tables = "\n".join([*_beliefs(work), *_over_time(work, steps), *_tables(work)])
+    if finding:
+        tables = f"<details><summary>Each node's beliefs and table</summary>{tables}</details>"
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         html_tag("title", title),
         f"<style>{(paths.WEB / 'sharing/report.css').read_text('utf-8')}</style>",
         html_tag("h1", title),
-        html_tag("p", f"{size}\n{network.description}"),
-        *(drivers.part(work) if work.dataset else ()),
-        *predictions,
+        *(finding or [about]),
         html_tag("h2", "The network"),
+        about if finding else "",
         *(html_tag("aside", each.text) for each in canvas.notices(work) if each is not work.notice),
         _picture(work),
         html_tag("p", legend),
         *_findings(work),
-        *_beliefs(work),
-        *_over_time(work, steps),
-        *_tables(work),
+        tables,
     ]
     return "\n".join(parts)

@@ -1,12 +1,15 @@
 """Deciding what each column becomes: states, bins, or nothing, always with the reason."""
 
 import re
+import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from bncore import limits
 from bncore.data.encode import binning
@@ -23,10 +26,12 @@ from bncore.data.encode.values import (
     weights_of,
 )
 from bncore.data.options import Column, Columns, Use
+from bncore.data.read.cells import Cells
 from bncore.data.read.frames import tidy
+from bncore.data.read.kinds import spellings_of_one_word
 from bncore.data.read.provenance import RowNames, provenance_of
 from bncore.data.read.quantities import FEW_VALUES, SAY_WHICH
-from bncore.errors import BncoreError, LimitError, quoted
+from bncore.errors import BncoreError, BncoreWarning, LimitError, quoted
 from bncore.model.coding import Coding
 from bncore.model.tables import Array
 
@@ -35,6 +40,8 @@ Kind = Literal["categories", "numbers", "dates"]
 _POOL_FROM_STATES = 30
 _PROFILE_BARS = 20
 _NETICA_ID = "IDnum"
+_LIBRARY = str(Path(limits.__file__).parent)
+_SAME_OR_BLANK = "it has the same value in every row that is not blank"
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|row|index))$|[a-z]I[dD]$")
 
 
@@ -56,6 +63,11 @@ class Profile:
     def source(self) -> str:
         """The table's column that it comes from: itself, unless it is a part of a date."""
         return (self.coding and self.coding.column) or self.name
+
+    @property
+    def is_mark(self) -> bool:
+        """Whether it was left out for being one value or blank, as a column of ticks is."""
+        return self.reason == _SAME_OR_BLANK
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,8 +138,36 @@ class Prepared:
             raise BncoreError(
                 f'The target "{target}" is not among the columns: {quoted(self.profiles)}.'
             )
-        if target not in self.cases.names:
-            raise BncoreError(f'"{target}" cannot be the target: {self.profiles[target].reason}.')
+        if target in self.cases.names:
+            return
+        refusal = f'"{target}" cannot be the target: {self.profiles[target].reason}.'
+        if self.profiles[target].is_mark:
+            refusal += (
+                " If a blank means no, fill the blanks in, or make them a state with "
+                f"columns={{{target!r}: bncore.Column(blank_is_state=True)}}."
+            )
+        raise BncoreError(refusal)
+
+    def warn_of_spellings(self, target: str) -> list[str]:
+        """A note, also given as a warning, if states of the target look like the same word.
+
+        A column that is declared to hold states is taken at its word.
+        """
+        profile = self.profiles[target]
+        if profile.kind != "categories" or self.choices.get(target, Column()).use:
+            return []
+        codes = self.cases.codes[self.cases.places[target]]
+        words = spellings_of_one_word(Cells(pa.array(profile.states), codes[codes != BLANK]))
+        if not words:
+            return []
+        spellings = "; ".join(quoted(word, 4) for word in words[:3])
+        note = (
+            f'"{target}" has states that differ only in case or spacing, and each counts by '
+            f"itself: {spellings}. If they mean the same, respell them, or read the file with "
+            "bncore.read_table, which merges them."
+        )
+        warnings.warn(note, BncoreWarning, skip_file_prefixes=(_LIBRARY,))
+        return [note]
 
     def check_usable(self) -> None:
         """Refuse a table of which no column is in use."""
@@ -343,8 +383,7 @@ def _reason_to_omit(
     distinct = profile.distinct
     filled = counts.sum()
     if len(levels) == 1 and not (choice.blank_is_state and profile.blanks):
-        reason = "it has the same value in every row"
-        return f"{reason} that is not blank" if profile.blanks else reason
+        return _SAME_OR_BLANK if profile.blanks else "it has the same value in every row"
     unique = distinct == filled and distinct == np.count_nonzero(counts == 1)
     is_named_so = _ID_NAME.search(profile.name) and (distinct > 30 or (unique and distinct > 2))
     if is_named_so or profile.name == _NETICA_ID:

@@ -111,9 +111,9 @@ def _as_words(cells: Cells, blank: Mask, match_case: bool | None, remarks: Parse
         words = _spelled_in_several_ways(cells, blank, ignore_case=False)
     merged = {rarer: commonest for commonest, *others in words for rarer in others}
     if merged:
-        remarks.notes.append(
-            f"{quoted(sorted(merged), 4)} joined another spelling of the same word"
-        )
+        changes = [f'"{rarer}" was read as "{merged[rarer]}"' for rarer in sorted(merged)]
+        more = f", and so on for {len(changes) - 3:,} more" if changes[3:] else ""
+        remarks.notes.append(", ".join(changes[:3]) + more)
         places = pd.Index(cells.spellings.to_pandas()).get_indexer
         codes = np.arange(len(blank))
         codes[places(pd.Index(merged))] = places(pd.Index(merged.values()))
@@ -124,11 +124,19 @@ def _as_words(cells: Cells, blank: Mask, match_case: bool | None, remarks: Parse
     return result
 
 
+def spellings_of_one_word(cells: Cells) -> list[list[str]]:
+    """The groups of spellings that reading a file would merge."""
+    blank = np.zeros(len(cells.spellings), dtype=bool)
+    words = _spelled_in_several_ways(cells, blank, ignore_case=True)
+    return [list(word) for word in words if not _case_matters(word, cells, blank)]
+
+
 def _spelled_in_several_ways(cells: Cells, blank: Mask, ignore_case: bool) -> list[dict[str, int]]:
     """For each such word, its spellings with their counts, the commonest first."""
     used = np.flatnonzero((cells.counts > 0) & ~blank)
     keys = pc.utf8_normalize(cells.spellings.take(used), "NFC")
     keys = pc.replace_substring_regex(keys, r"[\s\x{a0}]+", " ")
+    keys = pc.utf8_trim_whitespace(keys)
     keys = pc.utf8_lower(keys) if ignore_case else keys
     words = keys.dictionary_encode().indices.to_numpy()
     is_shared = np.bincount(words)[words] > 1

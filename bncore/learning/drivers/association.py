@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaincc
+from scipy.special import gammaincc, gammaln, logsumexp
 
 from bncore.model.tables import Array
 
@@ -53,6 +53,15 @@ def association(groups: Labels, ranks: Array, weights: Array) -> Association:
     p_value = gammaincc(freedom**2 / variance, statistic * freedom / variance)
     strength = (statistic - freedom) / (total - size)
     return Association(float(np.clip(strength, 0, 1)), float(p_value))
+
+
+def fisher(counts: Array) -> float:
+    """The chance of a first cell this large or larger in a 2 by 2 table with these margins."""
+    (a, b), (c, d) = counts.round()
+    moved = np.arange(-min(a, d), min(b, c) + 1)
+    cells = np.array([a + moved, b - moved, c - moved, d + moved])
+    logs = -gammaln(cells + 1).sum(axis=0)
+    return float(np.exp(logsumexp(logs[moved >= 0]) - logsumexp(logs)))
 
 
 def holm(p_values: list[float]) -> list[float]:

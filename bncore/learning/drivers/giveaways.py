@@ -32,6 +32,11 @@ def giveaways(cases: Cases, target: str) -> dict[str, str]:
     return {name: reason for name, reason in reasons.items() if reason}
 
 
+def told_by_blanks(target: str) -> str:
+    """The reason of a column whose values add nothing to its being filled in."""
+    return f'whether it is blank tells "{target}"'
+
+
 def _reason(cases: Cases, name: str, target: str) -> str:
     pair = cases.take_columns([name, target])
     is_filled = pair.codes[0] != BLANK
@@ -40,7 +45,7 @@ def _reason(cases: Cases, name: str, target: str) -> str:
     if not is_filled.any():
         return ""
     if _blanks_tell(pair, is_filled):
-        return f'whether it is blank tells "{target}"'
+        return told_by_blanks(target)
     if reason := _by_value(pair.take_rows(is_filled)):
         return f"where it is filled in, {reason}"
     if not pair.numbers and _by_state(pair.codes[0] + 1, pair.codes[1], pair.row_weights()):

@@ -10,6 +10,7 @@ from bncore.data.encode import binning
 from bncore.data.encode.cases import BLANK, Cases
 from bncore.data.encode.columns import Prepared, Profile, prepare
 from bncore.data.encode.values import numbers_in
+from bncore.data.literals import is_yes
 from bncore.data.options import Column, Columns
 from bncore.data.read.ordering import on_a_scale
 from bncore.errors import BncoreError, counted, quoted
@@ -18,7 +19,7 @@ from bncore.model.coding import Coding
 from bncore.model.tables import Array
 
 _BLANK_LABEL = "(blank)"
-_AFFIRMATIVE = {"yes", "true", "1", "present", "on", "positive"}
+_FEW_STATES = 5
 _MOST_STATES = 50
 _FEW_CASES = 30
 
@@ -57,7 +58,7 @@ def question_about(
     is_known = (unbinned.codes[unbinned.places[target]] != BLANK) & (unbinned.row_weights() > 0)
     binned = prepared.cases.take_rows(is_known)
     cases = unbinned.take_rows(is_known)
-    notes = []
+    notes = prepared.warn_of_spellings(target)
     if profile.blanks and not (profile.coding and profile.coding.blank):
         share = profile.blanks / prepared.cases.total
         notes.append(
@@ -71,7 +72,7 @@ def question_about(
         outcome = Outcome(cases.numbers[target], cases.row_weights(), is_share=False)
     else:
         counts = {s: n for s, n in zip(profile.states, profile.counts, strict=True) if n}
-        state = _state_among(counts, target, state)
+        state = _state_among(counts, profile, state)
         has_state = cases.codes[cases.places[target]] == profile.states.index(state)
         outcome = Outcome(has_state.astype(np.float64), cases.row_weights(), is_share=True)
         notes += _if_rare(target, state, counts[state], cases.total)
@@ -116,23 +117,27 @@ def _usable_target(prepared: Prepared, target: str, state: str | None) -> Profil
     return profile
 
 
-def _state_among(counts: dict[str, float], target: str, state: str | None) -> str:
+def _state_among(counts: dict[str, float], profile: Profile, state: str | None) -> str:
+    target = profile.name
     if len(counts) < 2:
         raise BncoreError(f'"{target}" cannot be explained: all its cases are in one state.')
     if state is None:
-        return _likely_state(counts)
+        blank = profile.coding and profile.coding.blank
+        return _likely_state({each: count for each, count in counts.items() if each != blank})
     if state not in counts:
         raise BncoreError(f'No case has "{target}" = "{state}". Its states are {quoted(counts)}.')
     return state
 
 
 def _likely_state(counts: dict[str, float]) -> str:
-    """The "yes" of two; or else the rarest, though of many not one with too few cases to go by."""
+    """The "yes" of two, the rarest of a few that has cases to go by, or else the commonest."""
     if len(counts) == 2:
-        return max(counts, key=lambda each: (each.lower() in _AFFIRMATIVE, -counts[each]))
+        return max(counts, key=lambda each: (is_yes(each), -counts[each]))
     common = [each for each, count in counts.items() if count >= _FEW_CASES]
     by_count = counts.__getitem__
-    return min(common, key=by_count) if common else max(counts, key=by_count)
+    if common and len(counts) <= _FEW_STATES:
+        return min(common, key=by_count)
+    return max(counts, key=by_count)
 
 
 def _if_rare(target: str, state: str, count: float, total: float) -> list[str]:
@@ -170,4 +175,4 @@ def _grouping(cases: Cases, profile: Profile, frame: pd.DataFrame) -> Grouping:
     groups = lookup[cases.codes[cases.places[profile.name]]]
     cuts = profile.coding.cuts if profile.coding and profile.use == "bins" else ()
     sides = tuple(binning.labels([cut], False, profile.kind == "dates") for cut in cuts)
-    return Grouping(profile.name, (*places, blank), groups, len(steps), sides)
+    return Grouping(profile.name, profile.source, (*places, blank), groups, len(steps), sides)

@@ -12,8 +12,8 @@ from bncore.calls import checked
 from bncore.data.options import Columns
 from bncore.errors import counted
 from bncore.learning.drivers.association import LEVEL, holm
-from bncore.learning.drivers.giveaways import giveaways
-from bncore.learning.drivers.question import question_about
+from bncore.learning.drivers.giveaways import giveaways, told_by_blanks
+from bncore.learning.drivers.question import Question, question_about
 from bncore.learning.drivers.rates import Grouping, Outcome
 from bncore.learning.drivers.results import Direction, Driver, Drivers, Rate
 from bncore.learning.drivers.segments import segments
@@ -39,7 +39,8 @@ def drivers(
     few bins, and a column's blanks are a group of their own. Rows with a blank target are left out.
 
     - `state` is the state of the target whose rate is wanted: by default its "yes", or else a rare
-      one. A target that is a number has none, and gets means in place of rates.
+      one of a few states and the commonest of many. A target that is a number has none, and gets
+      means in place of rates.
     - `columns` and `weights` are as in `learn`.
 
     >>> net = bncore.read_network("assets/examples/subscriptions.bn.json")
@@ -52,7 +53,7 @@ def drivers(
     state = None if state is None else as_name(state, "state")
     question = question_about(table, target, state, columns, weights)
     outcome = question.outcome
-    groupings = {each.column: each for each in question.groupings}
+    groupings, telling = _columns(question, target)
     tests = [outcome.association(each.groups) for each in groupings.values()]
     p_values = holm([test.p_value for test in tests])
     ranked = [
@@ -60,7 +61,6 @@ def drivers(
         for grouping, test, p_value in zip(groupings.values(), tests, p_values, strict=True)
     ]
     ranked.sort(key=lambda each: (each.direction == "none", -each.strength, each.column))
-    telling = giveaways(question.cases, target)
     usable = [groupings[each.column] for each in ranked if each.column not in telling]
     highest, lowest = segments(usable, outcome)
     found = Drivers(
@@ -82,6 +82,24 @@ def drivers(
     return replace(found, notes=[nothing, *found.notes])
 
 
+def _columns(question: Question, target: str) -> tuple[dict[str, Grouping], dict[str, str]]:
+    """Those to rank, and the give-aways among them: at most one from each column of the table."""
+    flagged = giveaways(question.cases, target)
+    groupings = {}
+    telling: dict[str, str] = {}
+    told = set()
+    for grouping in question.groupings:
+        reason = flagged.get(grouping.column)
+        if grouping.source in telling or (reason and grouping.source in told):
+            continue
+        if reason:
+            telling[grouping.column] = reason
+            told.add(grouping.source)
+        is_by_blanks = reason == told_by_blanks(target)
+        groupings[grouping.column] = grouping.filled_or_blank() if is_by_blanks else grouping
+    return groupings, telling
+
+
 def _driver(grouping: Grouping, outcome: Outcome, strength: float, p_value: float) -> Driver:
     by_place = outcome.rates(grouping.groups, grouping.labels)
     rates = tuple(by_place.values())
@@ -91,6 +109,7 @@ def _driver(grouping: Grouping, outcome: Outcome, strength: float, p_value: floa
     by_rate = sorted(common if len(common) > 1 else rates, key=lambda each: each.rate)
     return Driver(
         column=grouping.column,
+        source=grouping.source,
         rates=rates,
         strength=strength,
         p_value=p_value,

@@ -5,13 +5,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-from bncore.learning.drivers.association import Association, Labels, association, standard_ranks
+from bncore.learning.drivers.association import (
+    Association,
+    Labels,
+    association,
+    fisher,
+    standard_ranks,
+)
 from bncore.learning.drivers.results import Rate
 from bncore.model.tables import Array
 
 _UPPER = 0.975
+_MOST_FOR_FISHER = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,13 +27,20 @@ class Grouping:
     """A column as the groups into which it puts the cases."""
 
     column: str
+    source: str
     labels: tuple[str, ...]
+    """The last is that of the blanks."""
     groups: Labels
     """For each case, the place of its label."""
     steps: int
     """How many of the labels, from the first on, are in rising order."""
     cuts: tuple[list[str], ...] = ()
     """If those are bins, the words for below and above each cut, such as "< 12" and "≥ 12"."""
+
+    def filled_or_blank(self) -> Grouping:
+        is_blank = self.groups == len(self.labels) - 1
+        labels = "(filled in)", self.labels[-1]
+        return Grouping(self.column, self.source, labels, is_blank.astype(np.int16), 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +67,20 @@ class Outcome:
 
     def association(self, groups: Labels) -> Association:
         return association(groups, self.ranks, self.weights)
+
+    def p_value(self, higher: NDArray[np.bool_], lower: NDArray[np.bool_]) -> float:
+        """Of the first cases lying so far above the second by chance, however few the events."""
+        sides = np.array([higher, lower]) * self.weights
+        if not sides.any(axis=1).all():
+            return 1.0
+        if self.is_share:
+            counts = sides @ np.column_stack([self.values, 1 - self.values])
+            if min(*counts.sum(axis=0), *counts.sum(axis=1)) <= _MOST_FOR_FISHER:
+                return fisher(counts)
+        both = self.reweighted(sides.sum(axis=0))
+        if sides[0] @ both.ranks <= 0:
+            return 1.0
+        return both.association(higher.astype(np.intp)).p_value / 2
 
     def rates(self, groups: Labels, labels: Sequence[str]) -> dict[int, Rate]:
         """By the number of the group, for those that have cases."""

@@ -29,6 +29,8 @@ class Driver:
     """How the target goes with one column."""
 
     column: str
+    source: str
+    """The table's column that it comes from: itself, unless it is a part of a date."""
     rates: tuple[Rate, ...]
     """For each state or bin that occurs. Blanks come last, as "(blank)"."""
     strength: float
@@ -54,7 +56,7 @@ class Segment:
     conditions: dict[str, tuple[str, ...]]
     """For each column, the labels of the states that belong."""
     whole: Rate
-    """Among all such cases of the table. The search saw half of them, which flatters this rate."""
+    """Among all such cases of the table. The search saw half of them, which can flatter it."""
     held_out: Rate
     """Among those that the search did not see: the rate to expect of new cases."""
 
@@ -64,7 +66,7 @@ class Segment:
         return self.whole.label
 
     def __repr__(self) -> str:
-        return f"<Segment {self.label}: {self.held_out.rate:.3g}, {self.whole.count:,.0f} cases>"
+        return f"<Segment {self.label}: {self.whole.rate:.3g}, {self.whole.count:,.0f} cases>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,8 @@ class Drivers(Displayed):
     """Up to three segments, the most extreme first; and so for `lowest`."""
     lowest: tuple[Segment, ...]
     giveaways: dict[str, str]
-    """Columns that all but state the target, with the reason. No segment uses them."""
+    """Columns that all but state the target, with the reason. No segment uses them, and a date
+    stands for its parts."""
     left_out: dict[str, str]
     """Columns that were not looked at, with the reason."""
     notes: list[str]

@@ -39,6 +39,8 @@ class Origin:
     options: Options
     columns: tuple[str, ...]
     arcs: frozenset[Arc]
+    source: str = field(default="", compare=False)
+    """Which table that was, in the words of a caller who knows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,15 +169,17 @@ def learn_table(
         table.drop(columns=ordering) if ordering else table, columns, weights, target
     )
     prepared.check_usable()
+    doubts = []
     if options.target is not None:
         prepared.check_target(options.target)
+        doubts = prepared.warn_of_spellings(options.target)
     unsaid = None
     if options.method == ADDITIVE:
         prepared = prepared.for_target(str(options.target))
         unsaid = prepared.unsaid()
     learned = learn_cases(prepared.cases, options, watch, when, unsaid)
     return replace(
-        learned, left_out=ByName(prepared.left_out), notes=prepared.notes + learned.notes
+        learned, left_out=ByName(prepared.left_out), notes=doubts + prepared.notes + learned.notes
     )
 
 

@@ -160,6 +160,7 @@ def cross_validate(
     rows = []
     forecasts = []
     tested_weights = []
+    blind = []
     sampled: list[float] = []
     dealt = _stretches(when, folds) if when else fold_weights(all_weights, actual, folds, seed)
     learning = watch.part(0, 0.9)
@@ -184,10 +185,13 @@ def cross_validate(
         rows.append(np.flatnonzero(tested))
         forecasts.append(np.nan_to_num(found, nan=1 / len(states)) if states else found)
         tested_weights.append(held[tested])
+        blind.append(np.full(len(found), not (net.parents(target) or net.children(target))))
     answer = replace(answer.take_rows(np.concatenate(rows)), weights=np.concatenate(tested_weights))
     codes = [name for name, choice in given.items() if choice.use == "states"]
     baseline = regression(whole.cases, frame, target, dealt, codes, watch.part(0.9, 1))
     notes = _sampling_note(sampled), baseline.note
-    if not (result := evaluation(answer, np.concatenate(forecasts), baseline.forecasts, notes)):
+    pooled = np.concatenate(forecasts)
+    result = evaluation(answer, pooled, baseline.forecasts, notes, np.concatenate(blind))
+    if not result:
         raise BncoreError(f'"{target}" could be predicted in no row.')
     return result

@@ -1,7 +1,7 @@
 """How good some predictions are."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +42,9 @@ class Evaluation(Displayed):
     """From `cross_validate`: how a plain logistic regression did on the same folds."""
     notes: tuple[str, ...] = ()
     """What is approximate about it, in words."""
+    blind: NDArray[np.bool_] | None = None
+    """From `cross_validate`: the rows whose fold's network links nothing to the target. They rank
+    as ties, since their probabilities differ only by which cases each fold lacked."""
 
     def __repr__(self) -> str:
         return f"<Evaluation: accuracy {self.accuracy:.1%}, log loss {self.log_loss:.3f}>"
@@ -86,6 +89,8 @@ class Evaluation(Displayed):
         The counts start with a zero, for flagging nothing. Tied rows are flagged together.
         """
         scores, hits = self._against_rest(state)
+        if self.blind is not None and self.blind.any():
+            scores = np.where(self.blind, scores[self.blind].mean(), scores)
         levels, level = np.unique(-scores.round(DIGITS), return_inverse=True)
         true = np.append(0, np.bincount(level, hits).cumsum())
         false = np.append(0, np.bincount(level, self.weights - hits).cumsum())
@@ -124,7 +129,7 @@ class Evaluation(Displayed):
 
     def cost_curve(self, state: str, costs: Costs) -> tuple[Array, Array]:
         """Thresholds from 0 to 1 in steps of 0.005, and the mistakes' cost per case at each."""
-        levels, true, false = self._ranking(state)
+        levels, true, false = replace(self, blind=None)._ranking(state)
         thresholds = np.linspace(0, 1, _THRESHOLDS).round(DIGITS)
         reached = np.searchsorted(-levels, -thresholds, "right")
         totals = false * costs.false_alarm + (true[-1] - true) * costs.miss
@@ -223,7 +228,11 @@ class Residuals(Displayed):
 
 
 def evaluation(
-    answer: Cases, forecasts: Array, baseline: Array | None = None, notes: Iterable[str] = ()
+    answer: Cases,
+    forecasts: Array,
+    baseline: Array | None = None,
+    notes: Iterable[str] = (),
+    blind: NDArray[np.bool_] | None = None,
 ) -> Evaluation | Residuals | None:
     """`answer` is the target's column. Rows without it, or without a forecast, are passed over.
 
@@ -242,4 +251,5 @@ def evaluation(
     states = answer.states[0]
     actual = answer.codes[0, known]
     logistic = None if baseline is None else Evaluation(states, actual, baseline[known], weights)
-    return Evaluation(states, actual, forecasts[known], weights, logistic, notes)
+    blind = None if blind is None else blind[known]
+    return Evaluation(states, actual, forecasts[known], weights, logistic, notes, blind)

@@ -10,7 +10,7 @@ from bncore.arguments import spelled
 from bncore.calls import checked
 from bncore.data.encode.matching import columns_for, match
 from bncore.errors import BncoreError, BncoreWarning, counted, quoted
-from bncore.learning.prediction import columns_note, predictions_and_notes
+from bncore.learning.prediction import columns_note, predictions_and_notes, target_of
 from bncore.learning.validation.evaluation import Evaluation, Residuals, evaluation
 from bncore.model.network import Network
 from bncore.watch import Watch
@@ -37,7 +37,7 @@ class ScoredTable:
 def score_table(
     net: Network,
     table: pd.DataFrame,
-    target: str,
+    target: str | None = None,
     *,
     weights: str | None = None,
     meanings: Mapping[str, str | None] | None = None,
@@ -47,6 +47,7 @@ def score_table(
 
     `meanings` maps spellings in the target's column to its states, or to None for a blank.
     """
+    target = target_of(net, target)
     predictions, notes = predictions_and_notes(net, table, target, watch)
     if note := columns_note(net, table, target):
         notes.append(note)
@@ -74,7 +75,7 @@ def score_table(
 def evaluate(
     net: Network,
     table: pd.DataFrame,
-    target: str,
+    target: str | None = None,
     *,
     weights: str | None = None,
     watch: Watch | None = None,
@@ -83,13 +84,15 @@ def evaluate(
 
     The result is an `Evaluation`, or `Residuals` for a continuous target. Rows with no answer or no
     prediction are passed over, and `weights` names a column of counts. Rows that the network was
-    learned from flatter it; `cross_validate` allows for that.
+    learned from flatter it; `cross_validate` allows for that. `target` is by default the
+    network's.
 
     >>> net = bncore.read_network("assets/examples/sprinkler.bn.json")
     >>> result = bncore.evaluate(net, bncore.sample(net, 1000, seed=0), "Rain")
     >>> result.accuracy > 0.8 > result.baseline
     True
     """
+    target = target_of(net, target)
     scored = score_table(net, table, target, weights=weights, watch=watch)
     if scored.unknown_answers is not None:
         raise BncoreError(

@@ -106,7 +106,7 @@ def test_a_table_with_a_target_is_learned_for_it_and_the_script_does_so_again(
     options = runs.options_for(dataset)
     net = learn_table(dataset.table.frame, options, dataset.settings.columns).network
     assert net.node("Wet").additive
-    work = Workspace(Document(net.describe(description=runs.learned_from(dataset))))
+    runs.open_learned(work := Workspace(Document(bncore.Network())), dataset, net, "For Wet")
     work.dataset = dataset
     bncore.write_network(bncore.Network(), tmp_path / "unused.bn.json")
     (tmp_path / "query.py").write_text(script(work, over_time(work.document), "unused.bn.json"))

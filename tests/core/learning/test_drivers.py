@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 import bncore
-from bncore import BncoreError, Column
+from bncore import BncoreError, BncoreWarning, Column
+from bncore.learning.drivers.association import fisher
 
 
 def noise(rows, seed, width=8):
@@ -89,6 +90,58 @@ def test_segments_show_what_no_single_column_does():
     assert [each.held_out.rate for each in found.highest + found.lowest] == [1, 1, 0, 0]
 
 
+def test_a_segment_near_zero_is_told_from_a_low_one():
+    table, random = noise(8000, 2, 4)
+    is_low = table.x1 == "a"
+    is_lowest = is_low & (table.x3 == "b")
+    table["y"] = random.random(8000) < np.select([is_lowest, is_low], [0, 0.07], 0.5)
+    lowest = bncore.drivers(table, "y").lowest[0]
+    assert (lowest.label, lowest.whole.rate) == ("x1 = a and x3 = b", 0)
+
+
+def test_few_events_confirm_no_idle_condition():
+    idle = 0
+    for seed in range(10):
+        table, random = noise(2000, seed)
+        table["y"] = random.random(2000) < np.where(table.x1 == "a", 0.06, 0)
+        highest = bncore.drivers(table, "y").highest
+        idle += [each.label for each in highest] != ["x1 = a"]
+    assert idle <= 1
+
+
+@pytest.mark.parametrize("counts", [[[3, 20], [4, 300]], [[0, 5], [9, 1]], [[90, 2], [700, 60]]])
+def test_fisher_is_exact(counts):
+    expected = stats.fisher_exact(counts, "greater").pvalue
+    assert fisher(np.array(counts, float)) == pytest.approx(expected)
+
+
+def test_the_state_is_the_rarest_of_a_few_and_the_commonest_of_many():
+    for letters, state in ("abc", "a"), ("abcdefgh", "h"):
+        values = np.repeat([*letters], 30 + np.arange(len(letters)))
+        assert bncore.drivers(pd.DataFrame({"y": values}), "y").state == state
+
+
+def test_spellings_of_one_word_in_the_target_get_a_warning():
+    table = pd.DataFrame({"x": [*"ab"] * 50, "y": ["Yes", "No", "No", "yes"] * 25})
+    for call in bncore.drivers, bncore.learn:
+        with pytest.warns(BncoreWarning, match='"Yes", "yes"') as caught:
+            result = call(table, target="y")
+        assert str(caught[0].message) in result.notes and caught[0].filename == __file__
+    genotypes = table.assign(y=["AA", "Aa", "aa", "Aa"] * 25)
+    declared = {"y": Column(use="states")}
+    for found in bncore.drivers(genotypes, "y"), bncore.drivers(table, "y", columns=declared):
+        assert not any("case or spacing" in note for note in found.notes)
+
+
+def test_a_date_that_gives_the_answer_away_counts_once():
+    days = pd.Series(pd.date_range("2020-01-01", periods=900))
+    left = days.index % 3 == 0
+    found = bncore.drivers(pd.DataFrame({"gone": days.where(left), "left": left}), "left")
+    assert [*found.giveaways] == [each.column for each in found.ranked] == ["gone"]
+    rates = [(each.label, each.count, each.rate) for each in found["gone"].rates]
+    assert rates == [("(filled in)", 300, 1), ("(blank)", 600, 0)]
+
+
 @pytest.mark.parametrize("rate", [0.5, 0.02, None])
 def test_nothing_predicts_noise(rate):
     said = 0
@@ -112,6 +165,7 @@ def test_a_giveaway_is_flagged_and_makes_no_segment(planted):
     [
         (["a"] * 2000, "the same value"),
         ([None] * 2000, "every cell is blank"),
+        (["x", None] * 1000, "blank_is_state=True"),
         (range(2000), "identifier"),
         ([f"v{n % 300}" for n in range(2000)], "300 different values"),
         (np.linspace(0, 1e200, 2000), "too large"),

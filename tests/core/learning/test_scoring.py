@@ -25,6 +25,24 @@ def test_evaluation_counts_rows_by_their_weights():
     assert result.log_loss == pytest.approx(-np.log([0.9, 0.1, 0.8]) @ [0.6, 0.1, 0.3])
 
 
+def test_the_target_is_by_default_the_networks():
+    table = pd.DataFrame({"A": list("xxyy"), "B": ["yes", "no", "no", "no"]})
+    net = COPY.set_target("B")
+    assert bncore.predict(net, table)["P(B = yes)"].tolist() == pytest.approx([0.9, 0.9, 0.2, 0.2])
+    assert (
+        bncore.evaluate(net, table).accuracy == score_table(net, table).evaluation.accuracy == 0.75
+    )
+    with pytest.raises(BncoreError, match="no target"):
+        bncore.predict(COPY, table)
+
+
+def test_folds_that_predict_only_their_base_rate_rank_nothing():
+    table = pd.DataFrame({"x": [*"ab"] * 200, "y": ["fraud"] * 4 + ["ok"] * 396})
+    result = bncore.cross_validate(table, "y")
+    assert np.ptp(result.probabilities[:, 0]) > 0
+    assert (result.auc("fraud"), result.lift("fraud")) == pytest.approx((0.5, 1))
+
+
 def test_an_unknown_answer_is_refused_until_its_meaning_is_given():
     table = pd.DataFrame({"A": list("xyy"), "B": ["yes", "nope", "nope"]})
     with pytest.raises(BncoreError, match='"nope"'):
