@@ -16,6 +16,8 @@ _PERCENT_ROOM = 56
 _DENSITY_FOOT = 21
 _STACKED = SERIES[:6]
 _LONGEST_FINDING = 300
+_BOLD = 1.12
+"""How much wider bold type is."""
 
 
 @dataclass(frozen=True)
@@ -206,7 +208,7 @@ def drawn(box: Box) -> Iterator[str]:
 
 
 def pill_width(text: str, size: float) -> float:
-    return (min(text_width(text), _LONGEST_FINDING) / TYPE_SIZE + 1.1) * size
+    return (_BOLD * min(text_width(text), _LONGEST_FINDING) / TYPE_SIZE + 1) * size
 
 
 def _pill(text: str, middle: float, top: float, tone: str, ink: str, size: float = 10) -> str:
