@@ -16,6 +16,7 @@ from benchmarks.outcomes import TARGET, TUNING, UNSEEN, folds, with_blanks
 from benchmarks.timing import header, median_seconds, ms, row, timed
 
 SCORED_ROWS = 100_000
+LONG_ROWS = 5000
 FEWEST_ROWS = 30
 """Behind a rate with which a finding is compared."""
 
@@ -107,7 +108,10 @@ def measured(learner, name, blanks=0, in_training=False):
 
 
 def finding_gap(name, method=None):
-    """The mean distance from the belief given one finding to the rate in the rows that have it."""
+    """The mean distance from the belief given one finding to the rate in the rows that have it.
+
+    Also the mean distance of such a rate from the truth, which chance alone would give.
+    """
     table = pd.concat(next(folds(name)))
     net = bncore.learn(table, method, target=TARGET).network
     engine = bncore.Engine(net)
@@ -119,9 +123,10 @@ def finding_gap(name, method=None):
         states = filled[node.name].astype(object).map(node.state_of)
         for state, answers in filled[TARGET].groupby(states):
             if len(answers) >= FEWEST_ROWS:
-                belief = engine.query({node.name: state})[TARGET]
-                gaps.append(abs(belief["c1"] - (answers == "c1").mean()))
-    return 100 * np.mean(gaps)
+                belief = engine.query({node.name: state})[TARGET]["c1"]
+                by_chance = np.sqrt(2 / np.pi * belief * (1 - belief) / len(answers))
+                gaps.append([abs(belief - (answers == "c1").mean()), by_chance])
+    return 100 * np.mean(gaps, axis=0)
 
 
 def accuracy():
@@ -151,11 +156,17 @@ def blanks(names=("telco churn", "titanic", "heart", "nhefs death", "student pas
 
 
 def findings():
-    header("One finding: points off the data's rate", "For the target", "General learner")
-    found = {name: [finding_gap(name), finding_gap(name, "order")] for name in TUNING | UNSEEN}
-    row("telco churn", *(f"{gap:.1f}" for gap in found["telco churn"]))
-    row("Mean of all tables", *(f"{gap:.1f}" for gap in np.mean([*found.values()], 0)))
-    row("The worst table", *(f"{gap:.1f}" for gap in np.max([*found.values()], 0)))
+    header("One finding: points off the data's rate", "bncore", "By chance", "General learner")
+    names = [name for name in TUNING | UNSEEN if name != "digits"]  # It has 700 findings.
+    found = {name: [*finding_gap(name), finding_gap(name, "order")[0]] for name in names}
+    long = [name for name in names if sum(map(len, next(folds(name)))) > LONG_ROWS]
+    groups = {
+        "telco churn": ["telco churn"],
+        f"The {len(long)} tables of over {LONG_ROWS:,} rows": long,
+        f"The {len(names) - len(long)} shorter ones": [n for n in names if n not in long],
+    }
+    for title, own in groups.items():
+        row(title, *(f"{gap:.1f}" for gap in np.mean([found[name] for name in own], axis=0)))
 
 
 def speed():
