@@ -36,7 +36,8 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] != ["test"]:
         install(".")
         return subprocess.call([PYTHON, "-m", "bnapp", *arguments])
-    if install(".[test]") and not (os.environ.get("BNAPP_CHROMIUM") or shutil.which("chromium")):
+    has_chromium = any(map(shutil.which, ("chromium-headless-shell", "chromium")))
+    if install(".[test]") and not (has_chromium or os.environ.get("BNAPP_CHROMIUM")):
         # If this fails, the browser tests skip and say why.
         subprocess.call([PYTHON, "-m", "playwright", "install", "--only-shell", "chromium"])
     # The slow browser tests stand together, and would otherwise fall mostly to one process.

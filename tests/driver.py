@@ -51,7 +51,9 @@ class Server:
 
 def launch_chromium(playwright):
     """The system's Chromium if there is one, otherwise Playwright's own."""
-    path = os.environ.get("BNAPP_CHROMIUM") or shutil.which("chromium")
+    # The headless shell draws no toolbar of its own, which saves a second for each tab.
+    installed = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    path = os.environ.get("BNAPP_CHROMIUM") or installed
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     return playwright.chromium.launch(executable_path=path, args=quiet)
 

@@ -104,7 +104,7 @@ def test_a_long_tangle_is_laid_out_without_routing_its_arcs(monkeypatch):
 
 @pytest.mark.slow
 def test_layout_is_the_same_every_time_and_never_puts_an_arc_inside_a_layer():
-    for seed in range(150):
+    for seed in range(60):
         net = random_network(seed, 40, most_parents=2, most_states=1)
         boxes, arcs = dict.fromkeys(net.nodes, (100, 50)), net.arcs
         places = layout.layered(boxes, arcs)

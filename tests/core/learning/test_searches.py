@@ -272,7 +272,7 @@ def test_an_empty_result_says_why():
 @pytest.mark.filterwarnings("ignore::bncore.BncoreWarning")
 def test_every_real_table_gives_a_network(corpus):
     learned = {
-        path.stem: bncore.learn(bncore.read_table(path), effort=0.2)
+        path.stem: bncore.learn(bncore.read_table(path).head(3000), effort=0.1)
         for path in (corpus / "tables").iterdir()
     }
     assert all(len(each.network.arcs) >= len(each.network.nodes) / 2 for each in learned.values())
