@@ -50,7 +50,7 @@ class Number(NamedTuple):
         return tally(self.places + 1, amounts, len(self.levels) + 1)[1:]
 
 
-def with_cuts(cases: Cases, cuts: dict[str, list[float]], numbers: dict[str, Number]) -> Cases:
+def with_cuts(cases: Cases, cuts: dict[str, list[float]], numbers: Mapping[str, Number]) -> Cases:
     states = list(cases.states)
     codings = list(cases.codings)
     codes = cases.codes.copy()
@@ -127,7 +127,7 @@ def _jumps(sums: Array, counts: Array) -> list[tuple[int, int]]:
     return found
 
 
-def fine_cuts(cases: Cases, target: str, numbers: dict[str, Number]) -> dict[str, list[float]]:
+def fine_cuts(cases: Cases, target: str, numbers: Mapping[str, Number]) -> dict[str, list[float]]:
     """At many quantiles, more closely in the tails, and wherever the target jumps."""
     answers = standardised_answers(cases, target)
     weights = cases.row_weights()

@@ -39,7 +39,7 @@ class Basis:
             values[codes == BLANK] = self.centre if beliefs is None else beliefs
             return np.asarray(self.terms.T * (values - self.centre))
         # A blank's −1 picks the last column.
-        design = np.pad(self.terms.T, [(0, 0), (0, 1)]).take(codes, axis=1)
+        design: Array = np.pad(self.terms.T, [(0, 0), (0, 1)]).take(codes, axis=1)
         if beliefs is not None:
             design[:, codes == BLANK] = (beliefs @ self.terms).T
         return design
