@@ -21,6 +21,7 @@ NAMES = (
     "startup",
     "million",
     "clicks",
+    "live",
     "classroom",
     "cluster",
 )

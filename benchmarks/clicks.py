@@ -29,16 +29,16 @@ REPORT_NEW_BELIEFS = """{
 }"""
 
 
-def median_delay(page, spot):
+def median_delay(page, spot, clicks=CLICKS):
     page.evaluate(STOPWATCH)
-    for done in range(CLICKS):
+    for done in range(clicks):
         page.wait_for_timeout(600)
         page.mouse.click(*spot)
         page.wait_for_function(f"delays.length > {done}", polling=250)
     return statistics.median(page.evaluate("delays")) / 1000
 
 
-def click_delay(app, name):
+def click_delay(app, name, clicks=CLICKS):
     app.open_network(network_file(name))
     node = app.nodes[0]
     if app.view("view.scene.compact"):
@@ -47,7 +47,7 @@ def click_delay(app, name):
         app.view("view.scene.moveTo({position: view.scene.boxes.get(argument), scale: 1})", node)
         app.settle()
     app.view(REPORT_NEW_BELIEFS)
-    delay = median_delay(app.page, app.locate(node, app.states(node)[0]))
+    delay = median_delay(app.page, app.locate(node, app.states(node)[0]), clicks)
     app.page.close()
     return delay
 
