@@ -78,7 +78,8 @@ def unrolled(net: Network, steps: int) -> Network:
     for name, scenario in net.scenarios.items():
         evidence = at_first_step(net, scenario.evidence)
         copy = copy.add_scenario(name, evidence, at_first_step(net, scenario.do))
-    return copy.move(positions)
+    target = net.target and at_step(net.node(net.target), steps - 1)
+    return copy.move(positions).set_target(target)
 
 
 def binned(net: Network, findings: Scenario) -> tuple[Network, Scenario, str]:
