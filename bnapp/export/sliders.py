@@ -34,7 +34,9 @@ def _family(net: Network, table: str) -> Node:
 
 
 def _has_entries(node: Node) -> bool:
-    return node.role == "chance" and node.tabular
+    """A wide noisy or additive node is a chain in the page, with no one table to change."""
+    is_plain = node.role == "chance" and node.tabular and not node.additive
+    return is_plain and len(node.distribution.factors()) == 1
 
 
 def _rows(net: Network, table: str) -> Iterator[dict[str, str]]:

@@ -90,8 +90,8 @@ def binned(net: Network, findings: Scenario) -> tuple[Network, Scenario, str]:
     verb = "is" if len(names) == 1 else "are"
     note = (
         f"Approximate: {quoted(names, 4)} {verb} continuous in the model, and cut here into "
-        f"{bins} bins of about equal probability, with tables fitted to a sample. A number that "
-        "is entered counts as its whole bin."
+        f"up to {bins} bins of about equal probability, with tables fitted to a sample. A "
+        "number that is entered counts as its whole bin."
     )
     return copy, in_bins(findings, copy), note
 

@@ -34,6 +34,8 @@ def part_for(net: Network, target: str, observed: Collection[str]) -> Network:
         except LimitError:
             return True
 
+    if is_slow(0):
+        return part(0)
     return part(bisect.bisect_left(range(1, len(optional) + 1), True, key=is_slow))
 
 

@@ -9,6 +9,7 @@ from bncore.decisions.diagram import Diagram
 from bncore.errors import BncoreError, LimitError, counted
 from bncore.inference.findings import Evidence
 from bncore.model.network import Network
+from bncore.model.scenario import Observation
 from bncore.portability.additive import with_chains
 from bncore.portability.copies import at_first_step, binned, scenario_of, unrolled
 from bncore.portability.parts import part_for
@@ -23,8 +24,9 @@ class Portable(NamedTuple):
 
     network: Network
     """What to draw: unrolled, binned or cut down as needed."""
-    evidence: Evidence
-    do: Evidence
+    evidence: dict[str, Observation]
+    """Each a state, or a likelihood by state."""
+    do: dict[str, str | float]
     program: Program
     """Plain JSON. Its nodes are in the order of `network.nodes`."""
     notes: list[str]
@@ -78,9 +80,8 @@ def portable(
         Diagram(net, findings.evidence, findings.do)  # It refuses what `decide` would.
     if target is not None:
         whole = net
-        net = _without_lost_scenarios(
-            part_for(whole, target, [*findings.evidence, *findings.do]), whole
-        )
+        part = part_for(whole, target, [*findings.evidence, *findings.do])
+        net = _without_lost_scenarios(part, whole).set_target(target)
         if len(net.nodes) < len(whole.nodes):
             notes.append(
                 f"These are {len(net.nodes):,} of the model’s {len(whole.nodes):,} nodes: the part "

@@ -89,7 +89,7 @@ def terms_of(additive: Additive, contrast: Array) -> list[Term]:
 def chained(score: Score, points: int) -> Chain:
     """The terms in their order, with at most so many `points` on each link's grid."""
     *early, last = score.terms
-    grid = np.zeros(())
+    grid: Array = np.zeros(())
     variance = 0.0
     links = []
     for places, effects in early:
