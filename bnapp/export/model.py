@@ -13,7 +13,9 @@ from bncore.model import Scenario
 
 type Evidence = Mapping[str, Any]
 
-_HINT = "Click a state to observe it, and again to retract."
+_HINT = (
+    "Click a state to observe it, and again to retract. Zoom with Ctrl and the wheel, or a pinch."
+)
 _DIAGRAM_HINT = "Click a state to observe it, or an option to commit to it."
 
 

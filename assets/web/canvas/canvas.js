@@ -200,7 +200,9 @@ export class Canvas {
     });
     this.gestures?.paint(context);
     this.keys?.paint(context);
-    if (this.glide < 1) scene.redraw();
+    // The glide may have ended since the boxes were painted, so one more frame follows its last.
+    if (this.glide < 1 || this.wasGliding) scene.redraw();
+    this.wasGliding = this.glide < 1;
   }
 
   describe(box, state) {

@@ -109,7 +109,10 @@ export class Gestures {
     const { name, box, state, point, dragging, onHandle, over } = this.press;
     this.press = null;
     if (!dragging) {
-      if (state >= 0 && !box.states.length) this.canvas.clickValue(box, point);
+      // A finger cannot aim at such small rows. Selecting the node brings them up on a card.
+      const isTooFine = !this.canvas.editable && event.pointerType === "touch" && !this.scene.statesAreLegible;
+      if (box && isTooFine) this.canvas.select(name);
+      else if (state >= 0 && !box.states.length) this.canvas.clickValue(box, point);
       // Painting now would only hold the click back.
       else if (state >= 0) return this.canvas.clickState(name, box.states[state]);
       else this.canvas.select(name ?? null, box ? null : this.scene.edgeAt(event));
@@ -128,7 +131,8 @@ export class Gestures {
 
   doubleClick(event) {
     const { point, box, state } = this.targetAt(event);
-    if (!box) this.canvas.addNode(point);
+    if (!box && !this.canvas.editable) this.scene.fit();
+    else if (!box) this.canvas.addNode(point);
     else if (state < 0) this.canvas.rename(box.name, this.scene.locate(box.name));
   }
 

@@ -29,7 +29,7 @@ export class Sliders {
       if (/\d/.test(text) && value >= 0 && value <= 1) viewer.setEntry(slider, value);
       else viewer.say(`A probability is a number from 0 to 1; “${field.value}” is not.`, "error");
     };
-    return { slider, range, field, element: el("div.slider", {}, el("span", {}, label), el("div.line", {}, range, field)) };
+    return { slider, range, field, element: el("div.slider", {}, el("span", {}, label.replaceAll(" = ", "\u00a0=\u00a0")), el("div.line", {}, range, field)) };
   }
 
   // One slider moves the others of its row.

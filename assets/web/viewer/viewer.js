@@ -114,7 +114,7 @@ class Viewer {
     const { model, findings, lastGood } = this;
     const { problem, clash, evidence, caveat } = this.answer;
     const notices = [
-      this.notice,
+      this.notice ?? this.aboutSelected,
       problem && { text: `${problem} The last good beliefs are shown.`, level: "error" },
       caveat && { text: caveat, level: "warning" },
     ];
@@ -122,16 +122,17 @@ class Viewer {
       view: this.id, graph: model.graph, compact: model.compact, target: model.target, scale: 1,
       findings, clash, evidence, sliding, stale: Boolean(problem), selected: this.selected,
       beliefs: lastGood.beliefs, utilities: lastGood.utilities, densities: [], unfinished: [],
-      hint: this.hint, notices: notices.filter(Boolean).map((notice) => ({ cycle: [], ...notice })),
+      hint: model.hint, notices: notices.filter(Boolean).map((notice) => ({ cycle: [], ...notice })),
     });
     this.sliders.update();
     model.scenarios.forEach((scenario, index) => (this.scenarios[index].ariaPressed = areSame(scenario.findings, findings)));
   }
 
-  // A finger has no tooltip, so a selected node's description is shown here.
-  get hint() {
-    const description = this.boxes.get(this.selected)?.description;
-    return description ? `${this.selected}: ${description}` : this.model.hint;
+  // A finger has no tooltip, so what that says of the selected node is a notice too.
+  get aboutSelected() {
+    const { selected } = this;
+    const about = [this.boxes.get(selected)?.description, new Map(this.lastGood.utilities).get(selected)?.note].filter(Boolean);
+    return about.length > 0 && { text: `${selected}: ${about.join(" ").replaceAll("\n", " ")}`, level: "info" };
   }
 }
 

@@ -11,7 +11,10 @@ from bnapp.runtime import jobs
 from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import text
-from bncore import LimitError, Portable
+from bncore import BncoreError, LimitError, Portable
+
+type Answer = Portable | BncoreError | None
+"""The page's copy of the model, or why there is none; None while that is worked out."""
 
 _MOST_OFFERED = 2000
 _MOST_STEPS = 200
@@ -22,14 +25,12 @@ def _key(document: Document, name: str) -> str:
     return f"live-page-{name}-{document.id}"
 
 
-def _copy(document: Document, steps: int | None, target: str | None) -> Portable | str | None:
-    """Text says why the model is too large. None is no answer yet."""
-
-    def prepare(_: object) -> Portable | str:
+def _copy(document: Document, steps: int | None, target: str | None) -> Answer:
+    def prepare(_: object) -> Answer:
         try:
             return prepared_document(document, steps, target)
-        except LimitError as error:
-            return str(error)
+        except BncoreError as error:
+            return error
 
     subject = (document.network, document.scenario, document.timeline, steps, target)
     return jobs.answer("live-page-part" if target else "live-page", subject, prepare)
@@ -40,12 +41,12 @@ def _steps(document: Document) -> int | None:
         return None
     about = "The page has a copy of each node for each step, with the Time page's findings."
     key = _key(document, "steps")
-    return st.number_input("Time steps", 1, _MOST_STEPS, usual, key=key, help=about)
+    return st.number_input("Time steps", 1, _MOST_STEPS, usual, key=key, help=about, width=160)
 
 
-def _part(document: Document, steps: int | None, refusal: str) -> Portable | None:
+def _part(document: Document, steps: int | None, refusal: LimitError) -> Answer:
     net = document.network
-    text.say(refusal, "warning")
+    text.say(str(refusal), "warning")
     target = st.selectbox(
         "Export the part that bears on",
         net.nodes,
@@ -53,11 +54,7 @@ def _part(document: Document, steps: int | None, refusal: str) -> Portable | Non
         placeholder="Choose a target",
         key=_key(document, "target"),
     )
-    part = _copy(document, steps, target) if target else None
-    if isinstance(part, str):
-        text.say(part, "warning")
-        return None
-    return part
+    return _copy(document, steps, target) if target else None
 
 
 def _sliders(document: Document, copy: Portable) -> list[sliders.Entry]:
@@ -76,16 +73,16 @@ def _sliders(document: Document, copy: Portable) -> list[sliders.Entry]:
 def show(work: Workspace) -> None:
     document = work.document
     offer = st.container(gap="xsmall")
-    options = st.expander("Options for the live page")
-    with options:
-        steps = _steps(document)
+    steps = _steps(document)
     with offer:
         copy = _copy(document, steps, None)
-        if isinstance(copy, str):
+        if isinstance(copy, LimitError):
             copy = _part(document, steps, copy)
-    if not copy:
+        if isinstance(copy, BncoreError):
+            text.say(f"There is no live page yet. {copy}", "warning")
+    if not isinstance(copy, Portable):
         return
-    with options:
+    with st.expander("Options for the live page"):
         entries = _sliders(document, copy)
         embed = st.checkbox("The graph alone, for a slide", key=_key(document, "embed"))
     with offer:
