@@ -7,6 +7,7 @@ notebook.png is not among them: it is the first code cell of tour.ipynb in Jupyt
 import io
 import re
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,9 @@ import pandas as pd
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+import bnapp
 import bncore
-from bnapp.state import subscriptions
+from bnapp.state import examples, subscriptions
 
 DOCS = Path(__file__).resolve().parent
 sys.path.insert(0, str(DOCS.parent / "tests"))
@@ -37,6 +39,10 @@ THREE_NODES = (160, 190, 770, 505)
 def shoot(app: App, name: str, part: tuple[int, int, int, int] = WHOLE) -> None:
     app.settle().page.mouse.move(0, 0)
     app.page.get_by_test_id("stSkeleton").first.wait_for(state="hidden")
+    save(app, name, part)
+
+
+def save(app: App, name: str, part: tuple[int, int, int, int]) -> None:
     app.page.wait_for_timeout(ANIMATION_MS)
     picture = Image.open(io.BytesIO(app.page.screenshot())).convert("RGB").crop(part)
     # A palette makes the file about a third of the size.
@@ -150,6 +156,20 @@ def network(app: App) -> None:
     shoot(app, "editor", CANVAS_AND_PANEL)
 
 
+def live_page(app: App) -> None:
+    wet = {"Wet grass": "yes"}
+    net = examples.network("Sprinkler").add_scenario("Wet grass", wet)
+    net = net.add_scenario("Wet grass after rain", wet | {"Rain": "yes"})
+    app.page.set_viewport_size({"width": 1040, "height": 540})
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "sprinkler.html")
+        bnapp.write_live_page(net, file, wet, sliders=["Cloudy", "Rain"])
+        app.page.goto(file.as_uri())
+        app.press("Wet grass after rain")
+        app.page.mouse.move(0, 0)
+        save(app, "live-page", (0, 0, 1040, 502))
+
+
 def continuous(app: App) -> None:
     app.example("Rhododendron").click("Rainfall")
     shoot(app, "continuous", CANVAS_AND_PANEL)
@@ -231,6 +251,7 @@ SCENES = {
         tutorial,
         outcome,
         network,
+        live_page,
         continuous,
         inference,
         time,

@@ -17,6 +17,7 @@ from bncore.model import Array, Position
 HEADER_HEIGHT = 26
 ROW_HEIGHT = 20
 FOOT_HEIGHT = 4
+ROOM_FOR_AN_ARROW = 28
 COMPACT_HEIGHT = 30
 COMPACT_SQUEEZE = 0.55
 """The compact view draws the same positions with their heights scaled by this."""

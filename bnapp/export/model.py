@@ -13,9 +13,7 @@ from bncore.model import Scenario
 
 type Evidence = Mapping[str, Any]
 
-_HINT = (
-    "Click a state to observe it, and again to retract. Zoom with Ctrl and the wheel, or a pinch."
-)
+_HINT = "Click a state to observe it. Ctrl+wheel zooms."
 _DIAGRAM_HINT = "Click a state to observe it, or an option to commit to it."
 
 
@@ -30,7 +28,9 @@ def prepared(
     copy = bncore.portable(net, evidence, do, steps=steps, target=target)
     if not copy.network.nodes:
         raise bncore.BncoreError("The network has no nodes, so there is nothing to export.")
-    return copy._replace(network=layout.placed(copy.network))
+    # Bins are taller than the curves whose places they take.
+    gap = layout.ROOM_FOR_AN_ARROW if net.continuous_nodes else 0
+    return copy._replace(network=layout.placed(copy.network, gap))
 
 
 def _findings(shown: Network, scenario: Scenario | Portable) -> list[dict[str, object]]:

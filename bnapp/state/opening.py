@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from bnapp.drawing import layout
 from bnapp.paths import FILE_VARIABLE
 from bnapp.state import examples, link, saves
 from bnapp.state.dataset import Dataset
@@ -24,7 +25,6 @@ Operations = Mapping[str, Callable[..., None]]
 
 _MOST_RETITLED = 500
 _LONGEST_TITLE = 60
-_ROOM_FOR_AN_ARROW = 28
 _DEFAULT_NAME = re.compile(r"(network|net|sub|untitled|unnamed|unknown)_?\d*", re.IGNORECASE)
 
 
@@ -96,7 +96,7 @@ def open_network(work: Workspace, content: bytes, name: str, encoding: str | Non
             document = document.with_findings(findings)
         except BncoreError as error:
             notes.append(Note(f"The file's findings were left out. {error}"))
-    work.open(document, _ROOM_FOR_AN_ARROW if is_foreign else 0)
+    work.open(document, layout.ROOM_FOR_AN_ARROW if is_foreign else 0)
     if network.scenarios and is_foreign:
         notes.append(Note("The file's findings are on the Explain page, under Scenarios."))
     if notes:

@@ -122,7 +122,7 @@ def test_clicks_scenarios_and_sliders_move_the_table_and_the_address(open_page):
     assert {row[2] for row in tab.locator("tbody tr").evaluate_all(ROWS)} == {"–"}
     go(tab, "likelihood(Smoker)=0.8,0.2&Smokr=yes&Dyspnoea=often&dark")
     live.see('There is no node "Smokr". "Dyspnoea" has no state "often"')
-    live.expect_beliefs(net, {"Smoker": {"yes": 0.8, "no": 0.2}})
+    live.expect_beliefs(net, {"Smoker": [0.8, 0.2]})
     assert live.view("view.scene.theme.dark")
     live.press("Light or dark")
     assert not live.view("view.scene.theme.dark")
@@ -219,7 +219,7 @@ def test_in_frames_it_runs_or_stands_still_and_lets_the_host_scroll(open_page, t
     live.expect_beliefs(ASIA, {"Smoker": "no"})
 
 
-def test_a_finger_reaches_small_rows_through_a_card(open_page):
+def test_a_finger_reaches_small_rows_through_a_card_and_scrolls_the_page(open_page):
     phone = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
     tab = open_page(bnapp.live_page(examples.network("Alarm")), **phone)
     live = Live(tab)
@@ -228,6 +228,14 @@ def test_a_finger_reaches_small_rows_through_a_card(open_page):
     expect(tab.get_by_role("row", name="BP LOW", exact=False).last).to_contain_text("100.0%")
     assert tab.url.endswith("#BP=LOW")
     assert tab.evaluate("document.documentElement.scrollWidth") == 390
+
+    touch = tab.context.new_cdp_session(tab)
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 8]):
+        points = [{"x": 200, "y": 620 - 12 * step}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    tab.wait_for_function("() => scrollY > 0")
+    assert live.view("view.scene.fitted")
 
 
 def test_share_exports_the_screen_and_offers_a_part_of_a_large_model(app, open_page, tmp_path):

@@ -69,6 +69,8 @@ export class Gestures {
     const distance = Math.hypot(event.clientX - press.event.clientX, event.clientY - press.event.clientY);
     if (!press.dragging && distance < DRAG_PIXELS) return;
     press.dragging = true;
+    // With the whole graph in view, a finger is about to scroll the page around it.
+    if (!this.canvas.editable && event.pointerType === "touch" && this.scene.fitted) return;
     if (!press.box || !this.canvas.editable) return press.pan(event);
     press.pointer = this.scene.toGraph(event);
     // From the knob, an arc may come back to its own node, well inside the box.

@@ -80,7 +80,7 @@ class Share {
     this.about.textContent = data.refusal ?? [
       "The link holds the model and its findings. Whoever opens it gets their own copy.",
       /^(localhost|127\.0\.0\.1|\[::1\])$/.test(location.hostname) &&
-        "This address is your own computer's, so others need the app running on theirs. For a class, open the app at the address that they use.",
+        "This address is your own computer's, so others need the app running on theirs. For a class, hand out the live page, or open the app at the address that they use.",
       length > CHAT_LIMIT && `It has ${length.toLocaleString()} characters, which some chats cut short.`,
     ].filter(Boolean).join(" ");
   }

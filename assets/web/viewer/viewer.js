@@ -44,6 +44,9 @@ class Viewer {
     this.canvas = new Canvas(middle, link, { editable: false });
     middle.append(this.sliders.element);
     this.letPageScroll();
+    // A tap may bring up the card under the finger, where the click that follows would press a state.
+    const { scene, card } = this.canvas;
+    scene.container.addEventListener("touchend", (event) => !card.element.hidden && event.cancelable && event.preventDefault());
     this.setEmbedded(embed);
     this.setFindings(findings);
   }

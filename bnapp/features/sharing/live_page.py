@@ -1,6 +1,7 @@
 """The Share menu's live page, with its options."""
 
 import itertools
+from typing import Any
 
 import streamlit as st
 
@@ -21,8 +22,9 @@ _MOST_STEPS = 200
 _ABOUT = "One file that anyone can click through, offline: for a course site, a slide or an e-mail."
 
 
-def _key(document: Document, name: str) -> str:
-    return f"live-page-{name}-{document.id}"
+def _kept(document: Document, name: str) -> dict[str, Any]:
+    """A widget's options, so that its value outlasts the menu and stays with this model."""
+    return {"key": f"live-page-{name}-{document.id}", "persist_state": "session"}
 
 
 def _copy(document: Document, steps: int | None, target: str | None) -> Answer:
@@ -40,8 +42,9 @@ def _steps(document: Document) -> int | None:
     if not (usual := usual_steps(document)):
         return None
     about = "The page has a copy of each node for each step, with the Time page's findings."
-    key = _key(document, "steps")
-    return st.number_input("Time steps", 1, _MOST_STEPS, usual, key=key, help=about, width=160)
+    return st.number_input(
+        "Time steps", 1, _MOST_STEPS, usual, help=about, width=160, **_kept(document, "steps")
+    )
 
 
 def _part(document: Document, steps: int | None, refusal: LimitError) -> Answer:
@@ -52,7 +55,7 @@ def _part(document: Document, steps: int | None, refusal: LimitError) -> Answer:
         net.nodes,
         index=net.nodes.index(net.target) if net.target else None,
         placeholder="Choose a target",
-        key=_key(document, "target"),
+        **_kept(document, "target"),
     )
     return _copy(document, steps, target) if target else None
 
@@ -65,7 +68,7 @@ def _sliders(document: Document, copy: Portable) -> list[sliders.Entry]:
         list(entries),
         max_selections=sliders.MOST_SLIDERS,
         placeholder="Table entries that a reader may change",
-        key=_key(document, "sliders"),
+        **_kept(document, "sliders"),
     )
     return [entries[label] for label in chosen if label in entries]
 
@@ -84,7 +87,7 @@ def show(work: Workspace) -> None:
         return
     with st.expander("Options for the live page"):
         entries = _sliders(document, copy)
-        embed = st.checkbox("The graph alone, for a slide", key=_key(document, "embed"))
+        embed = st.checkbox("The graph alone, for a slide", **_kept(document, "embed"))
     with offer:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.download_button(

@@ -131,7 +131,7 @@ def test_the_command_names_a_fault_and_leaves_the_files_as_they_were(tmp_path):
         (["--export", page], "Name the network"),
         ([ASIA, "--embed"], "need --export"),
         ([tmp_path / "missing.bif", "--export", page], "Cannot read"),
-        ([tmp_path / "broken.bif", "--export", page], "broken.bif"),
+        ([tmp_path / "broken.bif", "--export", page], "ends in the middle"),
         ([tmp_path / "cases.csv", "--export", page], "not a network file"),
         ([tmp_path / "empty.bn.json", "--export", page], "no nodes"),
         ([tmp_path / "dense.bn.json", "--export", page], "Name a target"),
