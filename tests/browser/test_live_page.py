@@ -1,6 +1,5 @@
 """The exported page, opened from disk and in frames, with no server."""
 
-import itertools
 from html import escape
 from urllib.parse import quote
 
@@ -238,7 +237,7 @@ def test_a_finger_reaches_small_rows_through_a_card_and_scrolls_the_page(open_pa
     assert live.view("view.scene.fitted")
 
 
-def test_share_exports_the_screen_and_offers_a_part_of_a_large_model(app, open_page, tmp_path):
+def test_share_exports_the_screen_with_a_slider(app, open_page, tmp_path):
     app.click("Rain", "yes").press("Share")
     app.page.get_by_text("Options for the live page").click()
     app.choose("Sliders", "P(Cloudy = yes)")
@@ -246,16 +245,3 @@ def test_share_exports_the_screen_and_offers_a_part_of_a_large_model(app, open_p
     live = Live(open_page(app.download("Live page", tmp_path).read_text("utf-8")))
     live.expect_beliefs(examples.network("Sprinkler"), {"Rain": "yes"})
     live.see("P(Cloudy = yes)")
-
-    # Every two causes share an effect, so exact beliefs need a table of 12 ** 8 cells.
-    dense = bncore.Network()
-    for cause in "ABCDEFGH":
-        dense = dense.add_node(cause, list(map(str, range(12))))
-    for pair in itertools.combinations("ABCDEFGH", 2):
-        dense = dense.add_node("".join(pair), parents=pair)
-    bncore.write_network(dense, tmp_path / "dense.bn.json")
-    app.open_network(tmp_path / "dense.bn.json").press("Share")
-    app.see("too large for a live page")
-    app.choose("Export the part that bears on", dense.nodes[-1])
-    page = app.download("Live page", tmp_path).read_text("utf-8")
-    assert "the part that bears most on" in page

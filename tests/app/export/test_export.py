@@ -3,6 +3,7 @@
 import base64
 import gzip
 import io
+import itertools
 import re
 import subprocess
 import sys
@@ -10,7 +11,8 @@ import sys
 import pandas as pd
 import pytest
 import typer
-from oracles import joint, marginal, paired_causes, sprinkler
+from oracles import joint, marginal, sprinkler
+from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
 import bnapp
@@ -19,6 +21,8 @@ from bnapp import paths
 from bnapp.export import documents, sliders
 from bnapp.runtime import launcher
 from bnapp.state import examples
+from bnapp.state.document import Document
+from bnapp.state.workspace import Workspace
 
 ASIA = paths.EXAMPLES / "asia.bn.json"
 
@@ -27,6 +31,16 @@ def run(*arguments):
     command = typer.Typer()
     command.command()(launcher.launch)
     return CliRunner().invoke(command, list(map(str, arguments)))
+
+
+def too_dense():
+    """Every two causes share an effect, so exact beliefs need a table of 30 ** 6 cells."""
+    net = bncore.Network()
+    for cause in "ABCDEF":
+        net = net.add_node(cause, list(map(str, range(30))))
+    for pair in itertools.combinations("ABCDEF", 2):
+        net = net.add_node("".join(pair), parents=pair)
+    return net.move({name: (300 * place, 0) for place, name in enumerate(net.nodes)})
 
 
 def table_in(page):
@@ -108,6 +122,27 @@ def test_a_slider_that_cannot_be_is_refused(example, slider, cause):
         bnapp.viewer_model(examples.network(example), sliders=wanted)
 
 
+def test_share_offers_a_part_of_a_model_that_is_too_large():
+    def menu(work):
+        from bnapp.features.sharing import live_page
+
+        live_page.show(work)
+
+    def shown():
+        app.run()
+        for key, job in app.session_state.items():
+            if key.startswith("job-"):
+                job.wait()
+        return " ".join(each.proto.body for each in app.run().get("html"))
+
+    app = AppTest.from_function(menu, args=(Workspace(Document(too_dense())),), default_timeout=60)
+    assert "too large for a live page" in shown()
+    assert not app.get("download_button")
+    app.selectbox[0].select("AB")
+    assert "the part that bears most on" in shown()
+    assert app.get("download_button")
+
+
 def test_the_command_takes_the_files_findings_and_its_options(tmp_path):
     saved = tmp_path / "saved.bn.json"
     findings = bncore.formats.Findings(evidence={"Smoker": "yes"})
@@ -125,7 +160,7 @@ def test_the_command_names_a_fault_and_leaves_the_files_as_they_were(tmp_path):
     for name, text in contents.items():
         (tmp_path / name).write_text(text)
     bncore.write_network(bncore.Network(), tmp_path / "empty.bn.json")
-    bncore.write_network(paired_causes(28)[0], tmp_path / "dense.bn.json")
+    bncore.write_network(too_dense(), tmp_path / "dense.bn.json")
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     for arguments, cause in [
         (["--export", page], "Name the network"),
