@@ -9,13 +9,14 @@ pytestmark = pytest.mark.slow
 LATE = "<b>late</b>"
 
 
-def test_dates_costs_download_and_report(app, tmp_path):
+def test_dates_costs_download_and_report(visit, tmp_path):
     random = np.random.default_rng(0)
     days = pd.Timestamp("2022-01-01") + pd.to_timedelta(random.integers(0, 700, 120), "D")
     is_late = random.random(120) < np.where(days.year > 2022, 0.7, 0.1)
     table = pd.DataFrame({"sent": days, "parcel": np.where(is_late, LATE, "on time")})
     table.to_csv(tmp_path / "parcels.csv", index=False)
-    app.go("Data").upload(tmp_path / "parcels.csv")
+    app = visit("/data")
+    app.upload(tmp_path / "parcels.csv")
     app.see("Take from each date")
     app.settle().press("Age")
     app.page.get_by_label("Age on").wait_for()

@@ -100,13 +100,10 @@ def test_a_segment_near_zero_is_told_from_a_low_one():
 
 
 def test_few_events_confirm_no_idle_condition():
-    idle = 0
-    for seed in range(10):
+    for seed in range(4):
         table, random = noise(2000, seed)
         table["y"] = random.random(2000) < np.where(table.x1 == "a", 0.06, 0)
-        highest = bncore.drivers(table, "y").highest
-        idle += [each.label for each in highest] != ["x1 = a"]
-    assert idle <= 1
+        assert [each.label for each in bncore.drivers(table, "y").highest] == ["x1 = a"]
 
 
 @pytest.mark.parametrize("counts", [[[3, 20], [4, 300]], [[0, 5], [9, 1]], [[90, 2], [700, 60]]])
