@@ -138,11 +138,11 @@ def outcome(app: App) -> None:
     app.see("See the network")
     app.page.set_viewport_size({"width": 1366, "height": 1450})
     shoot(app, "outcome-drivers", (10, 54, 1360, 632))
-    shoot(app, "outcome-segments", (10, 712, 1360, 1000))
+    shoot(app, "outcome-segments", (10, 712, 1360, 968))
     app.page.get_by_label("Row of the file").fill("4")
     app.page.keyboard.press("Enter")
     app.see("Row 4: from")
-    shoot(app, "outcome-row", (10, 1000, 1360, 1400))
+    shoot(app, "outcome-row", (10, 968, 1360, 1340))
 
 
 def network(app: App) -> None:

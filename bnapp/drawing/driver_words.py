@@ -79,7 +79,7 @@ def giveaway(column: str, reason: str) -> str:
 def strength(found: Drivers) -> str:
     """What the ranking measures."""
     varying = f"the rank of {found.target}" if found.state is None else f"“{subject(found)}”"
-    return f"How much of the variation in {varying} each accounts for"
+    return f"Variation in {varying} that each accounts for"
 
 
 def direction(found: Drivers, driver: Driver) -> str:

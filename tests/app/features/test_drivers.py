@@ -35,7 +35,7 @@ def test_a_ticked_column_is_explained_and_its_report_opens_with_the_finding(tabl
     dataset.explain("left")
     found = dataset.drivers()
     assert found.overall.rate == pytest.approx(table.left.notna().mean())
-    assert "variation in “left = x”" in charts.ranking(found)
+    assert "Variation in “left = x”" in charts.ranking(found)
 
     work = Workspace(Document(Network()))
     work.use(dataset)
