@@ -21,6 +21,9 @@ SCRIPTS = {
     "recent": "keeping/recent.js",
     "lesson": "lessons/lesson.js",
     "lesson-list": "lessons/lesson-list.js",
+    "maker": "lessons/maker.js",
+    "maker-bar": "lessons/maker-bar.js",
+    "shelf": "lessons/shelf.js",
     "share": "sharing/share.js",
     "timeline": "time/timeline.js",
 }

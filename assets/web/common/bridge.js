@@ -4,7 +4,7 @@
 const RETRY_MS = 1500;
 const SILENCE_MS = 10_000;
 // These mean nothing to a later visit.
-const PASSING = new Set(["resend", "reconnect", "open_saved", "lesson"]);
+const PASSING = new Set(["resend", "reconnect", "open_saved", "lesson", "restore_lessons"]);
 
 export function randomId() {
   // crypto.randomUUID is missing over plain HTTP, which is how a class connects.

@@ -2,7 +2,7 @@
 
 import { randomId } from "../common/bridge.js";
 
-const done = (request) =>
+export const done = (request) =>
   new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);

@@ -55,7 +55,7 @@ export class HandIn {
     const { lessons } = this;
     const file = { format: "bnapp-answers", version: 1, student, browser: browserId(), saved: new Date().toISOString(), lessons };
     const about = lessons.length === 1 ? lessons[0].title : "lessons";
-    const stem = `${student} ${about}`.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").toLowerCase().slice(0, 80);
+    const stem = `${student} ${about}`.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").replace(/^-|-$/g, "").toLowerCase().slice(0, 80);
     const href = URL.createObjectURL(new Blob([JSON.stringify(file, null, 1)], { type: "application/json" }));
     el("a", { href, download: `${stem}.answers.json` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -6,7 +6,7 @@ import { Section } from "../common/fields.js";
 import { percent } from "../common/percent.js";
 import { fitType, isTooTall, onResize } from "../common/type-size.js";
 import { HandIn, recordAnswer } from "./answers.js";
-import { isWithin, numberField, toleranceText } from "./numeric.js";
+import { isWithin, numberField, toleranceOf } from "./numeric.js";
 import { doneSteps, keepAttempt, keptAttempt, markDone } from "./progress.js";
 import { drawn, wordsOf } from "./rich.js";
 
@@ -95,7 +95,10 @@ class Lesson {
     const label = (option) => drawn(labels[options.indexOf(option)] ?? option);
     let verdict = right ? ["✓ ", label(answer), ", as you said."] : ["Answer: ", label(answer), "."];
     if (guess && !right) verdict.push("\nYour guess: ", label(guess), ".");
-    if (guess && numeric) verdict = [`${right ? "✓" : "Answer:"} ${answer}${toleranceText(numeric)}.\nYour guess: ${guess}.`];
+    if (guess && numeric) {
+      const margin = numeric.tolerance ? ` (± ${toleranceOf(numeric)})` : "";
+      verdict = [`${right ? "✓" : "Answer:"} ${answer}${margin}.\nYour guess: ${guess}.`];
+    }
     this.sliders = sliders.map((slider, place) => this.slider(slider, place));
     return [
       el("p.earlier", {}, !brief && [drawn(text), " "], drawn(question)),

@@ -40,10 +40,7 @@ export function isWithin(text, { value, tolerance, isProbability }) {
   return Math.abs(readNumber(text, isProbability).value - value) <= tolerance + slack;
 }
 
-export function toleranceText({ tolerance, isProbability }) {
-  if (!tolerance) return "";
-  return ` (± ${isProbability ? `${brief(100 * tolerance, 3)}%` : brief(tolerance, 3)})`;
-}
+export const toleranceOf = ({ tolerance, isProbability }) => (isProbability ? `${brief(100 * tolerance, 3)}%` : brief(tolerance, 3));
 
 // Its `commit` reports the guess, and says whether to go on: a slip of the hand should cost no mark.
 export function numberField({ isProbability }, typed, guess, act) {

@@ -8,6 +8,7 @@ import { acknowledge, send, unpack } from "../common/bridge.js";
 import { button, el, iconButton, lasting } from "../common/dom.js";
 import { fitType, isTooTall, isTooWide, onResize } from "../common/type-size.js";
 import { tell } from "../lessons/lesson.js";
+import { editStep } from "../lessons/maker-gestures.js";
 import { Controls } from "./controls.js";
 import { legendOf, panelOf } from "./panels.js";
 
@@ -183,12 +184,13 @@ class Player extends Picture {
   click(point) {
     const box = this.scene.boxAt(point);
     if (!box || !this.clickable) return;
-    if (["state", "lesson"].includes(this.film.click)) {
+    if (["state", "lesson", "maker"].includes(this.film.click)) {
       const state = box.states?.[this.scene.stateAt(box, point)];
       if (state === undefined) return;
       const finding = this.findings.get(box.name);
       const forced = finding?.kind === "do" && finding.weights[box.states.indexOf(state)];
       if (this.film.click === "lesson") tell("click", { node: box.name, state });
+      else if (this.film.click === "maker") editStep("click", { node: box.name, state });
       else send(forced ? "intervene" : "observe", { node: box.name, state });
     } else {
       send("pick", { role: this.film.click, node: box.name });

@@ -84,7 +84,7 @@ class Film:
     legend: Sequence[tuple[str, str]] = ()
     hint: str = ""
     click: str = ""
-    """"state" or "lesson" to observe what is clicked; else the role to pick the node for."""
+    """"state", "lesson" or "maker" to observe what is clicked; else the role to pick it for."""
     restarts: bool = False
     """Whether the film that follows a click plays by itself."""
 

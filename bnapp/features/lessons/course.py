@@ -85,6 +85,12 @@ class Course:
                 self.attempts[key] = attempt
         self._touched.add(key)
 
+    def withdraw(self, name: str) -> None:
+        """Forget an own lesson, and the attempts at it."""
+        gone = self.uploaded.pop(name, None)
+        self.attempts = {key: each for key, each in self.attempts.items() if key[0] is not gone}
+        self._touched = {key for key in self._touched if key[0] is not gone}
+
     def start_over(self) -> None:
         self.attempts.clear()
         self._touched.clear()

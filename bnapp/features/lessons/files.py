@@ -65,6 +65,12 @@ class Slider(_Strict):
         return self
 
 
+def _finite(typed: object) -> float:
+    if not math.isfinite(number := parse_number(str(typed))):
+        raise ValueError("give a finite number")
+    return number
+
+
 class Step(Setup):
     title: str
     text: str
@@ -83,14 +89,19 @@ class Step(Setup):
     live: str = ""
     endless: bool = False
 
-    @field_validator("number", "tolerance", mode="before")
+    @field_validator("number", mode="before")
     @classmethod
-    def _as_typed(cls, given: object) -> object:
+    def _number(cls, given: object) -> object:
         if given is None or (isinstance(given, str) and given.startswith("P(")):
             return given
-        if not math.isfinite(number := parse_number(str(given))):
-            raise ValueError("give a finite number")
-        return number
+        number = _finite(given)
+        # A percentage stays text, which marks it as a probability.
+        return given if "%" in str(given) and 0 <= number <= 1 else number
+
+    @field_validator("tolerance", mode="before")
+    @classmethod
+    def _tolerance(cls, given: object) -> float | None:
+        return None if given is None else _finite(given)
 
     @model_validator(mode="after")
     def _answerable(self) -> Step:
@@ -102,6 +113,8 @@ class Step(Setup):
             )
         if self.tolerance is not None and not is_typed:
             raise ValueError("a `tolerance` needs a `number`")
+        if isinstance(self.number, str) and (self.tolerance or 0) >= 1:
+            raise ValueError("that tolerance would pass any probability. Write it as 0.02 or 2%")
         if self.endless and is_typed:
             raise ValueError("an `endless` quiz needs `options`")
         return self

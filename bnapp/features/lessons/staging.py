@@ -13,7 +13,7 @@ from bnapp.features.lessons.markup import Rich
 from bnapp.features.lessons.probabilities import probability
 from bnapp.state.document import Document
 from bncore import BncoreError, Network
-from bncore.data import number_text, percent
+from bncore.data import number_text, parse_number, percent
 from bncore.errors import quoted
 from bncore.inference import encode_findings
 from bncore.model import Scenario, with_entry
@@ -97,7 +97,9 @@ def filled(template: str, now: Shown, before: Shown) -> Rich:
 def _numeric(step: Step, number: float | str, after: Shown) -> tuple[dict[str, float], str]:
     """What a typed answer is held against, and the right one in words."""
     if isinstance(number, str):
-        value = round(probability(number, after.document), 14)
+        is_computed = number.startswith("P(")
+        value = probability(number, after.document) if is_computed else parse_number(number)
+        value = round(value, 14)
         # A whole point would let 0 pass for the chance of something rare.
         usual = min(0.01, value / 10)
         words = percent(value)

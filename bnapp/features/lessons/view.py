@@ -6,14 +6,13 @@ from dataclasses import replace
 import streamlit as st
 
 from bnapp.drawing import markup, player, presenting
-from bnapp.features.lessons import files, screen, staging
+from bnapp.features.lessons import files, screen, teaching
 from bnapp.features.lessons.course import Course
 from bnapp.features.lessons.exhibits.base import Shown
 from bnapp.features.lessons.static.offer import course_download
 from bnapp.runtime import components, navigation
 from bnapp.state.workspace import Workspace
 from bnapp.widgets import text
-from bncore import BncoreError
 
 
 def follow_address(course: Course) -> None:
@@ -24,7 +23,7 @@ def follow_address(course: Course) -> None:
         course.go(asked.get("lesson", ""), int(step) - 1 if step.isdecimal() else 0)
     if course.name and course.name not in course.lessons:
         course.problem = f'There is no lesson "{course.name}" here.'
-        course.problem += " An uploaded one lasts only in its tab, until that is reloaded."
+        course.problem += " One that was made or uploaded is only in its own browser."
         course.name = ""
     address = {"lesson": course.name, "step": str(course.number + 1)} if course.name else {}
     if address != asked:
@@ -32,36 +31,17 @@ def follow_address(course: Course) -> None:
     st.session_state["lesson-address"] = address
 
 
-def _take_upload(course: Course) -> None:
-    if upload := st.session_state["lesson-file"]:
-        try:
-            lesson = files.parse(upload.getvalue(), upload.name)
-            lesson = replace(lesson, name=f"own-{lesson.name}")
-            for number in range(len(lesson.steps)):
-                staging.script(lesson, number, 0)
-        except BncoreError as error:
-            course.problem = str(error)
-            return
-        course.uploaded[lesson.name] = lesson
-        course.problem = ""
-        course.go(lesson.name)
-
-
 def index(course: Course) -> None:
-    text.heading("Lessons", "Guess, try it, and see why. Your own network is left as it is.")
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="file-bar"):
+        text.heading("Lessons", "Guess, try it, and see why. Your own network is left as it is.")
+        if not presenting.on():
+            teaching.entrances()
     for fault in filter(None, [course.problem, *files.catalogue()[1]]):
         text.say(fault, "error")
     cards = [screen.card(lesson) for lesson in course.lessons.values()]
     components.mount("lesson-list", "lesson-list", {"cards": cards})
     if not presenting.on():
-        with st.expander("Try a lesson of your own"):
-            st.file_uploader(
-                "A .toml file, as the manual's page on lessons describes",
-                key="lesson-file",
-                max_upload_size=1,
-                on_change=_take_upload,
-                args=(course,),
-            )
+        teaching.own_lessons()
         with st.expander("Hand out the course, without a server"):
             course_download()
 
@@ -84,6 +64,8 @@ def step(work: Workspace, course: Course) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small", key="file-bar"):
         st.button("All lessons", icon=":material/arrow_back:", on_click=course.go, args=("",))
         text.heading(course.lesson.title)
+        if not presenting.on():
+            teaching.edit_button(course.name, course.number)
         opening = not presenting.on() and st.button("Open this in the workbench")
     with text.refusals():
         shown = course.shown

@@ -86,7 +86,7 @@ def test_a_probability_may_name_states_with_commas_and_signs():
     [
         ({"number": 0}, 0, 0, "0"),
         ({"number": 250}, 250, 2.5, "250"),
-        ({"number": "70%", "tolerance": "0,05"}, 0.7, 0.05, "0.7"),
+        ({"number": "70%", "tolerance": "0,05"}, 0.7, 0.05, "70.0%"),
         ({"number": "P(Rain = yes | Cloudy = yes)"}, 0.8, 0.01, "80.0%"),
         ({"number": "P(Rain = yes, Sprinkler = on)"}, 0.09, 0.009, "9.0%"),
     ],
@@ -103,6 +103,7 @@ def test_a_numeric_answer(keys, value, tolerance, answer):
         ({"number": "many"}, "step 1 number: “many” is not a number"),
         ({"number": "inf"}, "finite"),
         ({"tolerance": -1}, "step 1 tolerance"),
+        ({"number": "70%", "tolerance": 2}, "pass any probability"),
         ({"watch": "P(Rain = yes)"}, "either `watch`"),
         ({"text": r"$\fraq{a}{b}$"}, r"no command \fraq"),
         ({"text": "$a^$"}, "“a^” cannot be read"),
