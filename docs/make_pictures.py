@@ -21,7 +21,7 @@ from bnapp.state import examples, subscriptions
 
 DOCS = Path(__file__).resolve().parent
 sys.path.insert(0, str(DOCS.parent / "tests"))
-from driver import App, Server, launch_chromium  # noqa: E402
+from driver import App, Player, Server, launch_chromium  # noqa: E402
 
 WINDOW = {"width": 1366, "height": 768}
 PATIENTS = DOCS / "patients.csv"
@@ -245,6 +245,22 @@ def lessons(app: App) -> None:
     shoot(app, "lesson", PAGE)
 
 
+def lesson_maker(app: App) -> None:
+    app.open("/lessons").press("Make a lesson")
+    canvas = Player(app, "maker").wait_until("true")
+    canvas.click("Wet grass", 0)
+    app.press("Add a step")
+    app.settle().press("A number")
+    app.settle().page.get_by_label("Node asked about").select_option("Rain")
+    canvas.click("Sprinkler", 0)
+    app.page.get_by_label("Step title").fill("Another cause")
+    app.page.get_by_label("Set the scene").fill(
+        r"The grass is *wet*, so $P(R \mid W) = \frac{P(W \mid R) P(R)}{P(W)}$ is {P(Rain = yes)}."
+    )
+    app.page.locator(".maker .preview mfrac").wait_for()
+    shoot(app, "lesson-maker", PAGE)
+
+
 SCENES = {
     scene.__name__: scene
     for scene in (
@@ -260,6 +276,7 @@ SCENES = {
         stability,
         how_sure,
         lessons,
+        lesson_maker,
     )
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 from bnapp.features.lessons import files, staging
 from bnapp.features.lessons.draft import Draft
 from bnapp.features.lessons.files import Lesson, Step
-from bnapp.features.lessons.sketch import Sketch, finding
+from bnapp.features.lessons.sketch import Finding, Sketch, finding
 from bnapp.features.lessons.staging import Script
 from bnapp.state.document import Document
 from bncore import BncoreError
@@ -137,7 +137,7 @@ class Maker:
         """A finding that cannot be shown, such as an impossible one, is refused."""
         sketch = self.sketch
         old = finding(sketch.after if self.is_after else sketch.start, node)
-        new = ("do" if self.is_forcing else "evidence", state)
+        new: Finding = ("do" if self.is_forcing else "evidence", state)
         sketch = sketch.clicked(node, None if new == old else new, self.is_after)
         self.pictures(sketch)
         self.commit(self.draft.with_sketch(self.number, sketch))

@@ -84,7 +84,7 @@ def test_the_manuals_lesson():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"Bad news?"', "Bad", "line 11"),
+        ('"Bad news?"', "Bad", "line 12"),
         pytest.param('"Bad news?"', "9" * 5000, "5000 digits", id="a huge number"),
         ("why =", "wye =", "step 1 wye: there is no such key"),
         ("only {P(Disease = yes)}", "only {P(", "no partner"),
