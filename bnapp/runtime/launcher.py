@@ -12,7 +12,7 @@ import bncore
 from bnapp import paths
 from bncore.formats import is_network_file
 lazy from bnapp.export.documents import export_file
-lazy from bnapp.features.lessons import static
+lazy from bnapp.features.lessons import marks, static
 lazy from bncore.cli import progress
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -59,9 +59,20 @@ def launch(
         Path | None,
         typer.Option(help="Write the lessons to this folder or .zip, for use without a server."),
     ] = None,
+    answers: Annotated[
+        Path | None,
+        typer.Option(help="A folder or zip of students' answers, for --export marks.csv."),
+    ] = None,
 ) -> None:
     """Open the Bayesian-network workbench, or export a network as a live page."""
     try:
+        if answers:
+            if file or course or slider or steps or target or embed:
+                raise bncore.BncoreError("--answers takes only --export, as in --export marks.csv.")
+            for note in marks.write_marks(answers, export).notes:
+                typer.echo(note, err=True)
+            typer.echo(f"Wrote {export}.", err=True)
+            return
         if course:
             if file or export or slider or steps or target or embed:
                 raise bncore.BncoreError(

@@ -3,14 +3,13 @@ from pathlib import Path
 import pytest
 
 import bncore
+from bnapp import paths
 from bnapp.features.lessons import draft, files, staging
 from bnapp.features.lessons.course import Course
 from bnapp.features.lessons.maker import Maker
 from bnapp.features.lessons.shelf import Shelf
-from bnapp.state import examples
 from bnapp.state.document import Document
 from bncore import BncoreError
-from bncore.formats import to_json
 
 VERSION_1 = (Path(__file__).parents[2] / "stored/version-1/lesson.toml").read_bytes()
 ILL = "*Ill* $x$ {y}"
@@ -104,7 +103,7 @@ def test_a_network_with_no_states_to_click_is_refused():
     with pytest.raises(BncoreError, match="needs a network"):
         draft.begun_from(Document(bncore.Network()))
     with pytest.raises(BncoreError, match="continuous"):
-        draft.begun_from(examples.document("tracked-object"))
+        draft.begun_from(Document(bncore.read_network(paths.EXAMPLES / "tracked-object.bn.json")))
 
 
 def test_any_lesson_is_whole_after_the_browser_has_kept_it():
@@ -124,7 +123,7 @@ def test_an_upload_brings_its_network_and_replaces_no_edited_lesson():
     named = VERSION_1.replace(b'"sprinkler"', b'"lawn.bn.json"')
     with pytest.raises(BncoreError, match=r'no file "lawn\.bn\.json"'):
         shelf.upload({"a.toml": named})
-    lawn = to_json(examples.document("sprinkler").network).encode()
+    lawn = (paths.EXAMPLES / "sprinkler.bn.json").read_bytes()
     uploads = {"lawn.bn.json": lawn, "a.toml": named}
     assert shelf.upload(uploads) == shelf.upload(uploads) == "own-a"
     shelf.makers["own-a"].write("title", "Mine")
