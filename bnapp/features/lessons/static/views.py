@@ -35,16 +35,17 @@ def still(shown: Shown) -> View:
 
 def _model(network: Network) -> dict[str, Any]:
     """For the interpreter. Of a network over time, a lesson's canvas shows the first step."""
-    copy = bncore.portable(network, steps=1 if network.is_temporal else None)
-    at_first = {at_step(network.node(name), 0): name for name in network.nodes}
-    names = [
-        at_first.get(name, name) if network.is_temporal else name for name in copy.network.nodes
-    ]
-    nodes = [
-        {"name": node.name, "states": node.states, "role": node.role}
-        for node in map(network.node, names)
-    ]
-    return {"nodes": nodes, "program": copy.program}
+    names = {name: name for name in network.nodes}
+    drawn = network
+    if network.is_temporal and not network.is_diagram:
+        names = {at_step(network.node(name), 0): name for name in network.nodes}
+        drawn = bncore.unroll(network, 1)
+    copy = bncore.portable(drawn)
+    if copy.notes:
+        raise BncoreError("An approximation would disagree with the lesson's text.")
+    nodes = [network.node(names[name]) for name in copy.network.nodes]
+    boxes = [{"name": node.name, "states": node.states, "role": node.role} for node in nodes]
+    return {"nodes": boxes, "program": copy.program}
 
 
 def _moving_number(name: str, shown: Shown) -> dict[str, Any] | None:
