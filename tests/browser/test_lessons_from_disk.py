@@ -30,7 +30,7 @@ action = "Observe"
 then = { evidence = { Test = "yes" } }
 why = "It is {P(</script> = a)}."
 sliders = [{ label = "Prior", node = "</script>", state = "a" }]
-live = "**{P(</script> = a)}**, both {P(</script> = b, Test = yes)}, of {chance of the findings}."
+live = '$\value{P(</script> = a)}$, *{P(</script> = b, Test = yes)}*, {chance of the findings}.'
 
 [[steps]]
 title = "Sampled"
@@ -183,7 +183,7 @@ def test_a_teachers_lesson_is_one_page_and_withholds_what_would_be_stale(page, t
     student.check()
     student.observe("Test", 1)
     student.slide(50, 0.5)
-    assert student.live == "50.0%, both 10.0%, of 100%."
+    assert student.live == "50.0%, 10.0%, 100%."
 
     page.get_by_role("button", name="Next").click()
     student.begin(lesson, 1)

@@ -3,6 +3,8 @@
 import io
 import secrets
 import shutil
+import stat
+import time
 import zipfile
 from pathlib import Path
 
@@ -24,9 +26,12 @@ def _course_files(watch: Watch) -> dict[str, str]:
 def course_zip(watch: Watch | None = None) -> bytes:
     """The index is at the top of the zip, where course sites look for it."""
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(packed, "w") as archive:
         for name, content in _course_files(watch or Watch()).items():
-            archive.writestr(name, content)
+            entry = zipfile.ZipInfo(name, time.localtime()[:6])
+            # By default only its owner could read it once unpacked, and a web server could not.
+            entry.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
 
 
