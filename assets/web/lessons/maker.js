@@ -18,7 +18,7 @@ class Maker {
     this.answer = new Section("div.part.answer");
     this.outcome = new Section("div.part");
     this.problem = el("div.notice", { role: "status" });
-    const hint = el("small", {}, "Grey wording stands unless you type over it. You can write *emphasis*, $\\frac{a}{b}$ and {P(Node = state)}.");
+    const hint = el("small", {}, "Grey wording stands unless you type over it. You can write *emphasis*, $x^2$ and {P(Node = state)}.");
     const body = el("div.body", {}, this.words.element, this.answer.element, this.outcome.element, hint);
     this.root = parent.appendChild(el("div.lesson.maker", {}, this.head.element, this.strip.element, body, this.problem));
     // Ctrl+Z belongs to the field, and must not reach the network's own history.

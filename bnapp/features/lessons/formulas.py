@@ -11,6 +11,7 @@ from latex2mathml.converter import convert_to_element
 from bncore import BncoreError
 
 MOST_CHARACTERS = 1000
+MOST_DEPTH = 40
 # assets/web/lessons/rich.js has the same two lists.
 _TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle"),
@@ -34,13 +35,19 @@ class Element(TypedDict):
     children: list[str | Element]
 
 
-def _known(element: ElementTree.Element, values: dict[int, str]) -> Element:
+def _known(element: ElementTree.Element, values: dict[int, str], depth: int = 0) -> Element:
+    if depth > MOST_DEPTH:
+        raise BncoreError("it is nested too deeply")
+    if element.tag == "mfrac" and len(element) != 2:
+        raise BncoreError("a fraction needs two parts")
     text = html.unescape(element.text or "")
     if element.tag != "mtext" and re.match(r"\\[A-Za-z]", text):
         raise BncoreError(f"there is no command {text}")
+    # The converter leaves the backslash in \text{wet\_grass}.
+    text = re.sub(r"\\([_%$&#])", r"\1", text)
     attributes = {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES}
     children: list[str | Element] = [text.translate(values)] if text else []
-    children += (_known(child, values) for child in element)
+    children += (_known(child, values, depth + 1) for child in element)
     tag = element.tag if element.tag in _TAGS else "mrow"
     return Element(tag=tag, attributes=attributes, children=children)
 
@@ -59,7 +66,11 @@ def mathml(latex: str, is_block: bool, value: Callable[[str], str]) -> Element:
         raise BncoreError(f"{fault}: it has more than {MOST_CHARACTERS:,} characters.")
     if _DEFINITION.search(latex):
         raise BncoreError(f"{fault}: it may not define commands.")
-    source = _VALUE.sub(placeholder, latex)
+    # LaTeX would drop the rest of "50% of x" as a comment.
+    source = re.sub(r"(?<!\\)%", r"\\%", _VALUE.sub(placeholder, latex))
+    unescaped = re.sub(r"\\.", "", source)
+    if unescaped.count("{") != unescaped.count("}"):
+        raise BncoreError(f"{fault}: a brace has no partner.")
     try:
         return _known(convert_to_element(source, display="block" if is_block else "inline"), values)
     except BncoreError as error:

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from bnapp.features.lessons.formulas import Element, mathml
+from bnapp.features.lessons.formulas import MOST_DEPTH, Element, mathml
 from bncore import BncoreError
 
 type Rich = str | Element
@@ -50,6 +50,8 @@ def rich(template: str, value: Callable[[str], str]) -> Rich:
     open_elements = [whole]
     for token in _PARSER.parseInline(template.strip())[0].children or ():
         children = open_elements[-1]["children"]
+        if len(open_elements) > MOST_DEPTH:
+            raise BncoreError(f"The emphasis in “{template[:80]}” is nested too deeply.")
         if token.nesting == 1:
             open_elements.append(_element(token.tag))
             children.append(open_elements[-1])

@@ -57,6 +57,7 @@ def test_emphasis_and_formulas_hold_computed_numbers():
     text = script(text=r"*a* **{P(Rain = yes)}** $\frac{P(A = a)}{\value{P(Rain = no)}}$ \{\$").text
     assert [each["tag"] for each in elements(text)][:4] == ["span", "em", "strong", "math"]
     assert markup.plain(text) == "a 50.0% (P(A=a))/(50.0%) {$"
+    assert markup.plain(script(text=r"$5% + 6\% \text{a\_b}$").text) == "5%+6%a_b"
     assert script(text="From $5 to $10, or 3 * 4").text == "From $5 to $10, or 3 * 4"
 
 
@@ -106,6 +107,10 @@ def test_a_numeric_answer(keys, value, tolerance, answer):
         ({"number": "70%", "tolerance": 2}, "pass any probability"),
         ({"watch": "P(Rain = yes)"}, "either `watch`"),
         ({"text": r"$\fraq{a}{b}$"}, r"no command \fraq"),
+        ({"text": r"$\frac{a}$"}, "two parts"),
+        ({"text": r"$\frac{a}{b$"}, "no partner"),
+        ({"text": f"${'{' * 50}x{'}' * 50}$"}, "too deeply"),
+        ({"text": f"{'*' * 100}x{'*' * 100}"}, "too deeply"),
         ({"text": "$a^$"}, "“a^” cannot be read"),
         ({"text": r"$\def\a{\a\a}\a$"}, "may not define"),
         ({"text": f"${'x' * 1001}$"}, "1,000 characters"),
