@@ -1,3 +1,3 @@
-from bnapp.runtime.launcher import main
+from bnapp.launcher import main
 
 main()

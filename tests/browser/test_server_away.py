@@ -10,7 +10,7 @@ COUNT_REQUESTS = "window.asked = 0; navigator.storage.persist = async () => ++wi
 LAUNCH = """
 import sys
 from streamlit import config
-from bnapp.runtime import launcher
+from bnapp import launcher
 usual = config._config_options_template["server.port"]
 usual.default_val = int(sys.argv[1])
 usual.set_value(usual.default_val)

@@ -17,9 +17,8 @@ from typer.testing import CliRunner
 
 import bnapp
 import bncore
-from bnapp import paths
+from bnapp import launcher, paths
 from bnapp.export import documents, sliders
-from bnapp.runtime import launcher
 from bnapp.state import examples
 from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 import typer
 
+from bnapp import launcher
 from bnapp.features.lessons import marks
-from bnapp.runtime import launcher
 from bncore import BncoreError
 
 

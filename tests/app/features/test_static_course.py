@@ -3,12 +3,11 @@ import zipfile
 import pytest
 import typer
 
-from bnapp import paths
+from bnapp import launcher, paths
 from bnapp.features.lessons import files, staging, static
 from bnapp.features.lessons.files import Slider
 from bnapp.features.lessons.staging import Play
 from bnapp.features.lessons.static import positions, views
-from bnapp.runtime import launcher
 from bncore import BncoreError, Watch
 
 LESSONS = {lesson.name: lesson for lesson in files.catalogue()[0]}

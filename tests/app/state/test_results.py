@@ -100,7 +100,7 @@ def test_a_damaged_result_costs_only_itself(text):
 def test_data_of_another_type_are_refused(damage):
     numbers = ["<f8", [1], "AAAAAAAAAAA="]
     sound = {"states": ["a"], "actual": numbers, "probabilities": numbers, "weights": numbers}
-    sound |= {"logistic": None, "notes": []}
+    sound |= {"logistic": None, "notes": [], "blind": None}
     assert from_plain(Evaluation, sound).states == ("a",)
     with pytest.raises((TypeError, ValueError)):
         from_plain(Evaluation, sound | damage)
