@@ -13,7 +13,6 @@ from bncore.graph.dag import ancestral_set
 from bncore.learning.additive import bins
 from bncore.learning.additive.blanks import telling_blanks, with_blank_states
 from bncore.learning.additive.fitting import unfitted
-from bncore.learning.additive.regression import Regression
 from bncore.learning.additive.selection import select
 from bncore.learning.drivers.giveaways import giveaways
 from bncore.learning.scores.decomposable import DEFAULT_SCORE, members
@@ -21,7 +20,7 @@ from bncore.learning.structure import knowledge
 from bncore.learning.structure.options import Options
 from bncore.model.distributions import Additive
 from bncore.model.network import Network
-from bncore.model.tables import Array, tally
+from bncore.model.tables import tally
 from bncore.watch import Arc, Watch
 
 _RARE_CASES = 10
@@ -31,6 +30,8 @@ _EFFORT = 0.1
 class TargetFamily(NamedTuple):
     cases: Cases
     """With the bins that were chosen."""
+    coarse: Cases
+    """The same columns, with their usual few bins."""
     target: str
     parents: tuple[str, ...]
     distribution: Additive
@@ -130,21 +131,6 @@ def _with_parts(options: Options, sources: Mapping[str, str]) -> Options:
     return replace(options, forbidden=forbidden, tiers=tiers)
 
 
-def _in_final_bins(
-    cases: Cases, fit: Regression, free: Mapping[str, bins.Number], straight: Mapping[str, Array]
-) -> Cases:
-    """The parents with merged bins, or none if `straight`. Other columns keep the usual few."""
-    parents = {column for block in fit.blocks for column in block.columns}
-    cuts = {
-        name: bins.merged_cuts(fit, name, fewest=len(free[name].coding.bins))
-        for name in parents.intersection(free) - straight.keys()
-    }
-    binned = bins.with_cuts(cases, cuts, free)
-    for name, values in straight.items():
-        binned = binned.with_numbers(name, values)
-    return binned
-
-
 def target_family(cases: Cases, unsaid: Unsaid, options: Options, watch: Watch) -> TargetFamily:
     """Choose the target's parents, and their bins."""
     options = _with_parts(options, unsaid.on_trial)
@@ -181,8 +167,12 @@ def target_family(cases: Cases, unsaid: Unsaid, options: Options, watch: Watch) 
         for name, number in free.items()
         if not (number.coding.dates or number.coding.blank or name in in_arcs)
     }
-    straight = {name: plain[name] for name in bins.straight_numbers(fit, fine, plain)}
-    binned = _in_final_bins(cases, fit, free, straight)
+    for name in bins.straight_numbers(fit, fine, plain):
+        cases = cases.with_numbers(name, numbers[name])
+        del free[name]
+    chosen = {column for block in fit.blocks for column in block.columns}
+    cuts = {n: bins.merged_cuts(fit, n, len(free[n].coding.bins)) for n in free if n in chosen}
+    binned = bins.with_cuts(cases, cuts, free)
     pairs = [block.columns for block in fit.blocks if block.kind == "pair"]
     distribution = unfitted(binned, target, parents, pairs)
 
@@ -195,5 +185,6 @@ def target_family(cases: Cases, unsaid: Unsaid, options: Options, watch: Watch) 
     if kept := [name for name in parents if name in unsaid.on_trial]:
         notes.append(f'Taken from the dates, since they bear on "{target}": {quoted(kept)}.')
     dropped = unsaid.on_trial.keys() - set(parents)
-    binned = binned.take_columns([name for name in binned.names if name not in dropped])
-    return TargetFamily(binned, target, parents, distribution, later - dropped, options, notes)
+    names = [name for name in cases.names if name not in dropped]
+    both = binned.take_columns(names), cases.take_columns(names)
+    return TargetFamily(*both, target, parents, distribution, later - dropped, options, notes)

@@ -14,11 +14,12 @@ from bncore.data.options import Columns
 from bncore.display import Displayed
 from bncore.errors import BncoreError, counted
 from bncore.graph.equivalence import reversible_arcs
+from bncore.inference.kernel.plan import make_plan
 from bncore.learning.parameters.fitting import Fitted, blank_network, fit_cases
 from bncore.learning.scores.decomposable import DEFAULT_SCORE, SCORES, members
 from bncore.learning.scores.gaussian import scorer_for
 from bncore.learning.structure import climbing, knowledge
-from bncore.learning.structure.for_target import target_family
+from bncore.learning.structure.for_target import TargetFamily, target_family
 from bncore.learning.structure.options import ADDITIVE, METHODS, Arcs, Options
 from bncore.learning.structure.over_time import folded, paired, static_columns
 from bncore.learning.structure.refinement import refine
@@ -30,6 +31,9 @@ from bncore.watch import Arc, Step, Watch
 
 _LIKELIHOOD_PARENTS = 4
 _REHEARSAL_ROWS = 30_000
+_SHORT_TABLE = 5000
+_QUICK_PLAN = 1e6
+"""In the units of Plan.cost."""
 
 
 @dataclass(frozen=True)
@@ -193,7 +197,6 @@ def learn_cases(
     """`learn`, for a table that is already encoded. `when` orders its rows in time."""
     watch = watch or Watch()
     searched = cases
-    asked = options
     static: set[str] = set()
     parentless: set[str] = set()
     family = None
@@ -202,13 +205,14 @@ def learn_cases(
             raise BncoreError(f'The method "{ADDITIVE}" cannot learn over time. Choose another.')
         family = target_family(cases, unsaid or Unsaid(), options, watch.part(0, 0.3))
         cases = family.cases
-        searched, options = family.rest()
-    elif when:
-        cases = when.arranged(cases)
-        static = static_columns(cases, when)
-        searched, parentless = paired(cases, when, static)
-    stage = watch.part(0.3 if family else 0, 0.9, share_steps=True)
-    search, graph = find_graph(searched, options, stage, parentless)
+        search, graph = _other_arcs(family, watch.part(0.3, 0.9, share_steps=True))
+    else:
+        if when:
+            cases = when.arranged(cases)
+            static = static_columns(cases, when)
+            searched, parentless = paired(cases, when, static)
+        stage = watch.part(0, 0.9, share_steps=True)
+        search, graph = find_graph(searched, options, stage, parentless)
     numbered = arcs_of(graph)
     settled = search.constraints.settled(numbered)
     open_arcs = {*reversible_arcs(numbered, settled), *search.doubtful} - set(settled)
@@ -240,11 +244,31 @@ def learn_cases(
     elif stopped:
         notes.append("The search was stopped early. This is the best graph it had found.")
     watch.report(1, "Done")
-    origin = Origin(asked, cases.names, frozenset(net.arcs))
+    origin = Origin(options, cases.names, frozenset(net.arcs))
     fitted = replace(fitted, network=fitted.network.with_origin(origin))
     return Learned(
         fitted.network, search.scorer.graph(graph), watch.steps, fitted, {}, notes, stopped
     )
+
+
+def _other_arcs(family: TargetFamily, watch: Watch) -> tuple[Search, Graph]:
+    """Those that do not point at the target.
+
+    In a short table, links show in a few bins that the target's many would hide. That graph is
+    kept if inference in it stays quick with the many.
+    """
+    cases, options = family.rest()
+    coarse = family.coarse.take_columns(cases.names)
+    if cases.total <= _SHORT_TABLE and coarse.sizes != cases.sizes:
+        is_free = options.max_parents is None and not (options.required or options.start)
+        sparse = replace(options, max_parents=2) if is_free else options
+        search, graph = find_graph(coarse, sparse, watch)
+        scopes = [(*members(parents), child) for child, parents in enumerate(graph)]
+        plan = make_plan(scopes, cases.take_columns(search.names).sizes, merge_cells=0)
+        if plan and plan.cost < _QUICK_PLAN:
+            return search, graph
+        watch.steps.clear()
+    return find_graph(cases, options, watch)
 
 
 def _named(search: Search, arcs: Iterable[tuple[int, int]]) -> list[Arc]:
