@@ -26,9 +26,12 @@ from bncore.model import with_entry
 ASK = """async (job) => {
   const [program, questions] = JSON.parse(job);
   const engine = new Engine(program);
-  return JSON.stringify(questions.map(({ entries, evidence, forced }) => {
+  return JSON.stringify(questions.map(({ entries, evidence, forced, event }) => {
     for (const entry of entries) engine.setEntry(...entry);
-    return engine.query({ evidence: new Map(evidence), forced: new Map(forced) });
+    const findings = { evidence: new Map(evidence), forced: new Map(forced) };
+    const answer = engine.query(findings);
+    const chance = event && engine.probability(new Map(event), findings);
+    return { ...answer, chance };
   }));
 }"""
 LOAD = "async (address) => { window.Engine = (await import(address)).Engine; }"
@@ -40,13 +43,14 @@ def address_of(module):
     return f"data:text/javascript;base64,{base64.b64encode(code.encode()).decode()}"
 
 
-def question(net, evidence=None, do=None, entries=()):
+def question(net, evidence=None, do=None, entries=(), event=None):
     def weights(name, found):
         return np.equal(net.states(name), found).astype(float).tolist()
 
     numbers = {name: number for number, name in enumerate(net.nodes)}
     return {
         "entries": entries,
+        "event": event,
         "evidence": [
             (numbers[name], weights(name, found) if isinstance(found, str) else found)
             for name, found in (evidence or {}).items()
@@ -230,9 +234,11 @@ def test_diagrams_are_solved_for_the_findings(ask):
 
 def test_a_policy_follows_a_changed_entry(ask):
     net = oil()
-    before, after = ask(net, ({}, {}), ({}, {}, [(0, 0, 0, 0.1)]))
+    drilling = [(net.nodes.index("Drill"), 0)]
+    before, after = ask(net, ({}, {}, (), drilling), ({}, {}, [(0, 0, 0, 0.1)]))
     assert before["expectedUtility"] == close(22.5)
     assert before["beliefs"][1] != after["beliefs"][1]
+    assert before["chance"] == close(0.59)
     check_solution(after, net.set_cpt("Oil", [0.1, 0.54, 0.36]), {}, {})
 
 

@@ -111,8 +111,7 @@ class Maker {
       button(label, "", () => edit("write", { key: "kind", value }), { ariaPressed: value === kind, ariaLabel: label }));
     const head = el("div.group", { role: "group", ariaLabel: "Kind of answer" }, kinds);
     if (kind === "options") return [head, ...this.choices(data.step, edit)];
-    const caution = data.about.hasDecisions && el("small", {}, "In this probability, decisions that are still open are taken at random.");
-    return [head, this.subject(data.about, edit), kind === "number" ? this.number(edit) : this.direction(), caution];
+    return [head, this.subject(data.about, edit), kind === "number" ? this.number(edit) : this.direction()];
   }
 
   subject({ words, node, state, nodes, states }, edit) {

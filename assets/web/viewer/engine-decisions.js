@@ -118,6 +118,13 @@ function withCommitments({ evidence, forced }, decisions) {
   return findings;
 }
 
+// Leaves the best policies in the tables, and gives the findings to ask them with.
+export function followBestPolicies(interpreter, asked) {
+  const findings = withCommitments(asked, interpreter.program.decisions);
+  solve(interpreter, findings);
+  return findings;
+}
+
 // Beside the beliefs under the best policies, and their `expectedUtility`, `utilities` has an entry for each node:
 // - for a chance node, null;
 // - for a utility node, { expected };

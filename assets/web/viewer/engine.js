@@ -1,6 +1,6 @@
 // Beliefs from a program that `bncore.portable` wrote. Nodes and states go by their numbers.
 
-import { solveDiagram } from "./engine-decisions.js";
+import { followBestPolicies, solveDiagram } from "./engine-decisions.js";
 import { Interpreter } from "./engine-interpreter.js";
 
 // Nodes whose findings are impossible together, though possible without any one: the same ones as
@@ -58,8 +58,9 @@ export class Engine {
     return answer;
   }
 
-  // Of the states in `event`, a Map from node to state, in a program with no decisions. NaN if the findings are impossible.
-  probability(event, { evidence, forced }) {
+  // Of the states in `event`, a Map from node to state. NaN if the findings are impossible.
+  probability(event, asked) {
+    const { evidence, forced } = this.program.utilities ? followBestPolicies(this.interpreter, asked) : asked;
     const given = new Map(evidence);
     let product = 1;
     for (const [node, state] of event) {

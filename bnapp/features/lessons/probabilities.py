@@ -1,9 +1,11 @@
 """Probabilities as a lesson writes them: `P(A = a, B = b | C = c)`."""
 
 import re
+from contextlib import suppress
 
 from bnapp.state.document import Document
-from bncore import BncoreError, Engine, Network
+from bncore import BncoreError, Engine, Network, decide
+from bncore.errors import UndecidedError
 
 
 def _first_state(words: str, network: Network) -> tuple[str, str, str]:
@@ -45,8 +47,19 @@ def parse(words: str, network: Network) -> tuple[dict[str, str], dict[str, str] 
     raise BncoreError(f"“{words}” is not of the form P(A = a) or P(A = a | B = b).")
 
 
+def is_solvable(network: Network) -> bool:
+    """Whether its decisions follow their best policy, as on the canvas. If not, they are random."""
+    return bool(network.decisions and network.utility_nodes) and not network.is_temporal
+
+
 def probability(words: str, document: Document) -> float:
     """With no bar, it is given the findings on the canvas; with nothing after the bar, nothing."""
     event, given = parse(words, document.network)
     findings = (document.evidence, document.do) if given is None else (given, {})
+    if is_solvable(document.network):
+        # A finding on what follows from an open decision leaves no policy to follow.
+        with suppress(UndecidedError):
+            solution = decide(document.network, *findings)
+            diagram = solution.diagram
+            return Engine(solution.network).probability(event, diagram.evidence, diagram.do)
     return Engine(document.network.without_decisions()).probability(event, *findings)

@@ -152,7 +152,6 @@ def _sheet(name: str, maker: Maker, faults: dict[int, str]) -> dict[str, Any]:
             "state": state,
             "nodes": nodes,
             "states": network.states(node) if node in nodes else [],
-            "hasDecisions": bool(network.decisions),
         },
         "drawn": drawn,
         "isIdle": sketch.after == sketch.start,

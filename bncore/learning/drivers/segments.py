@@ -78,7 +78,7 @@ def _conditions(groupings: Sequence[Grouping], weights: Array) -> Iterator[_Cond
                 yield _Condition(grouping, span)
 
 
-def _overlap(inside: Mask, earlier: Mask, weights: Array) -> float:
+def _overlap(inside: Mask, earlier: Mask, weights: NDArray[np.floating]) -> float:
     """The share of the smaller one's cases that are in both."""
     return float(weights @ (inside & earlier) / min(weights @ inside, weights @ earlier))
 

@@ -75,6 +75,13 @@ def test_names_stay_text():
     assert markup.plain(markup.rich(r"$\value{x}$", lambda _: name)) == name
 
 
+def test_a_probability_in_a_diagram_follows_the_best_policy():
+    oil = Document(bncore.read_network(paths.EXAMPLES / "oil-wildcatter.bn.json"))
+    # The best policy tests, and drills unless the result is diffuse.
+    assert probability("P(Drill = drill)", oil) == pytest.approx(0.59)
+    assert probability("P(Oil = dry | Result = diffuse)", oil) == pytest.approx(0.3 / 0.41)
+
+
 def test_a_probability_may_name_states_with_commas_and_signs():
     net = bncore.Network().add_node("a=b", ["[0, 2)", "<=5|"], table=[[0.3, 0.7]])
     net = net.add_node("a", ["x", "x, y"], ["a=b"], [[0.1, 0.9], [0.6, 0.4]])

@@ -55,7 +55,8 @@ def _moving_number(name: str, shown: Shown) -> dict[str, Any] | None:
         event, given = probabilities.parse(name, network)
         if given is not None:
             return None
-        return {"kind": "event", "event": [*event.items()], **_model(network.without_decisions())}
+        asked = network if probabilities.is_solvable(network) else network.without_decisions()
+        return {"kind": "event", "event": [*event.items()], **_model(asked)}
     if name not in shown.moving_facts:
         return None
     for decision in network.decisions:
