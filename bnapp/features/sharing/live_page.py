@@ -42,9 +42,10 @@ def _steps(document: Document) -> int | None:
     if not (usual := usual_steps(document)):
         return None
     about = "The page has a copy of each node for each step, with the Time page's findings."
-    return st.number_input(
+    steps: int | None = st.number_input(
         "Time steps", 1, _MOST_STEPS, usual, help=about, width=160, **_kept(document, "steps")
     )
+    return steps
 
 
 def _part(document: Document, steps: int | None, refusal: LimitError) -> Answer:
