@@ -15,7 +15,7 @@ from bnapp.drawing.charts.vector import Bar, Curve
 from bnapp.drawing.markup import html_tag
 from bncore import Beliefs, Density, Drivers, Residuals, RowExplanation
 from bncore.data import percent, significant
-from bncore.model import Array
+from bncore.model import Array, normalised
 
 _MOST_GROUPS = 20
 _LEAST_IN_GROUP = 10
@@ -55,7 +55,9 @@ def _group_means(residuals: Residuals) -> Array:
     count = min(_MOST_GROUPS, max(1, len(residuals.actual) // _LEAST_IN_GROUP))
     pairs = np.column_stack([residuals.predicted, residuals.actual])
     groups = np.array_split(residuals.predicted.argsort(kind="stable"), count)
-    return np.array([np.average(pairs[rows], 0, residuals.weights[rows]) for rows in groups])
+    shares: list[Array] = [normalised(residuals.weights[rows]) for rows in groups]
+    means: list[Array] = [own @ pairs[rows] for own, rows in zip(shares, groups, strict=True)]
+    return np.array(means)
 
 
 def errors(residuals: Residuals) -> str:

@@ -28,6 +28,9 @@ def prepared(
     copy = bncore.portable(net, evidence, do, steps=steps, target=target)
     if not copy.network.nodes:
         raise bncore.BncoreError("The network has no nodes, so there is nothing to export.")
+    if len(copy.network.nodes) < len(net.nodes) and not net.is_temporal:
+        # A part would be scattered over the room that the whole took.
+        return copy._replace(network=layout.arranged(copy.network))
     # Bins are taller than the curves whose places they take.
     gap = layout.ROOM_FOR_AN_ARROW if net.continuous_nodes else 0
     return copy._replace(network=layout.placed(copy.network, gap))

@@ -19,6 +19,7 @@ POLICY = (
     "base-uri 'none'; form-action 'none'"
 )
 _STILL = "This is a still picture. Where scripts are allowed, you can click on it."
+_DECISIONS = "For a decision, this is how often the best policy takes each option."
 
 
 def head(title: str, *styles: str, policy: str = POLICY) -> str:
@@ -78,6 +79,7 @@ def page_of(
         f'<div class="screen"><header><h1>{escape(title)}</h1></header>',
         f'<main><figure class="still">{picture}<figcaption>{escape(caption)}</figcaption></figure>',
         f"</main></div><article>{about}<h2>Beliefs</h2>",
+        f"<p>{_DECISIONS}</p>" if shown.decisions else "",
         *_table(copy, beliefs),
         "</article>",
         inline_script("viewer/page.js", model),

@@ -79,6 +79,8 @@ def _entries(net: Network, slider: Slider) -> Iterator[Entry]:
     match slider:
         case str(table):
             entries = _entries_of(net, table)
+            if table in net and net.node(table).later:
+                entries = itertools.chain(entries, _entries(net, later_name(table)))
         case (str(table), state):
             entries = iter([Entry(table, state, {})])
         case (str(table), state, Mapping() as given, *_):
@@ -113,9 +115,10 @@ def _slider(net: Network, shown: Network, entry: Entry) -> dict[str, Any]:
     if not copies:
         raise BncoreError(f'The page leaves "{entry.table}" out, so it cannot have a slider.')
     state = node.state_of(entry.state)
+    label = str(Entry(entry.table, state, given))
     numbers = {name: number for number, name in enumerate(shown.nodes)}
     return {
-        "label": str(Entry(entry.table, state, given)),
+        "label": f"{label} at the first step" if node.later else label,
         "rows": [[numbers[name], row] for name in copies],
         "state": node.state_index(state),
     }

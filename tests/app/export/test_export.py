@@ -4,6 +4,7 @@ import base64
 import gzip
 import io
 import itertools
+import math
 import re
 import subprocess
 import sys
@@ -19,6 +20,7 @@ import bnapp
 import bncore
 from bnapp import launcher, paths
 from bnapp.export import documents, sliders
+from bnapp.export.model import prepared
 from bnapp.state import examples
 from bnapp.state.document import Document
 from bnapp.state.workspace import Workspace
@@ -101,6 +103,20 @@ def test_a_slider_over_time_moves_every_step_that_has_its_table():
 def test_a_page_over_time_has_the_time_pages_findings():
     copy = documents.prepared_document(examples.document("Umbrella world"), 3, None)
     assert copy.evidence == {"Umbrella [1]": "yes", "Umbrella [2]": "yes", "Umbrella [3]": "no"}
+
+
+def test_a_node_over_time_gets_sliders_for_both_its_tables():
+    net = bncore.read_network(paths.EXAMPLES / "umbrella-world.bn.json")
+    first, *later = bnapp.viewer_model(net, steps=3, sliders=["Rain"])["sliders"]
+    assert first["label"] == "P(Rain = yes) at the first step"
+    assert [len(each["rows"]) for each in later] == [2, 2]
+
+
+def test_a_part_is_laid_out_afresh():
+    net = bncore.Network().add_node("A").add_node("B", parents=["A"]).add_node("C")
+    net = net.move({"A": (0, 0), "C": (5000, 0), "B": (9000, 0)})
+    part = prepared(net, target="B").network
+    assert math.dist(part.node("A").position, part.node("B").position) < 500
 
 
 @pytest.mark.parametrize(
