@@ -6,6 +6,8 @@ import { describe } from "./findings.js";
 import { mountViewer } from "./viewer.js";
 
 const MOST_FAULTS = 4;
+const LONG_TABLE = 500;
+const TABLE_DELAY_MS = 50;
 const THEMES = ["light", "dark"];
 
 function fillTable(cells, { answer, findings, boxes, isChanged }) {
@@ -40,7 +42,9 @@ export default function (model) {
   const viewer = mountViewer(place, model, {
     embed: isEmbedded,
     onChange(changed) {
-      fillTable(cells, changed);
+      // Laying out a long table would hold up the picture.
+      if (cells.length < LONG_TABLE || isReading) fillTable(cells, changed);
+      else requestAnimationFrame(() => setTimeout(() => fillTable(cells, changed), TABLE_DELAY_MS));
       if (!isReading) replaceAddress(writeAddress(changed, words));
     },
   });
