@@ -1,8 +1,6 @@
 """The `bnapp` command."""
 
 import os
-import socket
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -10,22 +8,13 @@ import typer
 
 import bncore
 from bnapp import paths
+from bnapp.runtime import serving
 from bncore.formats import is_network_file
 lazy from bnapp.export.documents import export_file
 lazy from bnapp.features.lessons import marks, static
 lazy from bncore.cli import progress
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EXPORTING = "A live page"
-
-
-def _check_address(host: str, port: int | None) -> None:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        socket.create_server((host, port or 0), family=family).close()
-    except OSError as error:
-        where = f"{host}, port {port}" if port else host
-        raise bncore.BncoreError(f"Cannot listen on {where}: {error.strerror}.") from error
 
 
 def launch(
@@ -105,24 +94,11 @@ def launch(
         if file:
             (bncore.read_network if is_network_file(file.name) else bncore.read_table)(file)
             os.environ[paths.FILE_VARIABLE] = str(file.resolve())
-        _check_address(host, port)
+        serving.check_address(host, port)
     except bncore.BncoreError as error:
         typer.echo(error, err=True)
         raise typer.Exit(1) from None
-
-    import click
-    from streamlit.web import cli
-
-    options = [f"--server.address={host}"]
-    if port:
-        options.append(f"--server.port={port}")
-    if no_browser:
-        options.append("--server.headless=true")
-    if host not in _LOOPBACK:
-        # A class reaches the machine by whatever name or address its network gives it.
-        options.append("--server.allowedHosts=*")
-    with suppress(KeyboardInterrupt, click.Abort):  # Ctrl+C is the usual way to end.
-        cli.main(["run", str(paths.SITE / "app.py"), *options], "bnapp", standalone_mode=False)
+    serving.serve(host, port, no_browser)
 
 
 def main() -> None:

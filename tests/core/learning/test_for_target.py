@@ -52,7 +52,7 @@ def test_one_finding_gives_the_rate_in_the_data(learned):
 def test_it_agrees_with_plain_logistic_regression_on_categories():
     table = customers(20_000)[0][["plan", "urban", "left"]]
     design = pd.get_dummies(table["plan"])
-    peer = LogisticRegression(C=1e4).fit(design, table["left"]).predict_proba(design)[:, 1]
+    peer = LogisticRegression(alpha=1e-4).fit(design, table["left"]).predict_proba(design)[:, 1]
     net = bncore.learn(table, target="left").network
     assert chances(net, table) == pytest.approx(peer, abs=0.003)
 
